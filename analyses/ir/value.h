@@ -1,0 +1,58 @@
+/* What is known about one scalar: the elements of the solver's lattice. */
+#ifndef RAMET_IR_VALUE_H
+#define RAMET_IR_VALUE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum value_kind {
+    VALUE_PENDING,  /* no executable definition has been seen yet */
+    VALUE_INTEGER,  /* `bits`, extended to 64 as its type says; a pointer may be one too */
+    VALUE_FLOAT,    /* the bit pattern `bits`, which is copied but never computed with */
+    VALUE_FUNCTION, /* the address of function `symbol` */
+    VALUE_GLOBAL,   /* the address of global `symbol`, plus `bits` bytes */
+    VALUE_INTERIOR, /* `bits` bytes into a tracked object, or up to `symbol` bytes further */
+    VALUE_UNKNOWN,
+};
+
+struct value {
+    enum value_kind kind;
+    uint32_t symbol;
+    int64_t bits;
+};
+
+static inline struct value value_make(enum value_kind kind, uint32_t symbol, int64_t bits)
+{
+    struct value value = {kind, symbol, bits};
+    return value;
+}
+
+static inline struct value value_integer(int64_t bits)
+{
+    return value_make(VALUE_INTEGER, 0, bits);
+}
+
+static inline struct value value_unknown(void)
+{
+    return value_make(VALUE_UNKNOWN, 0, 0);
+}
+
+/* Whether the value could be written into the program. */
+static inline bool value_is_constant(struct value value)
+{
+    return value.kind >= VALUE_INTEGER && value.kind <= VALUE_GLOBAL;
+}
+
+static inline bool value_equal(struct value a, struct value b)
+{
+    return a.kind == b.kind && a.symbol == b.symbol && a.bits == b.bits;
+}
+
+static inline struct value value_meet(struct value a, struct value b)
+{
+    if (a.kind == VALUE_PENDING)
+        return b;
+    return b.kind == VALUE_PENDING || value_equal(a, b) ? a : value_unknown();
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* The clone plan: the plain data that every analysis hands back and one writer applies.
+ *
+ * Functions and globals are named by their dense ids.  A statement is named by its number in the
+ * body that was lifted; a clone's statements have the numbers of the original's. */
+#ifndef RAMET_PLAN_PLAN_H
+#define RAMET_PLAN_PLAN_H
+
+#include "ir/value.h"
+#include "support/memory.h"
+
+#include <stdio.h>
+
+enum guard_subject { GUARD_CALLEE, GUARD_ARGUMENT };
+
+/* A run-time test that the called pointer, or one argument, equals `value`. */
+struct guard {
+    enum guard_subject subject;
+    uint32_t argument;
+    struct value value;
+};
+
+/* One way for a call to go, taken if all of its guards hold. */
+struct route {
+    VECTOR(struct guard) guards;
+    uint32_t function;  /* the callee */
+    uint32_t version;   /* which of the plan's clones of it, or NO_ID for the original */
+    uint8_t hint;       /* if not 0, `function` is an allocator: call its hinted form */
+    double probability; /* of being taken once it is tried */
+};
+
+/* Routes are tried in order.  Unless the last has no guards, the old call remains after them. */
+struct call_edit {
+    uint32_t statement;
+    VECTOR(struct route) routes;
+};
+
+/* Parameter or statement `position` always has this value. */
+struct constant_edit {
+    uint32_t position;
+    struct value value;
+};
+
+/* The innermost loop around `statement` runs its body at most `trips` times. */
+struct unroll_edit {
+    uint32_t statement;
+    uint32_t trips;
+};
+
+enum inlining { INLINING_DEFAULT, INLINING_WELCOME, INLINING_NEVER };
+
+/* A clone to make, or an original to edit.  A function has at most one of the latter. */
+struct version {
+    uint32_t function;
+    bool is_clone;
+    bool optimize_harder; /* vectorize, unswitch and peel as at -O3 */
+    enum inlining inlining;
+    double share;            /* of the function's executions, for a clone */
+    const char *description; /* what is special about it, for people */
+    VECTOR(struct constant_edit) parameters;
+    VECTOR(struct constant_edit) folds;
+    VECTOR(struct call_edit) calls;
+    VECTOR(struct unroll_edit) unrolls;
+};
+
+enum remark_kind { REMARK_DONE, REMARK_MISSED };
+
+struct remark {
+    enum remark_kind kind;
+    uint32_t function;
+    uint32_t statement; /* or NO_ID for the function as a whole */
+    uint32_t version;   /* the version that this announces, or NO_ID; it is named before `text` */
+    const char *text;
+    double benefit; /* estimated instructions saved, or lost by a miss; 0 if not estimated */
+    uint32_t size;  /* estimated instructions in the clone; 0 if not estimated */
+};
+
+struct plan {
+    struct arena *arena; /* holds everything below */
+    VECTOR(struct version) versions;
+    VECTOR(struct remark) remarks;
+};
+
+/* How ids are spelled in dumps. */
+struct names {
+    const char *(*function)(const void *owner, uint32_t function);
+    const char *(*global)(const void *owner, uint32_t global);
+    const void *owner;
+};
+
+/* Keeps the first `*allowance` changes and takes them from it.  A change is one edit of a call,
+ * statement or loop; clones that no kept edit reaches are dropped. */
+void plan_limit(struct plan *plan, uint32_t *allowance);
+
+void plan_print(const struct plan *plan, const struct names *names, FILE *out);
+void plan_print_dot(const struct plan *plan, const struct names *names, FILE *out);
+
+#endif

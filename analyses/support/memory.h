@@ -1,0 +1,57 @@
+/* Arenas, and vectors that live in them.  An arena has one lifetime and is freed in one place.
+ * The macros are valid C and C++, since the plugin fills and reads these structures. */
+#ifndef RAMET_SUPPORT_MEMORY_H
+#define RAMET_SUPPORT_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The absent value of every dense id. */
+#define NO_ID UINT32_MAX
+
+struct arena;
+
+struct arena *arena_create(void);
+void arena_destroy(struct arena *arena);
+
+/* Zeroed memory.  Running out of it ends the process. */
+void *arena_allocate(struct arena *arena, size_t count, size_t size);
+void *arena_copy(struct arena *arena, const void *bytes, size_t size);
+char *arena_format(struct arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* `count` ids, all NO_ID. */
+uint32_t *arena_absent_ids(struct arena *arena, size_t count);
+
+#define NEW(arena, type) NEW_ARRAY(arena, type, 1)
+#define NEW_ARRAY(arena, type, count) ((type *)arena_allocate(arena, count, sizeof(type)))
+
+/* An all-zero vector is empty.  Pushing may move the items. */
+#define VECTOR(type)                                                                               \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
+typedef VECTOR(uint32_t) id_vector;
+
+void *vector_grow(struct arena *arena, const void *items, uint32_t *capacity, size_t item_size);
+
+#define PUSH(arena, vector, ...)                                                                   \
+    do {                                                                                           \
+        __typeof__(*(vector).items) pushed_ = __VA_ARGS__;                                         \
+        if ((vector).count == (vector).capacity)                                                   \
+            (vector).items = (__typeof__((vector).items))vector_grow(                              \
+                arena, (vector).items, &(vector).capacity, sizeof pushed_);                        \
+        (vector).items[(vector).count++] = pushed_;                                                \
+    } while (0)
+
+#define POP(vector) ((vector).items[--(vector).count])
+#define LAST(vector) ((vector).items[(vector).count - 1])
+
+/* Points `item` at each element in turn.  The body must not push to the vector. */
+#define EACH(item, vector)                                                                         \
+    for (__typeof__((vector).items) item = (vector).items;                                         \
+         (vector).count && item != (vector).items + (vector).count; item++)
+
+#endif

@@ -1,0 +1,40 @@
+/* GCC's headers in an order that works, the analyses' common types, and every difference between
+ * GCC versions.  Include this first: GCC poisons names that the standard headers use. */
+#ifndef RAMET_PLUGIN_GCC_H
+#define RAMET_PLUGIN_GCC_H
+
+#define INCLUDE_ALGORITHM
+#define INCLUDE_FUNCTIONAL
+#define INCLUDE_MAP
+#define INCLUDE_MEMORY
+#define INCLUDE_STRING
+#define INCLUDE_VECTOR
+
+// clang-format off
+#include "gcc-plugin.h"
+#include "bversion.h"
+#include "backend.h"
+#include "tree.h"
+#include "gimple.h"
+#include "tree-pass.h"
+#include "ssa.h"
+#include "cgraph.h"
+#include "context.h"
+#include "diagnostic-core.h"
+#include "fold-const.h"
+#include "gimple-iterator.h"
+#include "gimple-fold.h"
+#include "tree-cfg.h"
+#include "tree-eh.h"
+#include "tree-dfa.h"
+#include "gimplify.h"
+#include "stringpool.h"
+#include "attribs.h"
+#include "cfgloop.h"
+// clang-format on
+
+extern "C" {
+#include "plan/plan.h"
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* The plugin's arguments. */
+#ifndef RAMET_PLUGIN_OPTIONS_H
+#define RAMET_PLUGIN_OPTIONS_H
+
+#include "gcc.h"
+
+enum dump_kind : unsigned {
+    DUMP_REGIONS = 1 << 0,
+    DUMP_SSA = 1 << 1,
+    DUMP_LIVENESS = 1 << 2,
+    DUMP_CONSTANTS = 1 << 3,
+    DUMP_CONTEXTS = 1 << 4,
+    DUMP_PLAN = 1 << 5,
+    DUMP_ALL = (1 << 6) - 1,
+    DUMP_DOT = 1 << 6,
+};
+
+struct ramet_options {
+    const char *profile_generate = nullptr; /* the directory, if instrumenting */
+    const char *profile_use = nullptr;
+    double growth = 0.3; /* as a share of the unit's size; infinite if unlimited */
+    unsigned dumps = 0;  /* a set of dump_kind */
+    bool stress = false;
+    bool check = false;
+    uint32_t changes_left = UINT32_MAX; /* what remains of limit=N; the passes share it */
+};
+
+extern ramet_options options;
+extern const char options_help[];
+
+/* Fills `options`.  A bad argument gets an error and false. */
+bool options_parse(const plugin_name_args &arguments);
+
+#endif

@@ -1,0 +1,56 @@
+/* Dense ids for the symbols that a pass sees, numbers for statements, and what GCC allows us to do
+ * with each function.  One of these lives for one run of one pass. */
+#ifndef RAMET_PLUGIN_PROGRAM_H
+#define RAMET_PLUGIN_PROGRAM_H
+
+#include "gcc.h"
+
+class program
+{
+public:
+    /* Gives the defined functions the first ids, in source order. */
+    program();
+
+    /* Ids are handed out on first sight.  An alias shares the id of its target only in
+     * callee_id, and only if nothing can come between them at link time. */
+    uint32_t function_id(tree declaration);
+    uint32_t callee_id(tree declaration);
+    uint32_t global_id(tree variable_or_string);
+
+    uint32_t function_count() const { return functions.size(); }
+    uint32_t global_count() const { return globals.size(); }
+    cgraph_node *function(uint32_t id) const { return functions[id]; }
+    tree global(uint32_t id) const { return globals[id]; }
+    names spelling() const;
+
+    /* Loads the body, once, and returns its statements by number.  Debug statements have none.
+     * The function must be readable. */
+    const std::vector<gimple *> &statements(uint32_t function);
+
+private:
+    std::vector<cgraph_node *> functions;
+    std::vector<tree> globals;
+    std::map<uint32_t, std::vector<gimple *>> bodies;
+    hash_map<tree, uint32_t> ids;
+    std::map<std::string, uint32_t> string_ids;
+};
+
+/* The number that program::statements gave it, or NO_ID.  Copies in a clone keep theirs. */
+inline uint32_t statement_number(const gimple *statement)
+{
+    return gimple_uid(statement) - 1;
+}
+
+/* It has an optimized GIMPLE body, and we may edit that body. */
+bool is_readable(cgraph_node *node);
+
+/* Calls are sure to reach this body, or one that the language says is equivalent. */
+bool is_trusted(cgraph_node *node);
+
+/* Why it must not be cloned, as a phrase that completes "because ..."; null if it may be. */
+const char *clone_obstacle(cgraph_node *node);
+
+/* The call's arguments and result fit the function's definition, so it may be sent there. */
+bool call_fits(const gcall *call, cgraph_node *callee);
+
+#endif

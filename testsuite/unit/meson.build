@@ -1,0 +1,8 @@
+unit_tests = [
+  'memory',
+]
+
+foreach name : unit_tests
+  test(name, executable(name + '_test', name + '_test.c', 'main.c',
+    dependencies: [analyses, check], build_by_default: false), timeout: 300)
+endforeach
