@@ -1,0 +1,22 @@
+/* The allocation functions that Ramet profiles, and their hinted forms. */
+#ifndef RAMET_PLUGIN_ALLOCATORS_H
+#define RAMET_PLUGIN_ALLOCATORS_H
+
+#include "gcc.h"
+
+/* It is malloc, operator new or one of their kin, and has a hinted form.  False for one that the
+ * program defines itself, which must not be bypassed. */
+bool is_allocator(tree declaration);
+
+/* The declaration of the allocator with this linkage name, made if the unit has none: the target
+ * for the guard of a call through a pointer.  Null unless is_allocator would hold. */
+tree find_allocator(const char *name);
+
+/* The call's arguments and result are those that `allocator` takes and gives. */
+bool allocation_fits(const gcall *call, tree allocator);
+
+/* Within a body_edit, replaces `call` by a call of the hinted form of `allocator`, with the same
+ * result and exception edges.  A call that does not fit is left alone. */
+void hint_allocation(gcall *call, tree allocator, unsigned char hint);
+
+#endif
