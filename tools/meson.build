@@ -1,0 +1,5 @@
+executable('ramet',
+  'main.c',
+  'merge.c',
+  'show.c',
+  dependencies: analyses, install: true)

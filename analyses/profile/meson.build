@@ -1,0 +1,1 @@
+analyses_sources += files('classify.c', 'load.c', 'profile.c', 'read.c', 'write.c')

@@ -1,0 +1,400 @@
+/* The parser of profile files.  It works in place on a buffer of whole lines, each of which ends in
+ * a newline, so that no scanning loop needs to test a bound. */
+#include "profile/internal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libiberty/libiberty.h>
+#include <libiberty/safe-ctype.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MAX_LINE (1U << 20)
+#define MAX_DEPTH 65536U
+#define MAX_FILE (UINT64_C(1) << 31)
+#define READ_SIZE 65536U
+
+struct word {
+    char *text;
+    size_t length;
+};
+
+struct reader {
+    struct profile *profile;
+    const char *name;
+    uint32_t line;
+    char *at; /* the next word of the line, or its newline */
+    enum { BEFORE_HEADER, IN_RECORDS, AFTER_END } place;
+    uint32_t function;     /* of the last `function` record */
+    id_vector calls;       /* the frame of each `call` record */
+    const char *allocator; /* of the previous context */
+    uint32_t depth;        /* of the previous context, whose stacks are in `path` */
+    uint32_t path[MAX_DEPTH];
+    char buffer[MAX_LINE + READ_SIZE + 32];
+    const char *failure;
+    jmp_buf on_failure;
+};
+
+__attribute__((format(printf, 2, 3))) static _Noreturn void fail(struct reader *reader,
+                                                                 const char *format, ...)
+{
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    for (char *byte = cause; *byte; byte++)
+        if (!ISPRINT(*byte))
+            *byte = '?';
+    struct arena *arena = reader->profile->arena;
+    reader->failure = reader->line
+                          ? arena_format(arena, "%s:%u: %s", reader->name, reader->line, cause)
+                          : arena_format(arena, "%s: %s", reader->name, cause);
+    longjmp(reader->on_failure, 1);
+}
+
+static inline bool is_blank(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+static inline bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static inline char *skip_blanks(char *at)
+{
+    while (is_blank(*at))
+        at++;
+    return *at == '#' ? rawmemchr(at, '\n') : at;
+}
+
+static inline bool has_word(const struct reader *reader)
+{
+    return *reader->at != '\n';
+}
+
+static inline struct word peek_word(const struct reader *reader)
+{
+    char *end = reader->at;
+    while ((unsigned char)*end > ' ')
+        end++;
+    return (struct word){reader->at, (size_t)(end - reader->at)};
+}
+
+static _Noreturn void expected(struct reader *reader, const char *what)
+{
+    size_t length = peek_word(reader).length;
+    if (!has_word(reader) || is_blank(*reader->at))
+        fail(reader, "expected %s", what);
+    if (!length)
+        fail(reader, "expected %s, found the control character %d", what, *reader->at);
+    fail(reader, "expected %s, found '%.*s'", what, length < 60 ? (int)length : 60, reader->at);
+}
+
+static inline void end_word(struct reader *reader, char *end, const char *what)
+{
+    if (!is_blank(*end) && *end != '\n')
+        expected(reader, what);
+    reader->at = skip_blanks(end);
+}
+
+/* The buffer has room for a comparison that runs past the line. */
+static inline bool take_prefix(struct reader *reader, const char *prefix)
+{
+    if (memcmp(reader->at, prefix, strlen(prefix)) != 0)
+        return false;
+    reader->at += strlen(prefix);
+    return true;
+}
+
+static inline bool take_keyword(struct reader *reader, const char *keyword)
+{
+    char *end = reader->at + strlen(keyword);
+    if (memcmp(reader->at, keyword, strlen(keyword)) != 0 || (!is_blank(*end) && *end != '\n'))
+        return false;
+    reader->at = skip_blanks(end);
+    return true;
+}
+
+/* Leaves the reader where it was, for messages, and returns the end of the digits. */
+static inline char *scan_number(struct reader *reader, uint64_t limit, uint64_t *number,
+                                const char *what)
+{
+    char *end = reader->at;
+    uint64_t value = 0;
+    for (; is_digit(*end); end++)
+        value = value * 10 + (uint64_t)(*end - '0');
+    if (end == reader->at)
+        expected(reader, what);
+    bool wrapped = false;
+    if (end - reader->at >= 20) {
+        errno = 0;
+        value = strtoull(reader->at, NULL, 10);
+        wrapped = errno != 0;
+    }
+    if (wrapped || value > limit)
+        fail(reader, "%s must be at most %" PRIu64, what, limit);
+    *number = value;
+    return end;
+}
+
+static inline uint64_t take_number(struct reader *reader, uint64_t limit, const char *what)
+{
+    uint64_t number;
+    end_word(reader, scan_number(reader, limit, &number, what), what);
+    return number;
+}
+
+static void unescape(struct reader *reader, struct word *word)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < word->length; i++) {
+        char byte = word->text[i];
+        if (byte == '%') {
+            char digits[] = {word->text[i + 1], word->text[i + 2], 0};
+            byte = (char)strtol(digits, NULL, 16);
+            if (!ISXDIGIT(digits[0]) || !ISXDIGIT(digits[1]) || !byte)
+                fail(reader, "'%%' must be followed by two hexadecimal digits, not both 0");
+            i += 2;
+        }
+        word->text[length++] = byte;
+    }
+    word->length = length;
+}
+
+/* `likely` is an interned name that may save the look-up, or null. */
+static const char *take_name(struct reader *reader, const char *what, const char *likely)
+{
+    struct word word = peek_word(reader);
+    if (!word.length)
+        expected(reader, what);
+    end_word(reader, word.text + word.length, what);
+    if (memchr(word.text, '%', word.length))
+        unescape(reader, &word);
+    if (likely && !strncmp(likely, word.text, word.length) && !likely[word.length])
+        return likely;
+    return profile_intern_name(reader->profile, word.text, word.length);
+}
+
+static void read_header(struct reader *reader)
+{
+    if (!take_keyword(reader, "ramet-profile"))
+        fail(reader, "not a Ramet profile: it does not start with 'ramet-profile'");
+    uint64_t version = take_number(reader, UINT32_MAX, "the format's version");
+    if (version < 1 || version > PROFILE_VERSION)
+        fail(reader, "format version %" PRIu64 " is unknown; this Ramet reads up to version %d",
+             version, PROFILE_VERSION);
+    reader->place = IN_RECORDS;
+}
+
+static void read_function(struct reader *reader)
+{
+    struct profile *profile = reader->profile;
+    const char *last_source = profile->functions.count ? LAST(profile->functions).source : NULL;
+    struct profile_function function = {.name = take_name(reader, "a function's name", NULL)};
+    function.source = has_word(reader) ? take_name(reader, "a source file", last_source)
+                                       : profile_add_name(profile, "");
+    if (has_word(reader))
+        function.line = (uint32_t)take_number(reader, INT32_MAX, "the function's line");
+    reader->function = profile_intern_function(profile, function);
+}
+
+static void read_call(struct reader *reader)
+{
+    if (reader->function == NO_ID)
+        fail(reader, "a call must follow the 'function' record of its caller");
+    if (take_number(reader, UINT32_MAX, "the call's number") != reader->calls.count + 1)
+        fail(reader, "calls are numbered in order, so this one must be %u",
+             reader->calls.count + 1);
+
+    struct profile_frame frame = {.function = reader->function};
+    bool is_negative = take_prefix(reader, "-");
+    uint64_t offset;
+    char *colon = scan_number(reader, INT32_MAX, &offset, "the line offset");
+    if (*colon != ':')
+        expected(reader, "OFFSET:COLUMN");
+    reader->at = colon + 1;
+    frame.line_offset = is_negative ? -(int32_t)offset : (int32_t)offset;
+    frame.column = (uint32_t)take_number(reader, UINT32_MAX, "the column");
+    if (!take_keyword(reader, "*"))
+        frame.callee = take_name(reader, "the callee's name or '*'", NULL);
+    if (has_word(reader))
+        frame.ordinal = (uint32_t)take_number(reader, UINT32_MAX, "the ordinal");
+    PUSH(reader->profile->arena, reader->calls, profile_intern_frame(reader->profile, frame));
+}
+
+static uint32_t read_stack(struct reader *reader)
+{
+    uint32_t shared = 0;
+    if (take_prefix(reader, "^"))
+        shared = (uint32_t)take_number(reader, reader->depth, "the number of shared calls");
+
+    uint32_t depth = shared;
+    while (is_digit(*reader->at)) {
+        uint64_t call = take_number(reader, UINT32_MAX, "a call's number");
+        if (call - 1 >= reader->calls.count)
+            fail(reader, "call %" PRIu64 " is not defined above", call);
+        if (depth == MAX_DEPTH)
+            fail(reader, "a stack may have at most %u calls", MAX_DEPTH);
+        reader->path[depth++] = reader->calls.items[call - 1];
+    }
+    if (!depth)
+        expected(reader, "a call's number");
+    profile_intern_stacks(reader->profile, shared ? reader->path[shared - 1] : NO_ID,
+                          reader->path + shared, depth - shared);
+    reader->depth = depth;
+    return reader->path[depth - 1];
+}
+
+static enum temperature take_temperature(struct reader *reader)
+{
+    return take_keyword(reader, "cold")      ? TEMPERATURE_COLD
+           : take_keyword(reader, "hot")     ? TEMPERATURE_HOT
+           : take_keyword(reader, "neither") ? TEMPERATURE_NEITHER
+                                             : TEMPERATURE_UNKNOWN;
+}
+
+static bool take_count(struct reader *reader, struct profile_counts *counts)
+{
+#define TAKE(count)                                                                                \
+    if (take_prefix(reader, #count "=")) {                                                         \
+        counts->count = take_number(reader, UINT64_MAX, "the number of " #count);                  \
+        return true;                                                                               \
+    }
+    PROFILE_COUNTS(TAKE)
+#undef TAKE
+    return false;
+}
+
+static void read_context(struct reader *reader)
+{
+    struct profile_context context = {.stack = read_stack(reader)};
+    struct word allocator = peek_word(reader);
+    if (take_temperature(reader) || memchr(allocator.text, '=', allocator.length))
+        fail(reader, "the allocator's name, such as malloc, must follow the stack");
+    context.allocator = take_name(reader, "the allocator's name", reader->allocator);
+    reader->allocator = context.allocator;
+
+    while (has_word(reader)) {
+        if (take_count(reader, &context.counts))
+            continue;
+        if (context.stated)
+            expected(reader, "a count such as bytes=N");
+        context.stated = take_temperature(reader);
+        if (!context.stated)
+            expected(reader, "cold, neither, hot or a count such as bytes=N");
+    }
+    profile_intern_context(reader->profile, &context);
+}
+
+static void read_record(struct reader *reader)
+{
+    if (reader->place == BEFORE_HEADER)
+        read_header(reader);
+    else if (reader->place == AFTER_END)
+        fail(reader, "text after 'end'; use 'ramet merge' to combine profiles");
+    else if (take_keyword(reader, "context"))
+        read_context(reader);
+    else if (take_keyword(reader, "call"))
+        read_call(reader);
+    else if (take_keyword(reader, "function"))
+        read_function(reader);
+    else if (take_keyword(reader, "end"))
+        reader->place = AFTER_END;
+    else
+        expected(reader, "'function', 'call', 'context' or 'end'");
+    if (has_word(reader))
+        expected(reader, "the end of the line");
+}
+
+static void check_line_length(struct reader *reader, size_t length)
+{
+    if (length > MAX_LINE)
+        fail(reader, "a line may have at most %u bytes", MAX_LINE);
+}
+
+/* Parses the buffer up to `end`, which follows a newline. */
+static void read_lines(struct reader *reader, const char *end)
+{
+    for (reader->at = reader->buffer; reader->at < end; reader->at++) {
+        const char *start = reader->at;
+        if (++reader->line == 1)
+            take_prefix(reader, "\xef\xbb\xbf");
+        reader->at = skip_blanks(reader->at);
+        if (has_word(reader))
+            read_record(reader);
+        check_line_length(reader, (size_t)(reader->at - start));
+    }
+}
+
+static void check_file_size(struct reader *reader, uint64_t size)
+{
+    if (size > MAX_FILE)
+        fail(reader, "a profile may have at most %" PRIu64 " bytes", MAX_FILE);
+}
+
+static void read_file(struct reader *reader, FILE *in)
+{
+    struct stat status;
+    if (fstat(fileno(in), &status) == 0)
+        check_file_size(reader, (uint64_t)status.st_size);
+
+    char *buffer = reader->buffer;
+    size_t held = 0, got;
+    uint64_t total = 0;
+    while ((got = fread(buffer + held, 1, READ_SIZE, in)) != 0) {
+        check_file_size(reader, total += got);
+        char *newline = memrchr(buffer + held, '\n', got);
+        held += got;
+        if (newline) {
+            read_lines(reader, newline + 1);
+            held -= (size_t)(newline + 1 - buffer);
+            memmove(buffer, newline + 1, held);
+        }
+        reader->line++;
+        check_line_length(reader, held);
+        reader->line--;
+    }
+    if (ferror(in))
+        fail(reader, "%s", strerror(errno));
+
+    /* A last line that is cut short would otherwise be blamed for its syntax. */
+    buffer[held] = '\n';
+    reader->at = skip_blanks(buffer);
+    if (held && (reader->place != IN_RECORDS || take_keyword(reader, "end")))
+        read_lines(reader, buffer + held + 1);
+    if (reader->place == BEFORE_HEADER)
+        fail(reader, "not a Ramet profile: it is empty");
+    if (reader->place != AFTER_END)
+        fail(reader, "the file is truncated: it has no 'end' record");
+}
+
+static bool try_to_read(struct reader *reader, FILE *in)
+{
+    if (setjmp(reader->on_failure))
+        return false;
+    read_file(reader, in);
+    return true;
+}
+
+struct profile *profile_read(FILE *in, const char *name, profile_complaint *complain,
+                             void *listener)
+{
+    struct profile *profile = profile_create();
+    struct reader *reader = xcalloc(1, sizeof *reader);
+    reader->profile = profile;
+    reader->name = name;
+    reader->function = NO_ID;
+    if (!try_to_read(reader, in)) {
+        complain(listener, reader->failure);
+        profile_destroy(profile);
+        profile = NULL;
+    }
+    free(reader);
+    return profile;
+}

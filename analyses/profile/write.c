@@ -1,0 +1,96 @@
+/* The writer of profile files. */
+#include "profile/internal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+char *profile_escape(struct arena *arena, const char *text)
+{
+    char *word = NEW_ARRAY(arena, char, 3 * strlen(text) + 1), *end = word;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        if (*byte <= ' ' || strchr("%#*=\x7f", *byte))
+            end += sprintf(end, "%%%02X", *byte);
+        else
+            *end++ = (char)*byte;
+    }
+    return word;
+}
+
+static void write_calls(const struct profile *profile, struct arena *arena, FILE *out)
+{
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        const struct profile_frame *frame = &profile->frames.items[i];
+        if (i == 0 || frame->function != frame[-1].function) {
+            const struct profile_function *function = &profile->functions.items[frame->function];
+            fprintf(out, "function %s", profile_escape(arena, function->name));
+            if (*function->source)
+                fprintf(out, " %s %u", profile_escape(arena, function->source), function->line);
+            fputc('\n', out);
+        }
+        fprintf(out, "  call %u %d:%u %s", i + 1, frame->line_offset, frame->column,
+                frame->callee ? profile_escape(arena, frame->callee) : "*");
+        if (frame->ordinal)
+            fprintf(out, " %u", frame->ordinal);
+        fputc('\n', out);
+    }
+}
+
+/* The stacks from the root to the previous context. */
+struct path {
+    id_vector stacks, scratch;
+};
+
+static void write_stack(const struct profile *profile, uint32_t stack, struct path *path,
+                        struct arena *arena, FILE *out)
+{
+    /* Ids rise along a path, so climbing from the higher one finds the common ancestor. */
+    path->scratch.count = 0;
+    for (; stack != NO_ID; stack = profile->stacks.items[stack].caller) {
+        while (path->stacks.count && LAST(path->stacks) > stack)
+            path->stacks.count--;
+        if (path->stacks.count && LAST(path->stacks) == stack)
+            break;
+        PUSH(arena, path->scratch, stack);
+    }
+    if (stack == NO_ID)
+        path->stacks.count = 0;
+    if (path->stacks.count)
+        fprintf(out, " ^%u", path->stacks.count);
+    while (path->scratch.count) {
+        PUSH(arena, path->stacks, POP(path->scratch));
+        fprintf(out, " %u", profile->stacks.items[LAST(path->stacks)].frame + 1);
+    }
+}
+
+/* An allocator's name must not read as a call's number or a temperature. */
+static void write_allocator(const char *name, struct arena *arena, FILE *out)
+{
+    if (strchr("0123456789^", *name) || !strcmp(name, "cold") || !strcmp(name, "neither") ||
+        !strcmp(name, "hot"))
+        fprintf(out, " %%%02X%s", *name, profile_escape(arena, name + 1));
+    else
+        fprintf(out, " %s", profile_escape(arena, name));
+}
+
+void profile_write(const struct profile *profile, FILE *out)
+{
+    struct arena *arena = arena_create();
+    fprintf(out, "ramet-profile %d\n", PROFILE_VERSION);
+    write_calls(profile, arena, out);
+    struct path path = {0};
+    EACH (context, profile->contexts) {
+        fputs("context", out);
+        write_stack(profile, context->stack, &path, arena, out);
+        write_allocator(context->allocator, arena, out);
+        if (context->stated)
+            fprintf(out, " %s", temperature_name(context->stated));
+#define WRITE(count)                                                                               \
+    if (context->counts.count)                                                                     \
+        fprintf(out, " " #count "=%" PRIu64, context->counts.count);
+        PROFILE_COUNTS(WRITE)
+#undef WRITE
+        fputc('\n', out);
+    }
+    fputs("end\n", out);
+    arena_destroy(arena);
+}
