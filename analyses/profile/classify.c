@@ -11,7 +11,8 @@
 #define BINS_PER_OCTAVE 8
 #define BIN_COUNT (16 * BINS_PER_OCTAVE)
 
-/* Writing a block once costs this many accesses per byte.  Differences well below it mean little. */
+/* Writing a block once costs this many accesses per byte.  Differences well below it mean little.
+ */
 #define DENSITY_FLOOR 0.125
 
 /* Placement helps blocks that share cache lines and pages, so a larger one counts as this large. */

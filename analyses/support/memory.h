@@ -51,7 +51,7 @@ void *vector_grow(struct arena *arena, const void *items, uint32_t *capacity, si
 
 /* Points `item` at each element in turn.  The body must not push to the vector. */
 #define EACH(item, vector)                                                                         \
-    for (__typeof__((vector).items) item = (vector).items;                                         \
+    for (__typeof__(&*(vector).items) item = (vector).items;                                       \
          (vector).count && item != (vector).items + (vector).count; item++)
 
 #endif
