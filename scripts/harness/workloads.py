@@ -44,7 +44,7 @@ class Workload:
     def digest(self) -> str:
         """Changes whenever one of our own files behind the workload does."""
         own = sorted(self.path.iterdir()) if self.path.is_dir() else [self.path]
-        headers = sorted(self.path.parent.glob("*.h"))
+        headers = [TESTSUITE / "workload.h"]
         return hashlib.sha256(b"".join(path.read_bytes() for path in own + headers)).hexdigest()
 
     def sources(self) -> Sources:

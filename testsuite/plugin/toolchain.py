@@ -11,6 +11,7 @@ PREFIX = Path(os.environ.get("RAMET_PREFIX", ROOT / "build" / "prefix"))
 CC = os.environ.get("CC", "gcc")
 CXX = os.environ.get("CXX", "g++")
 RAMET = PREFIX / "bin" / "ramet"
+STRESS = ("stress", "check")
 
 
 def pkg_config(*query):

@@ -1,4 +1,4 @@
-/* Seeded input and a checksum for the drivers. Each driver takes its seed as argv[1]. */
+/* Seeded input and a checksum for the benchmarks.  Each takes its seed as argv[1]. */
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
 

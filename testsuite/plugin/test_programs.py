@@ -1,0 +1,20 @@
+"""Real programs get clones under stress, and print what plain GCC's build prints."""
+
+import pytest
+
+from harness import installation, workloads
+from harness.builds import MEASURING_SEED, Configuration, build_in, cached_build
+from harness.process import run
+
+# `scripts/torture programs` does the same with the larger ones.
+SMALL = ["bsd-sort", "bzip2", "cjson", "lua", "pugixml", "samplerate", "stb-image"]
+
+
+@pytest.mark.parametrize("program", workloads.select(SMALL), ids=lambda program: program.name)
+@pytest.mark.parametrize("mode", ["O2", "O2+lto"])
+def test_program(tmp_path, program, mode):
+    plain = cached_build(program, Configuration.parse("gcc-O1"))
+    configuration = Configuration.parse(f"ramet-{mode}+stress+check+-fchecking")
+    stressed = build_in(tmp_path, program.sources(), configuration)
+    assert installation.clones(stressed.binary)
+    assert run(stressed.command(MEASURING_SEED)).output == run(plain.command(MEASURING_SEED)).output
