@@ -23,4 +23,7 @@ private:
     cgraph_node *node;
 };
 
+/* GCC requires this before a body is copied or released. */
+void forget_dominators(cgraph_node *node);
+
 #endif

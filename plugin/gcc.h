@@ -20,7 +20,7 @@
 #include "ssa.h"
 #include "cgraph.h"
 #include "context.h"
-#include "diagnostic-core.h"
+#include "diagnostic.h"
 #include "fold-const.h"
 #include "gimple-iterator.h"
 #include "gimple-fold.h"
@@ -35,6 +35,16 @@
 
 extern "C" {
 #include "plan/plan.h"
+}
+
+/* The switch behind -w. */
+inline bool &warnings_inhibited()
+{
+#if BUILDING_GCC_MAJOR >= 14
+    return global_dc->m_inhibit_warnings;
+#else
+    return global_dc->dc_inhibit_warnings;
+#endif
 }
 
 #endif

@@ -1,0 +1,38 @@
+gcc_plugin_dir = run_command(cxx.cmd_array(), '-print-file-name=plugin', check: true).stdout().strip()
+if cxx.get_id() != 'gcc' or not import('fs').exists(gcc_plugin_dir / 'include' / 'gcc-plugin.h')
+  error('CC and CXX must name a GCC whose plugin headers are installed (Debian: gcc-N-plugin-dev)')
+endif
+
+# Under /usr it goes where -fplugin=ramet looks.  Either way, each GCC version has its own.
+if get_option('prefix') == '/usr' and gcc_plugin_dir.startswith('/usr/')
+  plugin_dir = gcc_plugin_dir
+else
+  plugin_dir = get_option('prefix') / get_option('libdir') / 'ramet' / 'gcc-' + cxx.version()
+endif
+
+plugin = shared_module('ramet',
+  'apply.cc',
+  'clone.cc',
+  'constants.cc',
+  'dumps.cc',
+  'edit.cc',
+  'main.cc',
+  'options.cc',
+  'pass.cc',
+  'program.cc',
+  'quiet_clones.cc',
+  'rewrite.cc',
+  name_prefix: '',
+  cpp_args: ['-fno-rtti', '-fno-exceptions', '-isystem', gcc_plugin_dir / 'include'],
+  link_args: '-Wl,--exclude-libs,ALL',
+  gnu_symbol_visibility: 'inlineshidden',
+  dependencies: analyses,
+  install: true,
+  install_dir: plugin_dir)
+
+pkgconfig.generate(
+  name: 'ramet',
+  description: 'GCC plugin that gives a function one copy for each way it is used',
+  variables: ['plugin=' + plugin_dir / 'ramet.so', 'libdir=${prefix}' / get_option('libdir')],
+  extra_cflags: '-fplugin=${plugin}',
+  libraries: ['-L${libdir}', '-lramet', '-lmimalloc'])

@@ -12,7 +12,8 @@ public:
     program();
 
     /* Ids are handed out on first sight.  An alias shares the id of its target only in
-     * callee_id, and only if nothing can come between them at link time. */
+     * callee_id, and only if nothing can come between them at link time.  A function that is
+     * not in the call graph has NO_ID. */
     uint32_t function_id(tree declaration);
     uint32_t callee_id(tree declaration);
     uint32_t global_id(tree variable_or_string);
@@ -34,6 +35,9 @@ private:
     hash_map<tree, uint32_t> ids;
     std::map<std::string, uint32_t> string_ids;
 };
+
+/* The statements that get numbers: all but phis, labels and debug statements. */
+std::vector<gimple *> body_statements(function *body);
 
 /* The number that program::statements gave it, or NO_ID.  Copies in a clone keep theirs. */
 inline uint32_t statement_number(const gimple *statement)

@@ -91,6 +91,7 @@ struct names {
  * statement or loop; clones that no kept edit reaches are dropped. */
 void plan_limit(struct plan *plan, uint32_t *allowance);
 
+void value_print(struct value value, const struct names *names, FILE *out);
 void plan_print(const struct plan *plan, const struct names *names, FILE *out);
 void plan_print_dot(const struct plan *plan, const struct names *names, FILE *out);
 

@@ -1,0 +1,1 @@
+analyses_sources += files('limit.c', 'print.c')

@@ -1,0 +1,124 @@
+/* The plan as text, and as a graph of which version calls which. */
+#include "plan/plan.h"
+#include "support/quote.h"
+
+#include <inttypes.h>
+
+void value_print(struct value value, const struct names *names, FILE *out)
+{
+    switch (value.kind) {
+    case VALUE_INTEGER:
+        fprintf(out, "%" PRId64, value.bits);
+        break;
+    case VALUE_FLOAT:
+        fprintf(out, "0x%" PRIx64, (uint64_t)value.bits);
+        break;
+    case VALUE_FUNCTION:
+        fputc('@', out);
+        print_name(out, names->function(names->owner, value.symbol));
+        break;
+    case VALUE_GLOBAL:
+        fputc('$', out);
+        print_name(out, names->global(names->owner, value.symbol));
+        if (value.bits)
+            fprintf(out, "%+" PRId64, value.bits);
+        break;
+    case VALUE_INTERIOR:
+        fprintf(out, "object%+" PRId64, value.bits);
+        if (value.symbol)
+            fprintf(out, "..%" PRId64, value.bits + value.symbol);
+        break;
+    case VALUE_PENDING:
+    case VALUE_UNKNOWN:
+        fputc('?', out);
+        break;
+    }
+}
+
+static void print_route(const struct route *route, const struct names *names, FILE *out)
+{
+    fputs("    ", out);
+    EACH (guard, route->guards) {
+        fputs(guard == route->guards.items ? "if " : "and ", out);
+        if (guard->subject == GUARD_CALLEE)
+            fputs("callee = ", out);
+        else
+            fprintf(out, "argument %u = ", guard->argument);
+        value_print(guard->value, names, out);
+        fputc(' ', out);
+    }
+    if (route->guards.count)
+        fprintf(out, "(%.0f%%) ", route->probability * 100);
+    fputs("-> ", out);
+    print_name(out, names->function(names->owner, route->function));
+    if (route->version != NO_ID)
+        fprintf(out, " version %u", route->version);
+    if (route->hint)
+        fprintf(out, " hint %u", route->hint);
+    fputc('\n', out);
+}
+
+static void print_constant(const char *subject, const struct constant_edit *edit,
+                           const struct names *names, FILE *out)
+{
+    fprintf(out, "  %s %u = ", subject, edit->position);
+    value_print(edit->value, names, out);
+    fputc('\n', out);
+}
+
+static void print_version(const struct plan *plan, uint32_t index, const struct names *names,
+                          FILE *out)
+{
+    const struct version *version = &plan->versions.items[index];
+    fprintf(out, "version %u: %s ", index, version->is_clone ? "clone of" : "original");
+    print_name(out, names->function(names->owner, version->function));
+    fputc('\n', out);
+    if (version->description)
+        fprintf(out, "  for %s\n", version->description);
+    if (version->optimize_harder)
+        fputs("  optimize harder\n", out);
+    if (version->inlining != INLINING_DEFAULT)
+        fprintf(out, "  inlining %s\n", version->inlining == INLINING_NEVER ? "never" : "welcome");
+    EACH (parameter, version->parameters)
+        print_constant("parameter", parameter, names, out);
+    EACH (fold, version->folds)
+        print_constant("statement", fold, names, out);
+    EACH (unroll, version->unrolls)
+        fprintf(out, "  unroll the loop at statement %u by %u\n", unroll->statement, unroll->trips);
+    EACH (call, version->calls) {
+        fprintf(out, "  call at statement %u\n", call->statement);
+        EACH (route, call->routes)
+            print_route(route, names, out);
+    }
+}
+
+void plan_print(const struct plan *plan, const struct names *names, FILE *out)
+{
+    for (uint32_t i = 0; i < plan->versions.count; i++)
+        print_version(plan, i, names, out);
+    EACH (remark, plan->remarks)
+        if (remark->kind == REMARK_MISSED) {
+            fputs("missed in ", out);
+            print_name(out, names->function(names->owner, remark->function));
+            fprintf(out, ": %s\n", remark->text);
+        }
+}
+
+void plan_print_dot(const struct plan *plan, const struct names *names, FILE *out)
+{
+    fputs("digraph plan {\n  node [shape=box, fontname=monospace, style=filled];\n", out);
+    for (uint32_t i = 0; i < plan->versions.count; i++) {
+        const struct version *version = &plan->versions.items[i];
+        struct label label;
+        fprintf(out, "  v%u [fillcolor=%s, label=", i, version->is_clone ? "palegreen" : "white");
+        print_version(plan, i, names, label_begin(&label));
+        label_end(&label, out);
+        fputs("];\n", out);
+        EACH (call, version->calls)
+            EACH (route, call->routes)
+                if (route->version != NO_ID)
+                    fprintf(out, "  v%u -> v%u [style=%s];\n", i, route->version,
+                            route->guards.count ? "dashed" : "solid");
+    }
+    fputs("}\n", out);
+}

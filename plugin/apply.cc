@@ -1,0 +1,216 @@
+/* Applies a plan.  All clones are made first, while the originals are still as they were lifted;
+ * then each version is edited once. */
+#include "apply.h"
+
+#include "allocators.h"
+#include "clone.h"
+#include "constants.h"
+#include "dumps.h"
+#include "edit.h"
+#include "quiet_clones.h"
+#include "rewrite.h"
+
+namespace
+{
+
+class plan_writer
+{
+public:
+    plan_writer(program &all_symbols, const plan &all_changes)
+        : symbols(all_symbols), changes(all_changes)
+    {
+    }
+
+    void make_clones();
+    void split_profile_counts();
+    void give_remarks();
+    void edit_versions();
+
+private:
+    program &symbols;
+    const plan &changes;
+    std::vector<cgraph_node *> nodes;           /* of each version */
+    std::multimap<uint32_t, gimple *> numbered; /* the statements of the version being edited */
+
+    void edit(const version &wanted, cgraph_node *node);
+    void number_statements(uint32_t function);
+    std::vector<gimple *> find(uint32_t statement) const;
+    void assume(tree name, value known) const;
+    void follow_routes(gcall *call, const call_edit &wanted) const;
+    bool translate_guards(const gcall *call, const route &way, std::vector<equality> &tests) const;
+    void unroll(const version &wanted, body_edit &body);
+};
+
+void plan_writer::make_clones()
+{
+    EACH (wanted, changes.versions) {
+        symbols.statements(wanted->function);
+        cgraph_node *original = symbols.function(wanted->function);
+        nodes.push_back(wanted->is_clone ? make_clone(original) : original);
+    }
+}
+
+/* A body's counts follow its node's when the body is next repaired. */
+void plan_writer::split_profile_counts()
+{
+    std::map<uint32_t, profile_count> taken;
+    for (uint32_t i = 0; i < nodes.size(); i++) {
+        const version &wanted = changes.versions.items[i];
+        profile_count whole = symbols.function(wanted.function)->count;
+        if (!wanted.is_clone || !whole.ipa().nonzero_p())
+            continue;
+        nodes[i]->count = whole.apply_scale(MAX(1, int(wanted.share * 1000)), 1000);
+        taken.emplace(wanted.function, profile_count::zero()).first->second += nodes[i]->count;
+    }
+    for (auto [function, count] : taken) {
+        cgraph_node *original = symbols.function(function);
+        /* The shares are estimates, and a count of zero would optimize the original for size. */
+        original->count = (original->count - count).max(original->count.apply_scale(1, 100));
+    }
+}
+
+void plan_writer::give_remarks()
+{
+    if (!dump_enabled_p())
+        return;
+    EACH (note, changes.remarks) {
+        location_t location = UNKNOWN_LOCATION;
+        if (note->statement != NO_ID)
+            location = gimple_location(symbols.statements(note->function)[note->statement]);
+        if (LOCATION_LOCUS(location) == UNKNOWN_LOCATION)
+            location = DECL_SOURCE_LOCATION(symbols.function(note->function)->decl);
+        bool is_named = note->version != NO_ID;
+        dump_printf_loc(note->kind == REMARK_DONE ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,
+                        dump_user_location_t::from_location_t(location), "ramet: %s%s%s\n",
+                        is_named ? nodes[note->version]->asm_name() : "", is_named ? ": " : "",
+                        note->text);
+    }
+}
+
+void plan_writer::edit_versions()
+{
+    for (uint32_t i = 0; i < nodes.size(); i++)
+        edit(changes.versions.items[i], nodes[i]);
+}
+
+/* GCC may have dropped, replaced or duplicated a statement since it was numbered.  A replacement
+ * has no number, and what was planned for a statement holds for each duplicate. */
+void plan_writer::number_statements(uint32_t function)
+{
+    const std::vector<gimple *> &lifted = symbols.statements(function);
+    numbered.clear();
+    for (gimple *statement : body_statements(cfun)) {
+        uint32_t number = statement_number(statement);
+        if (number < lifted.size() && gimple_code(statement) == gimple_code(lifted[number]))
+            numbered.emplace(number, statement);
+    }
+}
+
+std::vector<gimple *> plan_writer::find(uint32_t statement) const
+{
+    std::vector<gimple *> found;
+    for (auto [at, end] = numbered.equal_range(statement); at != end; ++at)
+        found.push_back(at->second);
+    return found;
+}
+
+void plan_writer::assume(tree name, value known) const
+{
+    if (name && TREE_CODE(name) == SSA_NAME)
+        if (tree constant = constant_of(symbols, known, TREE_TYPE(name)))
+            assume_constant(name, constant);
+}
+
+bool plan_writer::translate_guards(const gcall *call, const route &way,
+                                   std::vector<equality> &tests) const
+{
+    EACH (test, way.guards) {
+        tree subject = test->subject == GUARD_CALLEE ? gimple_call_fn(call)
+                                                     : gimple_call_arg(call, test->argument);
+        if (TREE_CODE(subject) == OBJ_TYPE_REF)
+            subject = OBJ_TYPE_REF_EXPR(subject);
+        tree expected = constant_of(symbols, test->value, TREE_TYPE(subject));
+        if (!expected || !is_gimple_val(subject))
+            return false;
+        tests.emplace_back(unshare_expr(subject), expected);
+    }
+    return true;
+}
+
+void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
+{
+    EACH (way, wanted.routes) {
+        cgraph_node *callee =
+            way->version == NO_ID ? symbols.function(way->function) : nodes[way->version];
+        std::vector<equality> tests;
+        /* Later routes may rely on this one's guards having failed. */
+        if (!translate_guards(call, *way, tests) || (!way->hint && !call_fits(call, callee)))
+            return;
+        gcall *routed = tests.empty() ? call : copy_call_under_guard(call, tests, way->probability);
+        if (way->hint) {
+            hint_allocation(routed, callee->decl, way->hint);
+        } else {
+            gimple_call_set_fndecl(routed, callee->decl);
+            update_stmt(routed);
+        }
+    }
+}
+
+void plan_writer::unroll(const version &wanted, body_edit &body)
+{
+    body.repair();
+    number_statements(wanted.function);
+    loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
+    std::vector<std::pair<loop_p, uint32_t>> loops;
+    EACH (peeled, wanted.unrolls) {
+        std::vector<gimple *> anchors = find(peeled->statement);
+        if (!anchors.empty())
+            loops.emplace_back(gimple_bb(anchors[0])->loop_father, peeled->trips);
+    }
+    peel_loops(loops);
+    loop_optimizer_finalize();
+}
+
+void plan_writer::edit(const version &wanted, cgraph_node *node)
+{
+    set_optimization(node, wanted);
+    body_edit body(node);
+    number_statements(wanted.function);
+
+    EACH (parameter, wanted.parameters) {
+        tree declaration = chain_index(parameter->position, DECL_ARGUMENTS(node->decl));
+        assume(ssa_default_def(cfun, declaration), parameter->value);
+    }
+    EACH (fold, wanted.folds)
+        for (gimple *statement : find(fold->position))
+            assume(gimple_get_lhs(statement), fold->value);
+    EACH (call, wanted.calls)
+        for (gimple *statement : find(call->statement))
+            follow_routes(as_a<gcall *>(statement), *call);
+    if (wanted.unrolls.count)
+        unroll(wanted, body);
+
+    if (wanted.parameters.count || wanted.folds.count || wanted.unrolls.count) {
+        if (wanted.is_clone)
+            silence_statements();
+        body.simplify();
+    }
+}
+
+} // namespace
+
+unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
+{
+    plan_limit(&changes, &options.changes_left);
+    names spelling = symbols.spelling();
+    write_dump(DUMP_PLAN, (std::string(pass_name) + ".plan").c_str(), [&](FILE *out, bool dot) {
+        (dot ? plan_print_dot : plan_print)(&changes, &spelling, out);
+    });
+
+    plan_writer writer(symbols, changes);
+    writer.make_clones();
+    writer.give_remarks();
+    writer.split_profile_counts();
+    writer.edit_versions();
+    return changes.versions.count ? TODO_remove_functions : 0;
+}

@@ -1,0 +1,16 @@
+/* Translates between GCC's constants and the analyses' values. */
+#ifndef RAMET_PLUGIN_CONSTANTS_H
+#define RAMET_PLUGIN_CONSTANTS_H
+
+#include "program.h"
+
+/* Unknown unless the constant could be written into any other function. */
+value value_of(program &symbols, tree constant);
+
+/* A GIMPLE constant that converts to this type, or null if the value does not fit it. */
+tree constant_of(const program &symbols, value known, tree type);
+
+/* The integer type that holds the bits of an IEEE single or double; null for other types. */
+tree float_bits_type(tree type);
+
+#endif

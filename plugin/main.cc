@@ -1,0 +1,37 @@
+/* The plugin's entry point: checks the compiler, reads the arguments and registers the passes. */
+#include "gcc.h"
+
+#include "options.h"
+#include "pass.h"
+#include "plugin-version.h"
+#include "quiet_clones.h"
+
+#pragma GCC visibility push(default)
+int plugin_is_GPL_compatible;
+#pragma GCC visibility pop
+
+/* Not plugin_default_version_check: that also compares the configure arguments, which differ
+ * between the headers and the compiler in relocated installations. */
+static bool is_our_compiler(const plugin_gcc_version &running)
+{
+    if (!strcmp(running.basever, gcc_version.basever) &&
+        !strcmp(running.datestamp, gcc_version.datestamp))
+        return true;
+    error("ramet: this plugin was built for GCC %s (%s), but this is GCC %s (%s); rebuild it",
+          gcc_version.basever, gcc_version.datestamp, running.basever, running.datestamp);
+    return false;
+}
+
+__attribute__((visibility("default"))) int plugin_init(plugin_name_args *arguments,
+                                                       plugin_gcc_version *version)
+{
+    /* Our error has failed the compilation; a nonzero result would only add a vaguer one. */
+    if (!is_our_compiler(*version) || !options_parse(*arguments))
+        return 0;
+
+    const char *name = arguments->base_name;
+    static plugin_info information = {RAMET_VERSION, options_help};
+    register_callback(name, PLUGIN_INFO, nullptr, &information);
+    register_quiet_clones(name);
+    return 0;
+}
