@@ -10,7 +10,7 @@ static void write_file(const std::string &path, bool dot,
         error("ramet: cannot write the dump %qs: %m", path.c_str());
 }
 
-void write_dump(dump_kind kind, const char *name, const std::function<void(FILE *, bool)> &print)
+void write_dump(ramet_dump kind, const char *name, const std::function<void(FILE *, bool)> &print)
 {
     if (!(options.dumps & kind))
         return;

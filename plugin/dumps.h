@@ -6,6 +6,6 @@
 
 /* If `kind` was asked for, calls `print(out, false)` on BASE.ramet.NAME, and with dump=dot also
  * `print(out, true)` on BASE.ramet.NAME.dot. */
-void write_dump(dump_kind kind, const char *name, const std::function<void(FILE *, bool)> &print);
+void write_dump(ramet_dump kind, const char *name, const std::function<void(FILE *, bool)> &print);
 
 #endif

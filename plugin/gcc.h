@@ -31,6 +31,7 @@
 #include "stringpool.h"
 #include "attribs.h"
 #include "cfgloop.h"
+#include "calls.h"
 // clang-format on
 
 extern "C" {

@@ -33,6 +33,6 @@ plugin = shared_module('ramet',
 pkgconfig.generate(
   name: 'ramet',
   description: 'GCC plugin that gives a function one copy for each way it is used',
-  variables: ['plugin=' + plugin_dir / 'ramet.so', 'libdir=${prefix}' / get_option('libdir')],
+  variables: ['plugin=' + plugin_dir / 'ramet.so'],
   extra_cflags: '-fplugin=${plugin}',
   libraries: ['-L${libdir}', '-lramet', '-lmimalloc'])

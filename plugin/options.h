@@ -4,7 +4,7 @@
 
 #include "gcc.h"
 
-enum dump_kind : unsigned {
+enum ramet_dump : unsigned {
     DUMP_REGIONS = 1 << 0,
     DUMP_SSA = 1 << 1,
     DUMP_LIVENESS = 1 << 2,
@@ -19,7 +19,7 @@ struct ramet_options {
     const char *profile_generate = nullptr; /* the directory, if instrumenting */
     const char *profile_use = nullptr;
     double growth = 0.3; /* as a share of the unit's size; infinite if unlimited */
-    unsigned dumps = 0;  /* a set of dump_kind */
+    unsigned dumps = 0;  /* a set of ramet_dump */
     bool stress = false;
     bool check = false;
     uint32_t changes_left = UINT32_MAX; /* what remains of limit=N; the passes share it */
