@@ -16,6 +16,9 @@
 
 #define PROFILE_VERSION 1
 
+/* The profiler puts one frame on a stack at most this often. */
+#define PROFILE_RECURSION_LEVELS 3
+
 /* The values are the hints that allocators receive. */
 enum temperature {
     TEMPERATURE_UNKNOWN = 0,
@@ -39,6 +42,7 @@ struct profile_frame {
     uint32_t column;
     uint32_t ordinal;   /* among the function's calls that agree in all else */
     const char *callee; /* the linkage name, or null for a call through a pointer */
+    uint32_t fingerprint; /* of its line's text, or 0; it takes no part in the frame's identity */
 };
 
 /* A node in the tree of stacks, whose roots are outermost calls.  A caller has a lower id than its

@@ -223,8 +223,10 @@ static void read_call(struct reader *reader)
     frame.column = (uint32_t)take_number(reader, UINT32_MAX, "the column");
     if (!take_keyword(reader, "*"))
         frame.callee = take_name(reader, "the callee's name or '*'", NULL);
-    if (has_word(reader))
+    if (has_word(reader) && *reader->at != 't')
         frame.ordinal = (uint32_t)take_number(reader, UINT32_MAX, "the ordinal");
+    if (take_prefix(reader, "text="))
+        frame.fingerprint = (uint32_t)take_number(reader, UINT32_MAX, "the hash of the text");
     PUSH(reader->profile->arena, reader->calls, profile_intern_frame(reader->profile, frame));
 }
 

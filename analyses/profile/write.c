@@ -31,6 +31,8 @@ static void write_calls(const struct profile *profile, struct arena *arena, FILE
                 frame->callee ? profile_escape(arena, frame->callee) : "*");
         if (frame->ordinal)
             fprintf(out, " %u", frame->ordinal);
+        if (frame->fingerprint)
+            fprintf(out, " text=%u", frame->fingerprint);
         fputc('\n', out);
     }
 }
