@@ -38,4 +38,13 @@ static inline char *random_text(size_t size)
     return text;
 }
 
+/* Smooth colours with a little noise, so that the picture compresses like a photograph. */
+static inline unsigned char *random_picture(size_t size)
+{
+    unsigned char *picture = (unsigned char *)malloc(size);
+    for (size_t i = 0; i < size; i++)
+        picture[i] = (unsigned char)(i / 40000 + i % 3 * 50 + next_random() % 4);
+    return picture;
+}
+
 #endif

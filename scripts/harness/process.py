@@ -38,13 +38,16 @@ def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     timeout: float = 3600,
+    cpu_limit: int | None = None,
     check: bool = True,
 ) -> Outcome:
+    """`cpu_limit`, unlike `timeout`, binds each descendant too and ignores the machine's load."""
     words = [str(word) for word in command]
+    limiter = ["prlimit", f"--cpu={cpu_limit}", "--core=0"] if cpu_limit else []
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             child = subprocess.Popen(
-                words,
+                limiter + words,
                 cwd=cwd,
                 env={**os.environ, **(env or {})},
                 stdin=subprocess.DEVNULL,

@@ -7,7 +7,7 @@ import hashlib
 import shlex
 import string
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,8 @@ from .split import split_kernel
 
 BENCHMARKS = TESTSUITE / "benchmarks"
 PROGRAMS = TESTSUITE / "programs"
-SUITES = ("specialize", "fields", "split", "values", "programs", "held-out")
+PROGRAM_SUITES = ("programs", "large", "held-out")
+SUITES = ("specialize", "fields", "split", "values", *PROGRAM_SUITES)
 
 
 @dataclass(frozen=True)
@@ -99,15 +100,15 @@ def _follow_recipe(folder: Path) -> Sources:
 
 
 def suite(name: str) -> list[Workload]:
-    if name in ("programs", "held-out"):
+    if name in PROGRAM_SUITES:
         folders = sorted(path.parent for path in PROGRAMS.glob("*/recipe.toml"))
-        paths = [f for f in folders if ("held_out" in _read_recipe(f)) == (name == "held-out")]
+        paths = [f for f in folders if _read_recipe(f).get("suite", "programs") == name]
     else:
         paths = sorted((BENCHMARKS / ("specialize" if name == "split" else name)).glob("*.c*"))
     return [Workload(name, path.stem, path) for path in paths]
 
 
-def select(names: list[str]) -> list[Workload]:
+def select(names: Sequence[str]) -> list[Workload]:
     """The workloads that SUITE, SUITE/NAME or NAME stand for."""
     known = [workload for name in SUITES for workload in suite(name)]
     chosen: list[Workload] = []

@@ -1,9 +1,8 @@
 """The benchmark kernels get clones, and print what plain GCC's build prints."""
 
 import pytest
-from toolchain import STRESS, plugin
-
 from harness import workloads
+from toolchain import STRESS, plugin
 
 
 def kernels(*suites):

@@ -1,7 +1,6 @@
 """Real programs get clones under stress, and print what plain GCC's build prints."""
 
 import pytest
-
 from harness import installation, workloads
 from harness.builds import MEASURING_SEED, Configuration, build_in, cached_build
 from harness.process import run

@@ -1,0 +1,81 @@
+"""One case of a campaign, and the steps that most cases share."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..installation import Compiler, Ramet
+from ..process import Command, Failure, Outcome, run
+
+STRESS = ("stress", "check")
+RUN_SECONDS = 60
+
+
+class Skip(Exception):
+    """The case says nothing about Ramet, usually because it also fails without it."""
+
+
+@dataclass
+class Workshop:
+    """A scratch directory and the tools under test.  A fault is reported by raising Failure."""
+
+    directory: Path
+    compiler: Compiler
+    ramet: Ramet
+    extra_flags: list[str] = field(default_factory=list)
+    compile_seconds: int = 120
+    changed: bool = False  # whether Ramet has reported a change to the program
+    note: str = ""  # a measurement to show beside the verdict
+
+    def compile(
+        self, arguments: Command, plugin: Sequence[str] | None, driver: str = ""
+    ) -> Outcome:
+        """`plugin` holds the plugin's arguments, or is None for plain GCC."""
+        command = [driver or self.compiler.driver(arguments), "-w"]
+        if plugin is not None:
+            command += [*self.ramet.flags(*plugin), "-fopt-info-ipa-optimized"]
+        outcome = run(
+            [*command, *arguments, *self.extra_flags],
+            cwd=self.directory,
+            cpu_limit=self.compile_seconds,
+            check=False,
+        )
+        lines = outcome.errors.splitlines()
+        self.changed |= any("optimized: ramet" in line for line in lines)
+        if outcome.status:
+            errors = [line for line in lines if "optimized: " not in line]
+            raise Failure("\n".join([outcome.command, *errors]))
+        return outcome
+
+    def execute(self, *command: str, seconds: int = RUN_SECONDS) -> bytes:
+        return run(command, cwd=self.directory, cpu_limit=seconds, timeout=600).output
+
+    def train(self, arguments: Command, plugin: Sequence[str], *inputs: str) -> None:
+        """Builds ./program with a profile that it gathers on the inputs."""
+        shutil.rmtree(self.directory / "ramet-profile", ignore_errors=True)
+        arguments = [*arguments, "-o", "program"]
+        profiler = self.ramet.libraries("ramet-profile")
+        self.compile([*arguments, *profiler], [*plugin, "profile-generate"])
+        self.execute("env", "RAMET_SAMPLE_BYTES=1", "./program", *inputs)
+        self.changed = False
+        runtime = self.ramet.libraries("ramet")
+        self.compile([*arguments, *runtime], [*plugin, "profile-use=ramet-profile"])
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    check: Callable[[Workshop], None]
+
+
+def unless_gcc_fails_too(with_ramet: Callable[[], object], plain: Callable[[], object]) -> None:
+    """Nearly every case passes, so the baseline is built only for those that do not."""
+    try:
+        with_ramet()
+    except Failure as fault:
+        try:
+            plain()
+        except Failure:
+            raise Skip from None
+        raise fault from None

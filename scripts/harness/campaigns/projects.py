@@ -1,0 +1,94 @@
+"""Real projects' own test suites, built through their own build systems."""
+
+import functools
+import shlex
+import shutil
+from dataclasses import dataclass
+
+from ..installation import debian_source
+from ..process import Failure, run
+from .case import STRESS, Case, Workshop, unless_gcc_fails_too
+
+
+@dataclass(frozen=True)
+class Project:
+    """Shell commands, which run in an empty folder beside a copy of the source in ../source."""
+
+    package: str
+    build: str
+    test: str
+
+
+CMAKE = "cmake ../source -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF {} && make"
+CTEST = "ctest --output-on-failure"
+PROJECTS = {
+    "cjson": Project(
+        "cjson", CMAKE.format("-DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"), CTEST
+    ),
+    "libpng": Project(
+        "libpng1.6",
+        "../source/configure --disable-shared --disable-maintainer-mode && make && make pngtest pngvalid pngunknown",
+        "make check TESTS='tests/pngtest tests/pngvalid-standard tests/pngvalid-transform tests/pngunknown-save'",
+    ),
+    "pugixml": Project("pugixml", CMAKE.format("-DPUGIXML_BUILD_TESTS=ON"), CTEST),
+    "sqlite": Project(
+        "sqlite3",
+        "../source/configure --disable-shared && make testfixture",
+        "./testfixture ../source/test/veryquick.test",
+    ),
+}
+
+
+def check(project: Project, trained: bool, shop: Workshop) -> None:
+    source, build = shop.directory / "source", shop.directory / "build"
+    shutil.copytree(debian_source(project.package), source, symlinks=True)
+    remarks, profile = shop.directory / "remarks", shop.directory / "profile"
+
+    def build_and_test(plugin: list[str] | None, runtime: str = "") -> None:
+        shutil.rmtree(build, ignore_errors=True)
+        build.mkdir()
+        remarks.write_text("")
+        flags = ["-O2", *shop.extra_flags]
+        if plugin:
+            flags += [
+                *shop.ramet.flags(*plugin),
+                "-fchecking",
+                f"-fopt-info-ipa-optimized={remarks}",
+            ]
+        # Build systems put LDFLAGS before the objects.
+        libraries = ["-Wl,--no-as-needed", *shop.ramet.libraries(runtime)] if runtime else []
+        environment = {
+            "CC": shop.compiler.cc,
+            "CXX": shop.compiler.cxx,
+            "CFLAGS": shlex.join(flags),
+            "CXXFLAGS": shlex.join(flags),
+            "LDFLAGS": shlex.join(libraries),
+        }
+        for step in (project.build, project.test):
+            outcome = run(
+                ["sh", "-c", f"({step}) 2>&1"],
+                cwd=build,
+                env=environment,
+                timeout=4 * 3600,
+                check=False,
+            )
+            ending = outcome.output.decode(errors="replace").splitlines()[-40:]
+            if outcome.status:
+                raise Failure("\n".join([f"{step} failed", *ending]))
+        changes = remarks.read_text(errors="replace").count("optimized: ramet")
+        shop.changed, shop.note = changes > 0, f"{changes} changes"
+
+    def with_ramet() -> None:
+        if trained:
+            build_and_test([f"profile-generate={profile}"], "ramet-profile")
+            build_and_test([*STRESS, f"profile-use={profile}"], "ramet")
+        else:
+            build_and_test([*STRESS])
+
+    unless_gcc_fails_too(with_ramet, lambda: build_and_test(None))
+
+
+def cases(trained: bool) -> list[Case]:
+    return [
+        Case(name, functools.partial(check, project, trained)) for name, project in PROJECTS.items()
+    ]

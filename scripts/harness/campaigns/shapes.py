@@ -1,0 +1,132 @@
+"""Programs whose shape could make an analysis take quadratic time or worse.
+
+Each is a function of a size.  It must still behave, and cost about as much per unit of size when
+it grows.
+"""
+
+import functools
+import re
+from collections.abc import Callable
+
+from ..process import Failure
+from .case import Case, Workshop
+
+NOINLINE = "static __attribute__((noinline))"
+STRUCT = "struct s { unsigned divisor, count; };"
+
+
+def program(definitions: list[str], body: list[str]) -> str:
+    main = ["int main(int argc, char **argv) { unsigned x = argc + 1000;", *body]
+    return "\n".join([STRUCT, *definitions, *main, '__builtin_printf("%u\\n", x); return 0; }', ""])
+
+
+def many_functions(size: int) -> str:
+    groups = range(0, size, 100)
+    lines = [
+        f"{NOINLINE} unsigned f{i}(unsigned x, unsigned d) {{ return x / d + {i}; }}"
+        for i in range(size)
+    ]
+    for group in groups:
+        calls = (
+            f"x += f{i}(x, 3) + f{i}(x, {i + 4});" for i in range(group, min(size, group + 100))
+        )
+        lines += [f"{NOINLINE} unsigned g{group}(unsigned x) {{", *calls, "return x; }"]
+    return program(lines, [f"x = g{group}(x);" for group in groups])
+
+
+def deep_chain(size: int) -> str:
+    head = NOINLINE + " unsigned f{}(struct s *p, unsigned x)"
+    lines = [f"{head.format(0)} {{ p->count++; return x / p->divisor; }}"]
+    lines += [f"{head.format(i)} {{ return f{i - 1}(p, x + 1) + 1; }}" for i in range(1, size)]
+    call = f"f{size - 1}"
+    return program(
+        lines, ["struct s a = {3, 0}, b = {5, 0};", f"x = {call}(&a, x) + {call}(&b, x);"]
+    )
+
+
+def recursive_ring(size: int) -> str:
+    head = NOINLINE + " unsigned f{}(struct s *p, unsigned x)"
+    lines = [f"{head.format(i)};" for i in range(size)]
+    step = "{{ p->count++; return x ? f{}(p, x - 1) / p->divisor + x : 0; }}"
+    lines += [f"{head.format(i)} {step.format((i + 1) % size)}" for i in range(size)]
+    return program(lines, ["struct s a = {3, 0}, b = {5, 0};", "x = f0(&a, x) + f0(&b, x);"])
+
+
+def large_switch(size: int) -> str:
+    leaf = f"{NOINLINE} unsigned leaf(unsigned x, unsigned d) {{ return x / d; }}"
+    cases = [f"case {i}: x += leaf(x, {i + 1}); d = {i + 2}; break;" for i in range(size)]
+    head = f"{NOINLINE} unsigned f(unsigned x, unsigned which) {{ unsigned d = 1; switch (which) {{"
+    calls = [f"x += f(x, {which});" for which in (*range(50), "x % 64")]
+    return program([leaf, head, *cases, "} return leaf(x, d); }"], calls)
+
+
+def huge_struct(size: int) -> str:
+    lines = ["struct huge {", *(f"unsigned m{i};" for i in range(size)), "};"]
+    lines += [f"{NOINLINE} void init(struct huge *p, unsigned n) {{"]
+    lines += [*(f"p->m{i} = n + {i};" for i in range(size)), "}"]
+    lines += [f"{NOINLINE} unsigned use(const struct huge *p, unsigned x) {{"]
+    lines += [*(f"x = x * 3 + p->m{i};" for i in range(size)), "return x; }"]
+    return program(
+        lines, ["struct huge a, b; init(&a, 1); init(&b, 2); x = use(&a, x) + use(&b, x);"]
+    )
+
+
+def many_objects(size: int) -> str:
+    use = (
+        f"{NOINLINE} unsigned use(struct s *p, unsigned x) {{ p->count++; return x / p->divisor; }}"
+    )
+    objects = [f"struct s a{i} = {{{i % 7 + 1}, 0}};" for i in range(size)]
+    return program([use], objects + [f"if (x & 1) x += use(&a{i}, x);" for i in range(size)])
+
+
+def exponential_contexts(size: int) -> str:
+    """Each level doubles the constants that reach the next, though a run takes only one path."""
+    head = NOINLINE + " unsigned f{}(unsigned x, unsigned d)"
+    lines = [f"{head.format(0)} {{ return x / (d | 1); }}"]
+    step = (
+        "{{ return x / (d | 1) + (x & 1 ? f{0}(x + 3, d * 6 + 1) : f{0}(x * 5 + 1, d * 7) + 1); }}"
+    )
+    lines += [f"{head.format(i)} {step.format(i - 1)}" for i in range(1, size)]
+    return program(lines, [f"x = f{size - 1}(x, 1);"])
+
+
+def long_table(size: int) -> str:
+    table = (
+        f"static const unsigned table[] = {{{', '.join(str(i % 97 + 1) for i in range(size))}, 0}};"
+    )
+    walk = f"{NOINLINE} unsigned walk(const unsigned *t, unsigned x) {{ for (; *t; t++) x += x / *t; return x; }}"
+    return program([table, walk], ["x = walk(table, x) + walk(table + 1, x);"])
+
+
+SHAPES: dict[Callable[[int], str], int] = {
+    many_functions: 50_000,
+    deep_chain: 10_000,
+    recursive_ring: 10_000,
+    large_switch: 10_000,
+    huge_struct: 10_000,
+    many_objects: 2_000,
+    exponential_contexts: 2_000,
+    long_table: 1_000_000,
+}
+
+
+def check(shape: Callable[[int], str], size: int, plugin: tuple[str, ...], shop: Workshop) -> None:
+    shop.compile_seconds = 900
+    (shop.directory / "shape.c").write_text(shape(size))
+    shop.compile(["shape.c", "-o", "expected"], None)
+    built = shop.compile(["-O2", "-ftime-report", "shape.c", "-o", "program"], plugin)
+    own = re.findall(r"^ *ramet[^:]*: *([\d.]+)", built.errors, re.MULTILINE)
+    shop.note = (
+        f"{built.seconds:.1f} s, of which Ramet's passes {sum(map(float, own)):.2f} s; "
+        f"{built.peak_bytes >> 20} MiB"
+    )
+    if shop.execute("./program") != shop.execute("./expected"):
+        raise Failure("the output differs from that at -O0")
+
+
+def cases(divisors: tuple[int, ...] = (4, 1), plugin: tuple[str, ...] = ()) -> list[Case]:
+    return [
+        Case(f"{shape.__name__}/{size}", functools.partial(check, shape, size, plugin))
+        for shape, full in SHAPES.items()
+        for size in (full // divisor for divisor in divisors)
+    ]
