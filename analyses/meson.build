@@ -2,6 +2,7 @@ analyses_sources = []
 subdir('support')
 subdir('profile')
 subdir('plan')
+subdir('contexts')
 
 # A private copy: cc1 and lto1 export only part of libiberty, and of another version.
 libiberty = cc.find_library('iberty', static: true, has_headers: 'libiberty/hashtab.h',

@@ -1,4 +1,5 @@
 unit_tests = [
+  'contexts_property',
   'memory',
 ]
 

@@ -1,0 +1,114 @@
+/* The growth budget.  Contexts are admitted from the heaviest down, and one that does not fit is
+ * passed over.  What a context costs depends on all the others, so the only true test is a trial
+ * assignment.  A search finds each run of contexts that fits, until the trials have used their
+ * share of time. */
+#include "contexts/assign.h"
+
+#include <stdlib.h>
+
+/* After the first run is found, no trial starts once trials have walked this many steps. */
+#define WORK_LIMIT 20000000
+
+struct candidate {
+    uint64_t bytes;
+    uint32_t context;
+};
+
+struct selection {
+    struct context_graph *graph;
+    uint64_t budget, work;
+    VECTOR(struct candidate) candidates; /* the hot and cold contexts, heaviest first */
+    bool *is_admitted;                   /* by context */
+};
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    if (a->bytes != b->bytes)
+        return a->bytes > b->bytes ? -1 : 1;
+    return a->context < b->context ? -1 : 1;
+}
+
+static void set_admitted(struct selection *selection, uint32_t begin, uint32_t end, bool admitted)
+{
+    for (uint32_t i = begin; i < end; i++)
+        selection->is_admitted[selection->candidates.items[i].context] = admitted;
+}
+
+static struct assignment *assign_admitted(struct selection *selection)
+{
+    struct context_graph *graph = selection->graph;
+    EACH (path, graph->paths) {
+        path->accepts = accepts_only(graph->contexts.items[path->context].temperature);
+        if (path->is_inseparable || !selection->is_admitted[path->context])
+            path->accepts |= ACCEPTS_NEITHER;
+    }
+    graph_trim(graph);
+    selection->work += graph->functions.count + graph->calls.count;
+    EACH (path, graph->paths)
+        selection->work += path->kept;
+    return assign_clones(graph, selection->budget);
+}
+
+/* Admits these candidates if they fit beside those admitted before. */
+static bool try_to_admit(struct selection *selection, uint32_t begin, uint32_t end)
+{
+    set_admitted(selection, begin, end, true);
+    struct assignment *trial = assign_admitted(selection);
+    if (trial)
+        assignment_destroy(trial);
+    else
+        set_admitted(selection, begin, end, false);
+    return trial != NULL;
+}
+
+/* Admits candidates from `begin` on, and returns the first that does not fit.  It tries `stride`
+ * of them at once, and then twice as many, or half as many once some have failed. */
+static uint32_t admit_run(struct selection *selection, uint32_t begin, uint32_t stride)
+{
+    uint32_t count = selection->candidates.count;
+    for (;; stride *= 2) {
+        stride = stride < count - begin ? stride : count - begin;
+        if (!stride || !try_to_admit(selection, begin, begin + stride))
+            break;
+        begin += stride;
+    }
+    /* One of the next `stride` is too much. */
+    while (stride > 1) {
+        uint32_t half = stride / 2;
+        bool fits = try_to_admit(selection, begin, begin + half);
+        begin += fits ? half : 0;
+        stride = fits ? stride - half : half;
+    }
+    return begin;
+}
+
+struct assignment *assign_within_budget(struct context_graph *graph, uint64_t budget)
+{
+    graph_trim(graph);
+    struct assignment *result = assign_clones(graph, budget);
+    if (result)
+        return result;
+
+    struct arena *arena = arena_create();
+    struct selection selection = {
+        .graph = graph,
+        .budget = budget,
+        .is_admitted = NEW_ARRAY(arena, bool, graph->contexts.count),
+    };
+    for (uint32_t i = 0; i < graph->contexts.count; i++)
+        if (graph->contexts.items[i].temperature != TEMPERATURE_NEITHER)
+            PUSH(arena, selection.candidates,
+                 (struct candidate){graph->contexts.items[i].bytes, i});
+    uint32_t count = selection.candidates.count;
+    qsort(selection.candidates.items, count, sizeof(struct candidate), compare_candidates);
+
+    uint32_t next = budget ? admit_run(&selection, 0, (count + 1) / 2) + 1 : count;
+    while (next < count && selection.work < WORK_LIMIT)
+        next = admit_run(&selection, next, 1) + 1;
+
+    /* This repeats the last trial that fitted. */
+    result = assign_admitted(&selection);
+    arena_destroy(arena);
+    return result;
+}

@@ -1,0 +1,152 @@
+#include "contexts/report.h"
+
+#include "contexts/match.h"
+#include "support/quote.h"
+
+#include <inttypes.h>
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+
+/* A remark names this many calls of a context. */
+#define REMARK_FRAMES 12
+
+/* The contexts that one allocation gives their own hint. */
+struct tally {
+    uint32_t cold, hot, all;
+};
+
+const char *context_outcome_name(enum context_outcome outcome)
+{
+    static const char *const names[] = {
+        [OUTCOME_ELSEWHERE] = "elsewhere",
+        [OUTCOME_DELIVERED] = "delivered",
+        [OUTCOME_STALE] = "stale",
+        [OUTCOME_NO_HINTED_FORM] = "no-hinted-form",
+        [OUTCOME_NEEDS_LTO] = "needs-lto",
+        [OUTCOME_OBSTACLE] = "cannot-clone",
+        [OUTCOME_INSEPARABLE] = "inseparable",
+        [OUTCOME_OVER_BUDGET] = "over-budget",
+    };
+    return names[outcome];
+}
+
+void print_context_stack(const struct profile *profile, uint32_t context, uint32_t limit, FILE *out)
+{
+    print_name(out, profile->contexts.items[context].allocator);
+    uint32_t stack = profile->contexts.items[context].stack;
+    for (; stack != NO_ID && limit--; stack = profile->stacks.items[stack].caller) {
+        const struct profile_frame *frame =
+            &profile->frames.items[profile->stacks.items[stack].frame];
+        const struct profile_function *function = &profile->functions.items[frame->function];
+        fputs(" < ", out);
+        print_name(out, function->name);
+        fprintf(out, ":%" PRId64 ":%u", (int64_t)function->line + frame->line_offset,
+                frame->column);
+    }
+    if (stack != NO_ID)
+        fputs(" < ...", out);
+}
+
+static void print_reason(const struct context_result *result, const struct path *path,
+                         enum context_outcome outcome, const struct names *names, FILE *out)
+{
+    const struct context_graph *graph = result->graph;
+    uint32_t outermost = graph->calls.items[path->steps[path->length - 1].call].function;
+    if (outcome == OUTCOME_OVER_BUDGET) {
+        fputs("the growth budget or the limit on changes is spent", out);
+        return;
+    }
+    fputs("only the callers of ", out);
+    print_name(out, names->function(names->owner, outermost));
+    fputs(" set it apart, and ", out);
+    if (outcome == OUTCOME_NEEDS_LTO)
+        fputs("they are outside this unit; it needs -flto", out);
+    else if (outcome == OUTCOME_STALE)
+        fputs("they have changed since the profile was made", out);
+    else if (outcome == OUTCOME_OBSTACLE)
+        fprintf(out, "that cannot be cloned because %s",
+                graph->functions.items[outermost].obstacle);
+    else
+        fputs("their calls cannot be redirected", out);
+}
+
+static void report_miss(struct context_result *result, const struct path *path,
+                        const struct names *names)
+{
+    const struct graph_context *context = &result->graph->contexts.items[path->context];
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        xmalloc_failed(BUFSIZ);
+    fprintf(out, "no hint for the %s context ", temperature_name(context->temperature));
+    print_context_stack(result->profile, context->id, REMARK_FRAMES, out);
+    fprintf(out,
+            " (%" PRIu64 " bytes): ", result->profile->contexts.items[context->id].counts.bytes);
+    print_reason(result, path, result->deliveries[context->id].outcome, names, out);
+    fclose(out);
+
+    const struct graph_call *allocation = &result->graph->calls.items[path->steps[0].call];
+    PUSH(result->arena, result->plan.remarks,
+         (struct remark){.kind = REMARK_MISSED,
+                         .function = allocation->function,
+                         .statement = allocation->statements.items[0],
+                         .version = NO_ID,
+                         .text = arena_copy(result->arena, text, size + 1)});
+    free(text);
+}
+
+static void report_clones(struct plan *plan)
+{
+    for (uint32_t id = 0; id < plan->versions.count; id++) {
+        const struct version *version = &plan->versions.items[id];
+        if (version->is_clone)
+            PUSH(
+                plan->arena, plan->remarks,
+                (struct remark){.kind = REMARK_DONE,
+                                .function = version->function,
+                                .statement = NO_ID,
+                                .version = id,
+                                .text = arena_format(plan->arena, "for %s", version->description)});
+    }
+}
+
+static void report_allocation(struct plan *plan, const struct graph_call *call, struct tally tally,
+                              const struct names *names)
+{
+    const char *text = arena_format(
+        plan->arena, "hinted %s%s in %u of %u contexts: %u cold, %u hot",
+        names->function(names->owner, call->callee), call->is_indirect ? " through a pointer" : "",
+        tally.cold + tally.hot, tally.all, tally.cold, tally.hot);
+    PUSH(plan->arena, plan->remarks,
+         (struct remark){.kind = REMARK_DONE,
+                         .function = call->function,
+                         .statement = call->statements.items[0],
+                         .version = NO_ID,
+                         .text = text});
+}
+
+void report_contexts(struct context_result *result, const struct names *names)
+{
+    const struct context_graph *graph = result->graph;
+    struct tally *tallies = NEW_ARRAY(result->arena, struct tally, graph->calls.count);
+    bool *is_reported = NEW_ARRAY(result->arena, bool, graph->contexts.count);
+    report_clones(&result->plan);
+    EACH (path, graph->paths) {
+        const struct graph_context *context = &graph->contexts.items[path->context];
+        struct context_delivery delivery = result->deliveries[context->id];
+        bool explains_miss = path->is_inseparable || delivery.outcome == OUTCOME_OVER_BUDGET;
+        if (is_reported[path->context] || (delivery.outcome != OUTCOME_DELIVERED && !explains_miss))
+            continue;
+        is_reported[path->context] = true;
+        struct tally *tally = &tallies[path->steps[0].call];
+        tally->all++;
+        tally->cold += delivery.hint == TEMPERATURE_COLD;
+        tally->hot += delivery.hint == TEMPERATURE_HOT;
+        if (delivery.outcome != OUTCOME_DELIVERED)
+            report_miss(result, path, names);
+    }
+    for (uint32_t call = 0; call < graph->calls.count; call++)
+        if (tallies[call].cold || tallies[call].hot)
+            report_allocation(&result->plan, &graph->calls.items[call], tallies[call], names);
+}
