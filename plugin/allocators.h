@@ -14,9 +14,16 @@ tree find_allocator(const char *name);
 
 /* The call's arguments and result are those that `allocator` takes and gives. */
 bool allocation_fits(const gcall *call, tree allocator);
+bool fits_some_allocator(const gcall *call);
 
 /* Within a body_edit, replaces `call` by a call of the hinted form of `allocator`, with the same
  * result and exception edges.  A call that does not fit is left alone. */
 void hint_allocation(gcall *call, tree allocator, unsigned char hint);
+
+/* Its place in RAMET_ALLOCATORS, or -1 unless is_allocator holds. */
+int allocator_index(tree declaration);
+
+/* The name that the linker sees. */
+const char *linkage_name(tree declaration);
 
 #endif

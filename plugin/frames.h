@@ -14,7 +14,11 @@ struct source_frame {
     uint32_t column;
     uint32_t ordinal;
     const char *callee; /* null for a call through a pointer */
+    location_t location;
 };
+
+/* A hash of the frame's source line without white space; 0 if the file cannot be read. */
+uint32_t frame_fingerprint(const source_frame &frame);
 
 struct call_site {
     gcall *call;

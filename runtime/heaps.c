@@ -1,0 +1,177 @@
+/* One mimalloc heap for each temperature and thread, and the test of whether they may be used.
+ * SPDX-License-Identifier: MIT */
+#include "placement.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <link.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FUNCTION(name) {(const void *)name, #name}
+
+/* How glibc runs the destructors of thread_local objects. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module);
+extern void *__dso_handle __attribute__((visibility("hidden")));
+
+__thread mi_heap_t *ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
+
+static __thread struct {
+    mi_heap_t *heaps[RAMET_KINDS];
+    enum { THREAD_NEW, THREAD_RUNNING, THREAD_ENDING } stage;
+} this_thread;
+
+/* Constructors set these before the program's own code runs. */
+static struct {
+    bool is_on;
+    const char *foreign; /* the function that is not mimalloc's, if that is why it is off */
+} families[RAMET_FAMILIES];
+static pthread_key_t exit_key;
+static bool wants_statistics;
+
+static struct {
+    uint64_t allocations, bytes, placed_bytes;
+} statistics[RAMET_KINDS];
+
+/* mimalloc deletes a thread's heaps in the destructor of a key, and later destructors may still
+ * allocate.  This runs before it, as the destructor of a thread_local.  For a thread whose first
+ * hint comes later than that, it is the destructor of a key too. */
+static void end_thread(void *unused)
+{
+    (void)unused;
+    this_thread.stage = THREAD_ENDING;
+    memset((void *)ramet_ready_heaps, 0, sizeof ramet_ready_heaps);
+}
+
+static mi_heap_t *thread_heap(enum ramet_temperature temperature)
+{
+    if (this_thread.stage == THREAD_NEW) {
+        bool is_watched = pthread_setspecific(exit_key, &this_thread) == 0 &&
+                          __cxa_thread_atexit_impl(end_thread, NULL, &__dso_handle) == 0;
+        this_thread.stage = is_watched ? THREAD_RUNNING : THREAD_ENDING;
+    }
+    if (this_thread.stage == THREAD_ENDING)
+        return NULL;
+    if (!this_thread.heaps[temperature])
+        this_thread.heaps[temperature] = mi_heap_new();
+    return this_thread.heaps[temperature];
+}
+
+mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temperature,
+                           size_t size)
+{
+    bool is_placed = families[family].is_on && temperature != RAMET_KIND_NEITHER;
+    mi_heap_t *heap = is_placed ? thread_heap(temperature) : NULL;
+    if (wants_statistics) {
+        __atomic_fetch_add(&statistics[temperature].allocations, 1, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&statistics[temperature].bytes, size, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&statistics[temperature].placed_bytes, heap ? size : 0,
+                           __ATOMIC_RELAXED);
+    } else if (heap) {
+        ramet_ready_heaps[family][temperature] = heap;
+    }
+    return heap;
+}
+
+/* The executable or library that defines the function; null in a static link. */
+static const void *home_of(struct ramet_function function)
+{
+    Dl_info place;
+    const ElfW(Sym) *symbol = NULL;
+    if (!dladdr1(function.address, &place, (void **)&symbol, RTLD_DL_SYMENT))
+        return NULL;
+    /* An executable that is not position independent has stubs that stand for the addresses. */
+    bool is_stub = symbol && symbol->st_shndx == SHN_UNDEF;
+    return !is_stub || dladdr(dlsym(RTLD_NEXT, function.name), &place) ? place.dli_fbase : NULL;
+}
+
+/* The first of the functions that is defined neither by mimalloc nor at `other_home`. */
+static const char *find_foreign(const struct ramet_function *functions, size_t count,
+                                const void *other_home)
+{
+    const void *mimalloc = home_of((struct ramet_function)FUNCTION(mi_heap_new));
+    for (size_t i = 0; i < count; i++) {
+        const void *home = home_of(functions[i]);
+        if (!home || (home != mimalloc && home != other_home))
+            return functions[i].name;
+    }
+    return NULL;
+}
+
+static const char *find_foreign_in_libc(void)
+{
+    const struct ramet_function allocators[] = {
+        FUNCTION(malloc),        FUNCTION(free),     FUNCTION(calloc),         FUNCTION(realloc),
+        FUNCTION(aligned_alloc), FUNCTION(memalign), FUNCTION(posix_memalign),
+    };
+    /* libc's own forms of these call malloc and realloc. */
+    const struct ramet_function wrappers[] = {FUNCTION(strdup), FUNCTION(strndup),
+                                              FUNCTION(reallocarray)};
+    const char *foreign = find_foreign(allocators, sizeof allocators / sizeof *allocators, NULL);
+    if (!foreign)
+        foreign = find_foreign(wrappers, sizeof wrappers / sizeof *wrappers,
+                               home_of((struct ramet_function)FUNCTION(__cxa_thread_atexit_impl)));
+    if (foreign)
+        return foreign;
+    void *volatile probe = calloc(1, 1);
+    bool is_from_mimalloc = mi_is_in_heap_region(probe);
+    free(probe);
+    return is_from_mimalloc ? NULL : "malloc";
+}
+
+__attribute__((constructor(101))) static void start(void)
+{
+    const char *setting = secure_getenv("RAMET_STATS");
+    wants_statistics = setting && *setting && strcmp(setting, "0") != 0;
+    if (!mi_heap_new)
+        return;
+    int program_errno = errno;
+    families[RAMET_FAMILY_MALLOC].foreign = find_foreign_in_libc();
+    families[RAMET_FAMILY_MALLOC].is_on =
+        !families[RAMET_FAMILY_MALLOC].foreign && pthread_key_create(&exit_key, end_thread) == 0;
+    errno = program_errno;
+}
+
+void ramet_start_family(enum ramet_family family, const struct ramet_function *functions,
+                        size_t count)
+{
+    if (!families[RAMET_FAMILY_MALLOC].is_on)
+        return;
+    families[family].foreign = find_foreign(functions, count, NULL);
+    families[family].is_on = !families[family].foreign;
+}
+
+static void print_statistics(void)
+{
+    static const char *const names[] = {"cold", "neither", "hot"};
+    if (families[RAMET_FAMILY_NEW].foreign)
+        fputs("ramet: hints are in effect for malloc, but not for the program's own operator new\n",
+              stderr);
+    else if (families[RAMET_FAMILY_MALLOC].is_on)
+        fputs("ramet: hints are in effect\n", stderr);
+    else if (families[RAMET_FAMILY_MALLOC].foreign)
+        fprintf(stderr, "ramet: hints are not in effect: the program's %s is not mimalloc's\n",
+                families[RAMET_FAMILY_MALLOC].foreign);
+    else
+        fprintf(stderr, "ramet: hints are not in effect: %s\n",
+                mi_heap_new ? "no thread key is left" : "mimalloc is not linked");
+    for (int kind = 0; kind < RAMET_KINDS; kind++)
+        fprintf(stderr,
+                "ramet: %-7s %12" PRIu64 " bytes in %" PRIu64 " allocations, %" PRIu64
+                " bytes placed apart\n",
+                names[kind], __atomic_load_n(&statistics[kind].bytes, __ATOMIC_RELAXED),
+                __atomic_load_n(&statistics[kind].allocations, __ATOMIC_RELAXED),
+                __atomic_load_n(&statistics[kind].placed_bytes, __ATOMIC_RELAXED));
+}
+
+__attribute__((destructor(101))) static void finish(void)
+{
+    if (wants_statistics)
+        print_statistics();
+    if (families[RAMET_FAMILY_MALLOC].is_on)
+        pthread_key_delete(exit_key); /* this may be a library that is being unloaded */
+}

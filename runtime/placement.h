@@ -1,0 +1,57 @@
+/* What the files of libramet share.  SPDX-License-Identifier: MIT */
+#ifndef RAMET_PLACEMENT_H
+#define RAMET_PLACEMENT_H
+
+#include "ramet.h"
+
+#include <mimalloc.h>
+
+/* A program may link libramet without mimalloc. */
+#pragma weak mi_heap_new
+#pragma weak mi_heap_malloc
+#pragma weak mi_heap_malloc_aligned
+#pragma weak mi_heap_calloc
+#pragma weak mi_heap_realloc
+#pragma weak mi_is_in_heap_region
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(hidden)
+
+enum ramet_temperature { RAMET_KIND_COLD, RAMET_KIND_NEITHER, RAMET_KIND_HOT, RAMET_KINDS };
+
+/* The program may replace operator new and keep malloc, so each has its own switch. */
+enum ramet_family { RAMET_FAMILY_MALLOC, RAMET_FAMILY_NEW, RAMET_FAMILIES };
+
+/* This thread's heaps, where they are ready and nothing has to be counted. */
+extern __thread mi_heap_t *ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
+
+mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temperature,
+                           size_t size);
+
+struct ramet_function {
+    const void *address;
+    const char *name;
+};
+
+/* Turns the family's hints on if all of these functions are mimalloc's own. */
+void ramet_start_family(enum ramet_family family, const struct ramet_function *functions,
+                        size_t count);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+/* Where a block with this hint belongs, or null for the program's own allocator. */
+static inline mi_heap_t *ramet_heap(enum ramet_family family, unsigned char hint, size_t size)
+{
+    enum ramet_temperature temperature = hint < RAMET_NEITHER ? RAMET_KIND_COLD
+                                         : hint < 240         ? RAMET_KIND_NEITHER
+                                                              : RAMET_KIND_HOT;
+    mi_heap_t *heap = ramet_ready_heaps[family][temperature];
+    return heap ? heap : ramet_find_heap(family, temperature, size);
+}
+
+#endif

@@ -1,0 +1,109 @@
+/* What instrumented code and libramet-profile agree on.  The plugin includes this too.
+ * SPDX-License-Identifier: MIT
+ *
+ * Calls.  Each thread has a shadow stack.  Around a call that may lead to an allocation, code does
+ *
+ *     slot = __ramet_top;
+ *     if (slot % RAMET_CHUNK_BYTES == 0)
+ *         slot = __ramet_extend(slot);
+ *     *slot = {text, ramet_site_check(text)};
+ *     __ramet_top = slot + 1;
+ *     call;
+ *     __ramet_top = slot;
+ *
+ * A function that an exception or longjmp can land in keeps its slot from its entry, which repairs
+ * the stack.  The text has two lines for each frame of the call, outermost first: the words of its
+ * `function` record, and those of its `call` record after the number.
+ *
+ * Accesses.  Code tests the byte of __ramet_filter for an address, and calls a hook unless it is 0. */
+#ifndef RAMET_PROFILER_ABI_H
+#define RAMET_PROFILER_ABI_H
+
+#include <stdint.h>
+
+#define RAMET_CHUNK_BYTES 4096
+#define RAMET_LINE_SHIFT 6
+#define RAMET_FILTER_SIZE (1 << 18)
+
+/* An access counts once for each this many bytes. */
+#define RAMET_ACCESS_BYTES 8
+
+struct ramet_slot {
+    const char *text; /* null once the profiler has put the id of the stack in `check` */
+    uintptr_t check;
+};
+
+/* Tells sites apart when one library is loaded where another was. */
+static inline uint32_t ramet_site_check(const char *text)
+{
+    uint32_t hash = 0;
+    for (; *text; text++)
+        hash = hash * 1000003 + (unsigned char)*text;
+    return hash >> 1;
+}
+
+/* The allocators, with a letter for each argument: s a factor of the size, a the alignment, b the
+ * old block, o where the block is stored, t a string to copy, l a limit on it, n std::nothrow.
+ * Operator new is mangled by the type of size_t, given as `z`. */
+#define RAMET_C_ALLOCATORS(X)                                                                      \
+    X(malloc, "s")                                                                                 \
+    X(calloc, "ss")                                                                                \
+    X(realloc, "bs")                                                                               \
+    X(reallocarray, "bss")                                                                         \
+    X(aligned_alloc, "as")                                                                         \
+    X(memalign, "as")                                                                              \
+    X(posix_memalign, "oas")                                                                       \
+    X(strdup, "t")                                                                                 \
+    X(strndup, "tl")
+
+#define RAMET_OPERATORS(X, z)                                                                      \
+    X(_Znw##z, "s")                                                                                \
+    X(_Zna##z, "s")                                                                                \
+    X(_Znw##z##RKSt9nothrow_t, "sn")                                                               \
+    X(_Zna##z##RKSt9nothrow_t, "sn")                                                               \
+    X(_Znw##z##St11align_val_t, "sa")                                                              \
+    X(_Zna##z##St11align_val_t, "sa")                                                              \
+    X(_Znw##z##St11align_val_tRKSt9nothrow_t, "san")                                               \
+    X(_Zna##z##St11align_val_tRKSt9nothrow_t, "san")
+
+#define RAMET_ALLOCATORS(X) RAMET_C_ALLOCATORS(X) RAMET_OPERATORS(X, m) RAMET_OPERATORS(X, j)
+#define RAMET_ALLOCATOR_ARGUMENTS 3
+
+#ifndef __cplusplus
+#pragma GCC visibility push(default)
+
+extern __thread struct ramet_slot *__ramet_top __attribute__((tls_model("initial-exec")));
+extern unsigned char __ramet_filter[RAMET_FILTER_SIZE];
+
+/* A unit's constructor and destructor call these.  The first is named for the linker's complaint
+ * when the library is forgotten. */
+void link_with_lramet_profile(const char *directory);
+void __ramet_unload(const char *directory);
+
+struct ramet_slot *__ramet_extend(struct ramet_slot *end);
+
+/* After a call of the allocator at this place in RAMET_ALLOCATORS, or through a pointer. */
+void __ramet_allocated(struct ramet_slot *slot, uintptr_t allocator, uintptr_t result,
+                       uintptr_t first, uintptr_t second, uintptr_t third);
+void __ramet_called(struct ramet_slot *slot, uintptr_t target, uintptr_t result, uintptr_t first,
+                    uintptr_t second, uintptr_t third);
+
+/* These need no test of the filter. */
+void __ramet_release(uintptr_t block);
+void __ramet_range(uintptr_t start, uintptr_t size);
+
+/* These come after one.  `marker` is null unless the callee is instrumented. */
+void __ramet_access(uintptr_t address, uintptr_t count);
+void __ramet_string(uintptr_t address);
+void __ramet_pass(uintptr_t address, uintptr_t marker);
+void __ramet_pass_indirect(uintptr_t address, uintptr_t target);
+
+/* Before a call that ends the program without running its destructors. */
+void __ramet_leave(void);
+
+int ramet_profile_write(void);
+
+#pragma GCC visibility pop
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+/* What a call means for the heap: an allocation, a release, or a block that goes out of sight.
+ * SPDX-License-Identifier: MIT */
+#include "profiler.h"
+
+#include <string.h>
+
+/* Declared under other names, since only their addresses matter.  A C program lacks some. */
+#define DECLARE(name, arguments) void address_of_##name(void) __asm__(#name) __attribute__((weak));
+RAMET_ALLOCATORS(DECLARE)
+DECLARE(free, "")
+DECLARE(_ZdlPv, "")
+DECLARE(_ZdaPv, "")
+
+static const struct allocator {
+    void (*address)(void);
+    const char *name;
+    char arguments[RAMET_ALLOCATOR_ARGUMENTS + 1];
+} allocators[] = {
+#define DESCRIBE(name, arguments) {address_of_##name, #name, arguments},
+    RAMET_ALLOCATORS(DESCRIBE)};
+
+#define ALLOCATOR_COUNT (sizeof allocators / sizeof *allocators)
+
+void __ramet_allocated(struct ramet_slot *slot, uintptr_t allocator, uintptr_t result,
+                       uintptr_t first, uintptr_t second, uintptr_t third)
+{
+    const char *letters = allocators[allocator].arguments;
+    if (letters[0] == 'o')
+        result = (int)result == 0 ? *(const uintptr_t *)first : 0;
+    if (!result)
+        return;
+    size_t size = letters[0] == 't' ? strlen((const char *)result) + 1
+                                    : (letters[0] == 's' ? first : 1) *
+                                          (letters[1] == 's' ? second : 1) *
+                                          (letters[2] == 's' ? third : 1);
+
+    /* The allocator is the program's own and instrumented: the allocation inside it is the one that
+     * can get a hint. */
+    if (!LOAD(slot->text))
+        return;
+    uint32_t context;
+    struct tally *tally =
+        find_tally(slot, (uint32_t)allocator, allocators[allocator].name, &context);
+    if (!tally)
+        return;
+    note_allocation(result, size, context, tally);
+    if (letters[0] == 't') {
+        __ramet_range(first, size);
+        __ramet_range(result, size);
+    }
+}
+
+static uintptr_t allocator_at(uintptr_t target)
+{
+    uintptr_t allocator = 0;
+    while (allocator < ALLOCATOR_COUNT && (uintptr_t)allocators[allocator].address != target)
+        allocator++;
+    return allocator;
+}
+
+void __ramet_called(struct ramet_slot *slot, uintptr_t target, uintptr_t result, uintptr_t first,
+                    uintptr_t second, uintptr_t third)
+{
+    if (!LOAD(slot->text))
+        return;
+    uintptr_t allocator = allocator_at(target);
+    if (allocator < ALLOCATOR_COUNT)
+        __ramet_allocated(slot, allocator, result, first, second, third);
+}
+
+void __ramet_pass(uintptr_t address, uintptr_t marker)
+{
+    if (!marker)
+        note_unobserved(address);
+}
+
+void __ramet_pass_indirect(uintptr_t address, uintptr_t target)
+{
+    uintptr_t allocator = allocator_at(target);
+    if (target == (uintptr_t)address_of_free || target == (uintptr_t)address_of__ZdlPv ||
+        target == (uintptr_t)address_of__ZdaPv ||
+        (allocator < ALLOCATOR_COUNT && allocators[allocator].arguments[0] == 'b'))
+        __ramet_release(address);
+    else if (allocator == ALLOCATOR_COUNT && !is_instrumented(target))
+        note_unobserved(address);
+}

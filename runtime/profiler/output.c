@@ -1,0 +1,255 @@
+/* Writes the profile in the format of docs/profile-format.md.  A signal handler may ask for it, so
+ * this does without stdio.  SPDX-License-Identifier: MIT */
+#include "profiler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NUMBER_BYTES 21
+#define NAME_BYTES 64
+
+static char directory[PATH_MAX];
+static int directory_error;
+
+/* The draft is hidden from readers of the directory. */
+static char final_path[PATH_MAX + NAME_BYTES], draft_path[PATH_MAX + NAME_BYTES];
+static bool is_child;
+
+static struct {
+    int descriptor, error;
+    size_t used;
+    char bytes[16384];
+} file;
+
+void warn(const char *first, ...)
+{
+    char line[512], *end = stpcpy(line, "ramet: warning: "), *limit = line + sizeof line - 1;
+    va_list rest;
+    va_start(rest, first);
+    for (const char *text = first; text; text = va_arg(rest, const char *))
+        end = mempcpy(end, text, strnlen(text, (size_t)(limit - end)));
+    va_end(rest);
+    *end++ = '\n';
+    ssize_t ignored = write(STDERR_FILENO, line, (size_t)(end - line));
+    (void)ignored;
+}
+
+/* A relative path is fixed now, since the program may change its directory. */
+void set_directory(const char *path)
+{
+    char *end = directory;
+    if (*path != '/' && getcwd(directory, sizeof directory - 1))
+        end = stpcpy(strchr(directory, '\0'), "/");
+    if (!memccpy(end, path, '\0', (size_t)(directory + sizeof directory - end))) {
+        directory[sizeof directory - 1] = '\0';
+        directory_error = ENAMETOOLONG;
+    }
+}
+
+void start_child_file(void)
+{
+    is_child = true;
+    *final_path = '\0';
+}
+
+static const char *spell(uint64_t number, char digits[NUMBER_BYTES])
+{
+    char *start = &digits[NUMBER_BYTES - 1];
+    *start = '\0';
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    return start;
+}
+
+/* The time sets this apart from the program before an exec, and from others that had its id. */
+static void choose_paths(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char name[NAME_BYTES], digits[NUMBER_BYTES];
+    char *end = stpcpy(name, spell((uint64_t)now.tv_sec * 1000000000 + now.tv_nsec, digits));
+    stpcpy(stpcpy(stpcpy(end, "-"), spell((uint64_t)getpid(), digits)), ".profile");
+    stpcpy(stpcpy(stpcpy(final_path, directory), "/"), name);
+    stpcpy(stpcpy(stpcpy(draft_path, directory), "/."), name);
+}
+
+/* What goes wrong here shows when the file is opened. */
+static void make_directories(void)
+{
+    for (char *slash = directory; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(directory, 0777);
+        *slash = '/';
+    }
+    if (mkdir(directory, 0777) != 0 && errno != EEXIST)
+        file.error = errno;
+}
+
+static void drain(void)
+{
+    for (size_t done = 0; done < file.used && !file.error;) {
+        ssize_t count = write(file.descriptor, file.bytes + done, file.used - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            file.error = errno;
+    }
+    file.used = 0;
+}
+
+static void put(const char *text)
+{
+    for (; *text; text++) {
+        if (file.used == sizeof file.bytes)
+            drain();
+        file.bytes[file.used++] = *text;
+    }
+}
+
+static void put_number(const char *before, uint64_t number)
+{
+    char digits[NUMBER_BYTES];
+    put(before);
+    put(spell(number, digits));
+}
+
+static void put_count(const char *name, uint64_t count)
+{
+    if (count)
+        put_number(name, count);
+}
+
+static void put_calls(void)
+{
+    uint32_t number = 0;
+    for (uint32_t i = 0; i < tree.functions.count; i++) {
+        put("function ");
+        put(tree.functions.items[i].words);
+        for (uint32_t at = tree.functions.items[i].first_frame; at != LOST;) {
+            struct frame *frame = &tree.frames.items[at];
+            frame->number = ++number;
+            put_number("  call ", number);
+            put(" ");
+            put(frame->words);
+            at = frame->next;
+        }
+    }
+}
+
+static void put_stack(uint32_t stack, uint32_t previous)
+{
+    static ARRAY(uint32_t) numbers;
+    const struct stack *stacks = tree.stacks.items;
+    /* A caller has a lower id than its callees. */
+    while (stack != previous) {
+        if (previous > stack) {
+            previous = stacks[previous].caller;
+            continue;
+        }
+        if (MAKE_ROOM(numbers))
+            numbers.items[numbers.count++] = tree.frames.items[stacks[stack].frame].number;
+        else
+            file.error = ENOMEM;
+        stack = stacks[stack].caller;
+    }
+    put_count(" ^", stacks[stack].depth);
+    while (numbers.count)
+        put_number(" ", numbers.items[--numbers.count]);
+}
+
+static uint64_t rounded(double number)
+{
+    return number >= 0x1p63 ? INT64_MAX : (uint64_t)(number + 0.5);
+}
+
+/* The process has something to say about it. */
+static bool is_active(uint32_t id)
+{
+    const struct context *context = &tree.contexts.items[id];
+    return context->all.accesses > 0 || sum_tallies(id).allocations > context->inherited_allocations;
+}
+
+static void put_counts(uint32_t id)
+{
+    const struct context *context = &tree.contexts.items[id];
+    const struct findings *found = &context->all;
+    struct tally tally = sum_tallies(id);
+    /* No sample stands for the bytes after the last one. */
+    double scale = context->represented ? (double)tally.bytes / (double)context->represented : 0;
+    put_count(" allocations=", tally.allocations - context->inherited_allocations);
+    put_count(" bytes=", tally.bytes - context->inherited_bytes);
+    put_count(" accesses=", rounded(found->accesses * scale));
+    put_count(" lifetime=", found->blocks > 0 ? rounded(found->ticks / found->blocks) : 0);
+    put_count(" recycled=", rounded(found->recycled * scale));
+    put_count(" unobserved=", found->unobserved + (tally.bytes && !context->samples));
+}
+
+static void put_profile(void)
+{
+    put("ramet-profile 1\n");
+    put_calls();
+    uint32_t previous = ROOT;
+    for (uint32_t id = 0; id < tree.contexts.count; id++) {
+        if (!is_active(id))
+            continue;
+        put("context");
+        put_stack(tree.contexts.items[id].stack, previous);
+        previous = tree.contexts.items[id].stack;
+        put(" ");
+        put(tree.contexts.items[id].allocator);
+        put_counts(id);
+        put("\n");
+    }
+    put("end\n");
+    drain();
+}
+
+static void write_file(void)
+{
+    if (!*final_path)
+        choose_paths();
+    make_directories();
+    if (file.error)
+        return;
+    file.descriptor = open(draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file.descriptor < 0) {
+        file.error = errno;
+        return;
+    }
+    put_profile();
+    if (close(file.descriptor) != 0 || (!file.error && rename(draft_path, final_path) != 0))
+        file.error = errno;
+    if (file.error)
+        unlink(draft_path);
+}
+
+static bool has_news(void)
+{
+    for (uint32_t id = 0; id < tree.contexts.count; id++)
+        if (is_active(id))
+            return true;
+    return false;
+}
+
+bool write_profile(void)
+{
+    sum_findings();
+    if (is_child && !has_news()) /* most only go on to exec */
+        return true;
+    file.error = directory_error;
+    if (!file.error)
+        write_file();
+    if (file.error)
+        warn("cannot write a profile in ", directory, ": ", strerror(file.error), NULL);
+    else if (tree.is_incomplete)
+        warn("the profile leaves out some contexts: they passed the profiler's limits", NULL);
+    return !file.error;
+}

@@ -1,0 +1,350 @@
+/* Picks the blocks to watch, and counts the accesses to them.  SPDX-License-Identifier: MIT
+ *
+ * A block stays where the program's own allocator put it.  Each of its watched cache lines has a
+ * record in a hash table, and a count in the filter that instrumented code tests.  Addresses that
+ * share a byte of the filter only cost time: no count depends on them. */
+#include "profiler.h"
+
+#define LINE_BYTES ((uintptr_t)1 << RAMET_LINE_SHIFT)
+#define DEFAULT_SAMPLE_BYTES 65536
+
+/* A context's first blocks are all watched, and then about this many each time its bytes double. */
+#define EAGER_SAMPLES 8
+
+/* In a larger block, the first HEAD_LINES and a random one from each stretch of the rest. */
+#define BLOCK_LINES 32
+#define HEAD_LINES 8
+
+/* A line with this many accesses is hot enough.  To count more would only slow the run. */
+#define ENOUGH_ACCESSES 16384
+
+/* The default interval grows by itself for each this many lines, to keep the filter sparse. */
+#define CROWDED_LINES 8192
+
+#define LONGEST_STRING 4096
+
+struct block {
+    struct block *next, **link; /* in the list of live blocks, or the free list */
+    struct watch *watches;
+    uintptr_t start, end;
+    uint64_t represented; /* the bytes that it stands for */
+    uint64_t birth;
+    uint64_t serial; /* among the samples of its context */
+    uint32_t context;
+    bool is_unobserved;
+};
+
+/* The part of a block within one line. */
+struct watch {
+    struct watch *next; /* in its bucket */
+    uintptr_t start, end;
+    uintptr_t accesses;
+    uintptr_t ticks; /* of the clock, for each access */
+    struct block *block;
+    struct watch *sibling; /* in its block, or the free list */
+    uint32_t lines;        /* that it stands for */
+    bool is_in_filter;
+};
+
+unsigned char __ramet_filter[RAMET_FILTER_SIZE];
+
+static struct watch *no_bucket;
+static struct watch **buckets = &no_bucket;
+static uintptr_t bucket_mask;
+
+static uint64_t chosen_interval;
+static uintptr_t access_limit = ENOUGH_ACCESSES;
+static struct block *live_blocks, *free_blocks;
+static struct watch *free_watches;
+static uint64_t filtered_lines, random_state;
+
+/* Threads may lose one another's ticks and counts, which is cheaper than keeping them. */
+static _Alignas(64) uint64_t logical_clock;
+
+void start_watching(uint64_t sample_bytes)
+{
+    chosen_interval = sample_bytes;
+    if (sample_bytes == 1)
+        access_limit = UINTPTR_MAX;
+    size_t count = sample_bytes && sample_bytes < 4096 ? 1 << 21 : 1 << 15;
+    struct watch **table = take_memory(count * sizeof(struct watch *));
+    if (table) {
+        PUBLISH(buckets, table);
+        PUBLISH(bucket_mask, count - 1);
+    }
+}
+
+static uint64_t random_below(uint64_t bound)
+{
+    return scramble(scramble(++random_state)) % bound;
+}
+
+static inline struct watch **bucket_of(uintptr_t address)
+{
+    uintptr_t index = address >> RAMET_LINE_SHIFT & ACQUIRE(bucket_mask);
+    return &LOAD(buckets)[index];
+}
+
+static inline unsigned char *filter_byte(uintptr_t address)
+{
+    return &__ramet_filter[(address >> RAMET_LINE_SHIFT) % RAMET_FILTER_SIZE];
+}
+
+/* Without the lock, a record that is being reused may lead this astray, but nowhere unsafe. */
+static inline struct watch *find_watch(uintptr_t address)
+{
+    struct watch *watch = ACQUIRE(*bucket_of(address));
+    while (watch && (address < LOAD(watch->start) || address >= LOAD(watch->end)))
+        watch = ACQUIRE(watch->next);
+    return watch;
+}
+
+static void set_in_filter(struct watch *watch, bool is_in_filter)
+{
+    if (watch->is_in_filter == is_in_filter)
+        return;
+    int change = is_in_filter ? 1 : -1;
+    STORE(watch->is_in_filter, is_in_filter);
+    filtered_lines += (uint64_t)change;
+    unsigned char *byte = filter_byte(watch->start);
+    if (*byte != UINT8_MAX) /* a count that got there is unknown, and stays */
+        STORE(*byte, (unsigned char)(*byte + change));
+}
+
+static __attribute__((noinline)) void stop_counting(uintptr_t address)
+{
+    if (!lock())
+        return;
+    struct watch *watch = find_watch(address);
+    if (watch && LOAD(watch->accesses) >= access_limit)
+        set_in_filter(watch, false);
+    unlock();
+}
+
+static inline void count_accesses(struct watch *watch, uintptr_t count)
+{
+    if (!LOAD(watch->is_in_filter))
+        return;
+    uintptr_t accesses = LOAD(watch->accesses) + count;
+    STORE(watch->accesses, accesses);
+    STORE(logical_clock, LOAD(logical_clock) + count * LOAD(watch->ticks));
+    if (accesses >= access_limit)
+        stop_counting(LOAD(watch->start));
+}
+
+void __ramet_access(uintptr_t address, uintptr_t count)
+{
+    struct watch *watch = find_watch(address);
+    if (watch)
+        count_accesses(watch, count);
+}
+
+void __ramet_range(uintptr_t start, uintptr_t size)
+{
+    for (uintptr_t end = start + size, next; start < end; start = next) {
+        next = (start | (LINE_BYTES - 1)) + 1;
+        if (!next || next > end)
+            next = end;
+        if (LOAD(*filter_byte(start)))
+            __ramet_access(start, (next - start + RAMET_ACCESS_BYTES - 1) / RAMET_ACCESS_BYTES);
+    }
+}
+
+void __ramet_string(uintptr_t address)
+{
+    struct watch *watch = find_watch(address);
+    if (!watch || !LOAD(watch->is_in_filter))
+        return;
+    /* The function that was called may not have needed a terminator. */
+    uintptr_t room = LOAD(LOAD(watch->block)->end) - address, length = 1;
+    const volatile char *text = (const char *)address;
+    while (length < room && length < LONGEST_STRING && text[length - 1])
+        length++;
+    __ramet_range(address, length);
+}
+
+void note_unobserved(uintptr_t address)
+{
+    struct watch *watch = find_watch(address);
+    if (watch) {
+        STORE(LOAD(watch->block)->is_unobserved, true);
+        count_accesses(watch, 1);
+    }
+}
+
+static void add_findings(struct findings *sum, const struct block *block)
+{
+    double blocks = (double)block->represented / (double)(block->end - block->start);
+    uint64_t accesses = 0, now = LOAD(logical_clock);
+    for (const struct watch *watch = block->watches; watch; watch = watch->sibling)
+        accesses += (uint64_t)LOAD(watch->accesses) * watch->lines;
+    sum->accesses += blocks * (double)accesses;
+    sum->blocks += blocks;
+    sum->ticks += now > block->birth ? blocks * (double)(now - block->birth) : 0;
+    sum->unobserved += LOAD(block->is_unobserved);
+}
+
+static void remove_watch(struct watch *watch)
+{
+    set_in_filter(watch, false);
+    struct watch **link = bucket_of(watch->start);
+    while (*link != watch)
+        link = &(*link)->next;
+    PUBLISH(*link, watch->next);
+    STORE(watch->end, 0);
+    watch->sibling = free_watches;
+    free_watches = watch;
+}
+
+static void close_block(struct block *block)
+{
+    struct context *context = &tree.contexts.items[block->context];
+    add_findings(&context->closed, block);
+    if (block->serial == context->samples)
+        context->last_freed = block->represented;
+    for (struct watch *watch = block->watches, *next; watch; watch = next) {
+        next = watch->sibling;
+        remove_watch(watch);
+    }
+    *block->link = block->next;
+    if (block->next)
+        block->next->link = block->link;
+    block->next = free_blocks;
+    free_blocks = block;
+}
+
+static __attribute__((noinline)) void close_block_at(uintptr_t address, bool was_seen)
+{
+    if (!lock())
+        return;
+    struct watch *watch = find_watch(address);
+    if (watch) {
+        if (!was_seen)
+            STORE(watch->block->is_unobserved, true);
+        close_block(watch->block);
+    }
+    unlock();
+}
+
+void __ramet_release(uintptr_t block)
+{
+    if (find_watch(block))
+        close_block_at(block, true);
+}
+
+static bool add_watch(struct block *block, uintptr_t line, uintptr_t lines)
+{
+    struct watch *watch = free_watches ? free_watches : take_memory(sizeof *watch);
+    if (!watch)
+        return false;
+    free_watches = watch->sibling;
+    watch->sibling = block->watches;
+    block->watches = watch;
+
+    uintptr_t start = line << RAMET_LINE_SHIFT, end = start + LINE_BYTES;
+    watch->lines = (uint32_t)lines;
+    STORE(watch->block, block);
+    STORE(watch->accesses, 0);
+    STORE(watch->ticks, (uintptr_t)(lines * block->represented / (block->end - block->start)));
+    STORE(watch->start, start < block->start ? block->start : start);
+    STORE(watch->end, end > block->end ? block->end : end);
+    set_in_filter(watch, true);
+    PUBLISH(watch->next, *bucket_of(start));
+    PUBLISH(*bucket_of(start), watch);
+    return true;
+}
+
+static bool add_watches(struct block *block, uint64_t interval)
+{
+    uintptr_t line = block->start >> RAMET_LINE_SHIFT;
+    uintptr_t end = ((block->end - 1) >> RAMET_LINE_SHIFT) + 1, head_end = line + HEAD_LINES;
+    uintptr_t stretch = (end - line + BLOCK_LINES - 1) / BLOCK_LINES;
+    if (stretch > 1 + interval / LINE_BYTES)
+        stretch = 1 + interval / LINE_BYTES;
+    for (uintptr_t lines; line < end; line += lines) {
+        lines = line < head_end ? 1 : stretch < end - line ? stretch : end - line;
+        if (!add_watch(block, lines == 1 ? line : line + random_below(lines), lines))
+            return false;
+    }
+    return true;
+}
+
+static void open_block(uintptr_t address, size_t size, uint32_t id, uint64_t represented,
+                       uint64_t interval)
+{
+    struct block *block = free_blocks ? free_blocks : take_memory(sizeof *block);
+    struct context *context = &tree.contexts.items[id];
+    if (!block) {
+        context->closed.unobserved++;
+        return;
+    }
+    free_blocks = block->next;
+    block->next = live_blocks;
+    block->link = &live_blocks;
+    if (live_blocks)
+        live_blocks->link = &block->next;
+    live_blocks = block;
+
+    context->represented += represented;
+    context->closed.recycled += (double)context->last_freed;
+    context->last_freed = 0;
+    STORE(logical_clock, LOAD(logical_clock) + represented / size);
+    block->watches = NULL;
+    block->start = address;
+    STORE(block->end, address + size);
+    block->represented = represented;
+    block->birth = LOAD(logical_clock);
+    block->serial = ++context->samples;
+    block->context = id;
+    STORE(block->is_unobserved, false);
+    if (!add_watches(block, interval))
+        STORE(block->is_unobserved, true);
+}
+
+/* The block stands for all that its thread allocated in the context since the last sample. */
+static __attribute__((noinline)) void take_sample(uintptr_t address, size_t size, uint32_t context,
+                                                  struct tally *tally)
+{
+    if (!lock())
+        return;
+    uint64_t interval = chosen_interval
+                            ? chosen_interval
+                            : DEFAULT_SAMPLE_BYTES * (1 + filtered_lines / CROWDED_LINES);
+    open_block(address, size, context, tally->bytes - tally->sampled_bytes, interval);
+    uint64_t gap = tally->bytes / EAGER_SAMPLES < interval ? tally->bytes / EAGER_SAMPLES : interval;
+    tally->sampled_bytes = tally->next_sample = tally->bytes;
+    if (tally->allocations >= EAGER_SAMPLES && gap)
+        tally->next_sample += random_below(2 * gap);
+    unlock();
+}
+
+void note_allocation(uintptr_t address, size_t size, uint32_t context, struct tally *tally)
+{
+    STORE(tally->allocations, tally->allocations + 1);
+    STORE(tally->bytes, tally->bytes + size);
+    /* A watched block here was freed behind our back, and may have been used there too. */
+    if (find_watch(address))
+        close_block_at(address, false);
+    if (tally->bytes >= tally->next_sample && size)
+        take_sample(address, size, context, tally);
+}
+
+void sum_findings(void)
+{
+    for (uint32_t i = 0; i < tree.contexts.count; i++)
+        tree.contexts.items[i].all = tree.contexts.items[i].closed;
+    for (const struct block *block = live_blocks; block; block = block->next)
+        add_findings(&tree.contexts.items[block->context].all, block);
+}
+
+void forget_findings(void)
+{
+    for (uint32_t i = 0; i < tree.contexts.count; i++)
+        tree.contexts.items[i].closed = (struct findings){0};
+    for (struct block *block = live_blocks; block; block = block->next) {
+        block->is_unobserved = false;
+        block->serial = 0;
+        for (struct watch *watch = block->watches; watch; watch = watch->sibling)
+            watch->accesses = 0;
+    }
+}

@@ -1,0 +1,62 @@
+/* Ramet's run-time interface.  SPDX-License-Identifier: MIT */
+#ifndef RAMET_H
+#define RAMET_H
+
+#include <stddef.h>
+
+#define RAMET_COLD 1
+#define RAMET_NEITHER 128
+#define RAMET_HOT 254
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The libc functions with a hint at the end.  The plugin calls these; libramet defines them, or you
+ * may.  Their blocks belong to the process's own free and realloc. */
+void *ramet_malloc(size_t size, unsigned char hint);
+void *ramet_calloc(size_t count, size_t size, unsigned char hint);
+void *ramet_realloc(void *block, size_t size, unsigned char hint);
+void *ramet_reallocarray(void *block, size_t count, size_t size, unsigned char hint);
+void *ramet_aligned_alloc(size_t alignment, size_t size, unsigned char hint);
+void *ramet_memalign(size_t alignment, size_t size, unsigned char hint);
+int ramet_posix_memalign(void **block, size_t alignment, size_t size, unsigned char hint);
+char *ramet_strdup(const char *text, unsigned char hint);
+char *ramet_strndup(const char *text, size_t limit, unsigned char hint);
+
+/* Defined by libramet-profile.  Call ramet_profile_flush instead. */
+int ramet_profile_write(void) __attribute__((__weak__, __visibility__("default")));
+
+/* Writes the process's profile so far, replacing what it wrote before.  Any thread or signal
+ * handler may call this.  Returns 0, or -1 if nothing could be written.  In a build that is not
+ * instrumented it does nothing, and needs no library. */
+static __inline__ int ramet_profile_flush(void)
+{
+    return ramet_profile_write ? ramet_profile_write() : 0;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#if defined __cplusplus && __cplusplus >= 201103L
+#include <new>
+
+/* The hinted operators, as tcmalloc and LLVM name them. */
+enum class __hot_cold_t : unsigned char;
+
+void *operator new(size_t size, __hot_cold_t hint);
+void *operator new[](size_t size, __hot_cold_t hint);
+void *operator new(size_t size, const std::nothrow_t &, __hot_cold_t hint) noexcept;
+void *operator new[](size_t size, const std::nothrow_t &, __hot_cold_t hint) noexcept;
+#ifdef __cpp_aligned_new
+void *operator new(size_t size, std::align_val_t alignment, __hot_cold_t hint);
+void *operator new[](size_t size, std::align_val_t alignment, __hot_cold_t hint);
+void *operator new(size_t size, std::align_val_t alignment, const std::nothrow_t &,
+                   __hot_cold_t hint) noexcept;
+void *operator new[](size_t size, std::align_val_t alignment, const std::nothrow_t &,
+                     __hot_cold_t hint) noexcept;
+#endif
+#endif
+
+#endif
