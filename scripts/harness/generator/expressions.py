@@ -1,5 +1,7 @@
 """Expressions without side effects.  Every integer expression has type unsigned."""
 
+from collections.abc import Callable
+
 from .model import CONSTANTS, OPERATIONS, REALS, SETTINGS, TABLES, Pointer, Scope, World
 
 UNARY = [
@@ -148,7 +150,8 @@ class Expressions:
     def condition(self, scope: Scope) -> str:
         world = self.world
         if world.sometimes("identity", 0.3):
-            make = self.dice.choice([self.pointer, self.operation, self.table])
+            makers: list[Callable[[Scope], str]] = [self.pointer, self.operation, self.table]
+            make = self.dice.choice(makers)
             return f"{make(scope)} {world.one_of('==', '!=')} {make(scope)}"
         if world.chance(0.3):
             return world.one_of("checksum & 16", "checksum % 7 == 0", f"{self.unknown()} & 1")
