@@ -65,7 +65,7 @@ void plan_writer::split_profile_counts()
     for (auto [function, count] : taken) {
         cgraph_node *original = symbols.function(function);
         /* The shares are estimates, and a count of zero would optimize the original for size. */
-        original->count = (original->count - count).max(original->count.apply_scale(1, 100));
+        original->count = std::max(original->count - count, original->count.apply_scale(1, 100));
     }
 }
 
@@ -80,10 +80,10 @@ void plan_writer::give_remarks()
         if (LOCATION_LOCUS(location) == UNKNOWN_LOCATION)
             location = DECL_SOURCE_LOCATION(symbols.function(note->function)->decl);
         bool is_named = note->version != NO_ID;
-        dump_printf_loc(note->kind == REMARK_DONE ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,
-                        dump_user_location_t::from_location_t(location), "ramet: %s%s%s\n",
-                        is_named ? nodes[note->version]->asm_name() : "", is_named ? ": " : "",
-                        note->text);
+        dump_printf_loc(
+            note->kind == REMARK_DONE ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,
+            dump_user_location_t::from_location_t(location), "ramet: %s%s%s\n",
+            is_named ? nodes[note->version]->asm_name() : "", is_named ? ": " : "", note->text);
     }
 }
 

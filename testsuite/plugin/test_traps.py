@@ -4,15 +4,14 @@ A trap is one file in testsuite/traps, or a folder of files that are linked toge
 """
 
 import pytest
-from toolchain import STRESS, TESTSUITE, plugin
+from harness.campaigns.suites import trap_sources, traps
+from toolchain import STRESS, plugin
 
-TRAPS = sorted(path for path in (TESTSUITE / "traps").iterdir() if path.name[0] != ".")
-every_trap = pytest.mark.parametrize("trap", TRAPS, ids=lambda path: path.stem)
+every_trap = pytest.mark.parametrize("trap", traps(), ids=lambda path: path.stem)
 
 
-def build_and_run(tools, trap, flags, libraries=()):
-    sources = sorted(trap.iterdir()) if trap.is_dir() else [trap]
-    tools.compile("-fchecking", *flags, *sources, "-o", "trap", "-pthread", "-lm", *libraries)
+def build_and_run(tools, trap, flags):
+    tools.compile("-fchecking", *flags, *trap_sources(trap), "-o", "trap", "-pthread", "-lm")
     tools.run("./trap")
 
 

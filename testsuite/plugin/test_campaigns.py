@@ -1,0 +1,37 @@
+"""A quick, seeded slice of the campaigns in scripts/torture."""
+
+import pytest
+from harness import installation
+from harness.campaigns import random_programs, shapes, suites
+from harness.campaigns.case import Workshop
+from toolchain import STRESS
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Workshop(tmp_path, installation.gcc(), installation.ramet())
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)
+
+
+@each(random_programs.generated(range(42), trained=False))
+def test_random_program(shop, case):
+    case.check(shop)
+
+
+@each(random_programs.generated(range(42, 56), trained=True))
+def test_random_program_with_a_profile(shop, case):
+    case.check(shop)
+
+
+@each(suites.trained_traps()[: len(suites.traps())])
+def test_trap_with_a_profile(shop, case):
+    case.check(shop)
+
+
+@each(shapes.cases(divisors=(100,), plugin=STRESS))
+def test_shape(shop, case):
+    case.check(shop)
+    assert shop.changed
