@@ -32,10 +32,25 @@
 #include "attribs.h"
 #include "cfgloop.h"
 #include "calls.h"
+#include "except.h"
+#include "gimplify-me.h"
+#include "internal-fn.h"
+#include "tree-into-ssa.h"
+#include "varasm.h"
 // clang-format on
 
 extern "C" {
 #include "plan/plan.h"
+}
+
+/* The text of a line of source; empty if it cannot be read. */
+inline char_span source_line(const expanded_location &place)
+{
+#if BUILDING_GCC_MAJOR >= 14
+    return global_dc->get_file_cache().get_source_line(place.file, place.line);
+#else
+    return location_get_source_line(place.file, place.line);
+#endif
 }
 
 /* The switch behind -w. */

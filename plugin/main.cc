@@ -1,6 +1,8 @@
 /* The plugin's entry point: checks the compiler, reads the arguments and registers the passes. */
 #include "gcc.h"
 
+#include "frames.h"
+#include "instrument.h"
 #include "options.h"
 #include "pass.h"
 #include "plugin-version.h"
@@ -33,5 +35,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *argumen
     static plugin_info information = {RAMET_VERSION, options_help};
     register_callback(name, PLUGIN_INFO, nullptr, &information);
     register_quiet_clones(name);
+    register_frame_names(name);
+    register_instrumentation(name);
     return 0;
 }

@@ -11,11 +11,16 @@ else
 endif
 
 plugin = shared_module('ramet',
+  'allocators.cc',
   'apply.cc',
   'clone.cc',
   'constants.cc',
   'dumps.cc',
   'edit.cc',
+  'frames.cc',
+  'instrument.cc',
+  'instrument_accesses.cc',
+  'instrument_calls.cc',
   'main.cc',
   'options.cc',
   'pass.cc',

@@ -12,7 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FUNCTION(name) {(const void *)name, #name}
+#define FUNCTION(name)                                                                             \
+    {                                                                                              \
+        (const void *)name, #name                                                                  \
+    }
 
 /* How glibc runs the destructors of thread_local objects. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module);

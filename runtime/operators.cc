@@ -89,13 +89,15 @@ void *operator new[](size_t size, align_val_t alignment, __hot_cold_t hint)
     return block ? block : operator new[](size, alignment);
 }
 
-void *operator new(size_t size, align_val_t alignment, const nothrow_t &tag, __hot_cold_t hint) noexcept
+void *operator new(size_t size, align_val_t alignment, const nothrow_t &tag,
+                   __hot_cold_t hint) noexcept
 {
     void *block = place(size, alignment, hint);
     return block ? block : operator new(size, alignment, tag);
 }
 
-void *operator new[](size_t size, align_val_t alignment, const nothrow_t &tag, __hot_cold_t hint) noexcept
+void *operator new[](size_t size, align_val_t alignment, const nothrow_t &tag,
+                     __hot_cold_t hint) noexcept
 {
     void *block = place(size, alignment, hint);
     return block ? block : operator new[](size, alignment, tag);

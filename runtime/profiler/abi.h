@@ -15,7 +15,8 @@
  * the stack.  The text has two lines for each frame of the call, outermost first: the words of its
  * `function` record, and those of its `call` record after the number.
  *
- * Accesses.  Code tests the byte of __ramet_filter for an address, and calls a hook unless it is 0. */
+ * Accesses.  Code tests the byte of __ramet_filter for an address, and calls a hook unless it is 0.
+ */
 #ifndef RAMET_PROFILER_ABI_H
 #define RAMET_PROFILER_ABI_H
 
@@ -42,29 +43,29 @@ static inline uint32_t ramet_site_check(const char *text)
     return hash >> 1;
 }
 
-/* The allocators, with a letter for each argument: s a factor of the size, a the alignment, b the
- * old block, o where the block is stored, t a string to copy, l a limit on it, n std::nothrow.
- * Operator new is mangled by the type of size_t, given as `z`. */
+/* The allocators: a label, the linkage name, and a letter for each argument: s a factor of the
+ * size, a the alignment, b the old block, o where the block is stored, t a string to copy, l a
+ * limit on it, n std::nothrow. Operator new is mangled by the type of size_t, given as `z`. */
 #define RAMET_C_ALLOCATORS(X)                                                                      \
-    X(malloc, "s")                                                                                 \
-    X(calloc, "ss")                                                                                \
-    X(realloc, "bs")                                                                               \
-    X(reallocarray, "bss")                                                                         \
-    X(aligned_alloc, "as")                                                                         \
-    X(memalign, "as")                                                                              \
-    X(posix_memalign, "oas")                                                                       \
-    X(strdup, "t")                                                                                 \
-    X(strndup, "tl")
+    X(MALLOC, "malloc", "s")                                                                       \
+    X(CALLOC, "calloc", "ss")                                                                      \
+    X(REALLOC, "realloc", "bs")                                                                    \
+    X(REALLOCARRAY, "reallocarray", "bss")                                                         \
+    X(ALIGNED_ALLOC, "aligned_alloc", "as")                                                        \
+    X(MEMALIGN, "memalign", "as")                                                                  \
+    X(POSIX_MEMALIGN, "posix_memalign", "oas")                                                     \
+    X(STRDUP, "strdup", "t")                                                                       \
+    X(STRNDUP, "strndup", "tl")
 
 #define RAMET_OPERATORS(X, z)                                                                      \
-    X(_Znw##z, "s")                                                                                \
-    X(_Zna##z, "s")                                                                                \
-    X(_Znw##z##RKSt9nothrow_t, "sn")                                                               \
-    X(_Zna##z##RKSt9nothrow_t, "sn")                                                               \
-    X(_Znw##z##St11align_val_t, "sa")                                                              \
-    X(_Zna##z##St11align_val_t, "sa")                                                              \
-    X(_Znw##z##St11align_val_tRKSt9nothrow_t, "san")                                               \
-    X(_Zna##z##St11align_val_tRKSt9nothrow_t, "san")
+    X(NEW_##z, "_Znw" #z, "s")                                                                     \
+    X(NEW_ARRAY_##z, "_Zna" #z, "s")                                                               \
+    X(NOTHROW_NEW_##z, "_Znw" #z "RKSt9nothrow_t", "sn")                                           \
+    X(NOTHROW_NEW_ARRAY_##z, "_Zna" #z "RKSt9nothrow_t", "sn")                                     \
+    X(ALIGNED_NEW_##z, "_Znw" #z "St11align_val_t", "sa")                                          \
+    X(ALIGNED_NEW_ARRAY_##z, "_Zna" #z "St11align_val_t", "sa")                                    \
+    X(ALIGNED_NOTHROW_NEW_##z, "_Znw" #z "St11align_val_tRKSt9nothrow_t", "san")                   \
+    X(ALIGNED_NOTHROW_NEW_ARRAY_##z, "_Zna" #z "St11align_val_tRKSt9nothrow_t", "san")
 
 #define RAMET_ALLOCATORS(X) RAMET_C_ALLOCATORS(X) RAMET_OPERATORS(X, m) RAMET_OPERATORS(X, j)
 #define RAMET_ALLOCATOR_ARGUMENTS 3

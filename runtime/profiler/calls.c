@@ -5,18 +5,19 @@
 #include <string.h>
 
 /* Declared under other names, since only their addresses matter.  A C program lacks some. */
-#define DECLARE(name, arguments) void address_of_##name(void) __asm__(#name) __attribute__((weak));
+#define DECLARE(label, name, arguments)                                                            \
+    void address_of_##label(void) __asm__(name) __attribute__((weak));
 RAMET_ALLOCATORS(DECLARE)
-DECLARE(free, "")
-DECLARE(_ZdlPv, "")
-DECLARE(_ZdaPv, "")
+DECLARE(FREE, "free", "b")
+DECLARE(DELETE, "_ZdlPv", "b")
+DECLARE(DELETE_ARRAY, "_ZdaPv", "b")
 
 static const struct allocator {
     void (*address)(void);
     const char *name;
     char arguments[RAMET_ALLOCATOR_ARGUMENTS + 1];
 } allocators[] = {
-#define DESCRIBE(name, arguments) {address_of_##name, #name, arguments},
+#define DESCRIBE(label, name, arguments) {address_of_##label, name, arguments},
     RAMET_ALLOCATORS(DESCRIBE)};
 
 #define ALLOCATOR_COUNT (sizeof allocators / sizeof *allocators)
@@ -29,10 +30,10 @@ void __ramet_allocated(struct ramet_slot *slot, uintptr_t allocator, uintptr_t r
         result = (int)result == 0 ? *(const uintptr_t *)first : 0;
     if (!result)
         return;
-    size_t size = letters[0] == 't' ? strlen((const char *)result) + 1
-                                    : (letters[0] == 's' ? first : 1) *
-                                          (letters[1] == 's' ? second : 1) *
-                                          (letters[2] == 's' ? third : 1);
+    size_t size = letters[0] == 't'
+                      ? strlen((const char *)result) + 1
+                      : (letters[0] == 's' ? first : 1) * (letters[1] == 's' ? second : 1) *
+                            (letters[2] == 's' ? third : 1);
 
     /* The allocator is the program's own and instrumented: the allocation inside it is the one that
      * can get a hint. */
@@ -77,8 +78,8 @@ void __ramet_pass(uintptr_t address, uintptr_t marker)
 void __ramet_pass_indirect(uintptr_t address, uintptr_t target)
 {
     uintptr_t allocator = allocator_at(target);
-    if (target == (uintptr_t)address_of_free || target == (uintptr_t)address_of__ZdlPv ||
-        target == (uintptr_t)address_of__ZdaPv ||
+    if (target == (uintptr_t)address_of_FREE || target == (uintptr_t)address_of_DELETE ||
+        target == (uintptr_t)address_of_DELETE_ARRAY ||
         (allocator < ALLOCATOR_COUNT && allocators[allocator].arguments[0] == 'b'))
         __ramet_release(address);
     else if (allocator == ALLOCATOR_COUNT && !is_instrumented(target))

@@ -174,7 +174,8 @@ static uint64_t rounded(double number)
 static bool is_active(uint32_t id)
 {
     const struct context *context = &tree.contexts.items[id];
-    return context->all.accesses > 0 || sum_tallies(id).allocations > context->inherited_allocations;
+    return context->all.accesses > 0 ||
+           sum_tallies(id).allocations > context->inherited_allocations;
 }
 
 static void put_counts(uint32_t id)

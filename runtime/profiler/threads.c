@@ -12,7 +12,8 @@
 #define STEP_COUNT 2048
 #define TALLIES_PER_PAGE 128
 
-/* A piece of a shadow stack, aligned to its size.  The first slot holds the stack that it extends. */
+/* A piece of a shadow stack, aligned to its size.  The first slot holds the stack that it extends.
+ */
 struct chunk {
     struct chunk *next;
     uintptr_t machine_stack; /* how deep the real stack was on entry */
@@ -98,7 +99,8 @@ static __attribute__((noinline)) uint32_t learn_step(struct step *step, uint64_t
 {
     if (from == LOST || !lock())
         return LOST;
-    uint32_t to = is_call ? tree_call(from, text, check) : tree_context(from, (uint32_t)check, text);
+    uint32_t to =
+        is_call ? tree_call(from, text, check) : tree_context(from, (uint32_t)check, text);
     unlock();
     *step = (struct step){key, from, to};
     return to;

@@ -1,5 +1,6 @@
 /* The tree of calling contexts.  Sites are copied out of the program, which may unload them, and
- * functions and frames are interned by a 64-bit hash of their words.  SPDX-License-Identifier: MIT */
+ * functions and frames are interned by a 64-bit hash of their words.  SPDX-License-Identifier: MIT
+ */
 #include "profiler.h"
 
 #include <string.h>
@@ -162,6 +163,7 @@ uint32_t tree_context(uint32_t stack, uint32_t allocator, const char *name)
     if (id == MAX_CONTEXTS || !MAKE_ROOM(tree.contexts) ||
         !map_add(&context_ids, pair_key(stack, allocator), id))
         return lose();
-    tree.contexts.items[tree.contexts.count++] = (struct context){.stack = stack, .allocator = name};
+    tree.contexts.items[tree.contexts.count++] =
+        (struct context){.stack = stack, .allocator = name};
     return id;
 }

@@ -311,7 +311,8 @@ static __attribute__((noinline)) void take_sample(uintptr_t address, size_t size
                             ? chosen_interval
                             : DEFAULT_SAMPLE_BYTES * (1 + filtered_lines / CROWDED_LINES);
     open_block(address, size, context, tally->bytes - tally->sampled_bytes, interval);
-    uint64_t gap = tally->bytes / EAGER_SAMPLES < interval ? tally->bytes / EAGER_SAMPLES : interval;
+    uint64_t gap =
+        tally->bytes / EAGER_SAMPLES < interval ? tally->bytes / EAGER_SAMPLES : interval;
     tally->sampled_bytes = tally->next_sample = tally->bytes;
     if (tally->allocations >= EAGER_SAMPLES && gap)
         tally->next_sample += random_below(2 * gap);

@@ -1,0 +1,171 @@
+/* Allocators are known by their linkage names, which holds with -fno-builtin and in lto1 too. */
+#include "allocators.h"
+
+#include "../runtime/profiler/abi.h"
+
+namespace
+{
+
+struct allocator {
+    const char *name;
+    const char *arguments; /* the letters of profiler/abi.h */
+
+    bool is_operator() const { return name[0] == '_'; }
+    bool stores_block() const { return arguments[0] == 'o'; }
+    bool returns_fresh_block() const { return !stores_block() && arguments[0] != 'b'; }
+    bool may_throw() const { return is_operator() && !strchr(arguments, 'n'); }
+};
+
+#define DESCRIBE(label, name, arguments) {name, arguments},
+const allocator allocators[] = {RAMET_ALLOCATORS(DESCRIBE)};
+
+int index_of(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(allocators); i++)
+        if (!strcmp(name, allocators[i].name))
+            return static_cast<int>(i);
+    return -1;
+}
+
+bool takes_pointer(char letter)
+{
+    return strchr("botn", letter) != nullptr;
+}
+
+tree find_declaration(const char *name)
+{
+    cgraph_node *node = cgraph_node::get_for_asmname(get_identifier(name));
+    return node ? node->decl : NULL_TREE;
+}
+
+/* Object-size checks see the hinted form's blocks as they would the plain form's. */
+tree with_size_attribute(tree type, const allocator &kind)
+{
+    tree positions = NULL_TREE;
+    for (int i = static_cast<int>(strlen(kind.arguments)); i > 0; i--)
+        if (kind.arguments[i - 1] == 's')
+            positions = tree_cons(NULL_TREE, build_int_cst(integer_type_node, i), positions);
+    if (!positions || kind.stores_block())
+        return type;
+    return build_type_attribute_variant(
+        type, tree_cons(get_identifier("alloc_size"), positions, NULL_TREE));
+}
+
+tree declare(const allocator &kind, const char *name, bool is_hinted)
+{
+    std::vector<tree> parameters;
+    for (const char *letter = kind.arguments; *letter; letter++)
+        parameters.push_back(takes_pointer(*letter) ? ptr_type_node : size_type_node);
+    if (is_hinted)
+        parameters.push_back(unsigned_char_type_node);
+    tree type = build_function_type_array(kind.stores_block() ? integer_type_node : ptr_type_node,
+                                          static_cast<int>(parameters.size()), parameters.data());
+    tree declaration = build_fn_decl(name, with_size_attribute(type, kind));
+    SET_DECL_ASSEMBLER_NAME(declaration, get_identifier(name));
+    TREE_NOTHROW(declaration) = !kind.may_throw();
+    DECL_IS_MALLOC(declaration) = kind.returns_fresh_block();
+    cgraph_node::get_create(declaration);
+    return declaration;
+}
+
+tree hinted_form(const allocator &kind)
+{
+    std::string name = kind.is_operator() ? kind.name + std::string("12__hot_cold_t")
+                                          : std::string("ramet_") + kind.name;
+    tree known = find_declaration(name.c_str());
+    return known ? known : declare(kind, name.c_str(), true);
+}
+
+bool is_size(tree type)
+{
+    return INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) == TYPE_PRECISION(size_type_node);
+}
+
+bool fits(const gcall *call, const allocator &kind)
+{
+    if (gimple_call_num_args(call) != strlen(kind.arguments))
+        return false;
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree type = TREE_TYPE(gimple_call_arg(call, i));
+        if (takes_pointer(kind.arguments[i]) ? !POINTER_TYPE_P(type) : !is_size(type))
+            return false;
+    }
+    tree result = gimple_call_return_type(call);
+    return kind.stores_block() ? types_compatible_p(result, integer_type_node)
+                               : POINTER_TYPE_P(result);
+}
+
+/* The hinted form must not call itself, when the program defines it in terms of the plain one. */
+bool is_hinted_form(tree function)
+{
+    const char *name = linkage_name(DECL_ORIGIN(function));
+    return (!strncmp(name, "ramet_", strlen("ramet_")) && index_of(name + strlen("ramet_")) >= 0) ||
+           (!strncmp(name, "_Zn", strlen("_Zn")) && strstr(name, "12__hot_cold_t"));
+}
+
+} // namespace
+
+const char *linkage_name(tree declaration)
+{
+    const char *name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(declaration));
+    return name + (name[0] == '*');
+}
+
+int allocator_index(tree declaration)
+{
+    if (!declaration || !TREE_PUBLIC(declaration) || !DECL_EXTERNAL(declaration))
+        return -1;
+    cgraph_node *node = cgraph_node::get(declaration);
+    return node && node->definition ? -1 : index_of(linkage_name(declaration));
+}
+
+bool is_allocator(tree declaration)
+{
+    return allocator_index(declaration) >= 0;
+}
+
+tree find_allocator(const char *name)
+{
+    int index = index_of(name);
+    if (index < 0)
+        return NULL_TREE;
+    tree known = find_declaration(name);
+    if (known)
+        return is_allocator(known) ? known : NULL_TREE;
+    /* A C program may not be able to link a reference to operator new. */
+    return allocators[index].is_operator() ? NULL_TREE : declare(allocators[index], name, false);
+}
+
+bool allocation_fits(const gcall *call, tree allocator)
+{
+    int index = allocator_index(allocator);
+    return index >= 0 && fits(call, allocators[index]);
+}
+
+bool fits_some_allocator(const gcall *call)
+{
+    return std::any_of(std::begin(allocators), std::end(allocators),
+                       [&](const allocator &kind) { return fits(call, kind); });
+}
+
+void hint_allocation(gcall *call, tree allocator, unsigned char hint)
+{
+    if (!allocation_fits(call, allocator) || is_hinted_form(current_function_decl))
+        return;
+    tree hinted = hinted_form(allocators[allocator_index(allocator)]);
+    auto_vec<tree> arguments;
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+        arguments.safe_push(gimple_call_arg(call, i));
+    arguments.safe_push(build_int_cst(unsigned_char_type_node, hint));
+
+    gcall *replacement = gimple_build_call_vec(hinted, arguments);
+    gimple_call_set_lhs(replacement, gimple_call_lhs(call));
+    gimple_call_set_nothrow(replacement, gimple_call_nothrow_p(call));
+    gimple_call_set_ctrl_altering(replacement, gimple_call_ctrl_altering_p(call));
+    gimple_set_location(replacement, gimple_location(call));
+    gimple_set_uid(replacement, gimple_uid(call));
+    gimple_move_vops(replacement, call);
+    gimple_stmt_iterator position = gsi_for_stmt(call);
+    if (gsi_replace(&position, replacement, true))
+        gimple_purge_dead_eh_edges(gimple_bb(replacement));
+}

@@ -1,0 +1,150 @@
+/* Reads a call's inline stack from its lexical blocks, which GCC keeps even without -g. */
+#include "frames.h"
+
+#include "allocators.h"
+
+namespace
+{
+
+/* GCC's suffixes, such as ".part.0" and ".lto_priv.1", differ from build to build. */
+const char *without_suffix(const char *name)
+{
+    const char *dot = name[0] ? strchr(name + 1, '.') : nullptr;
+    return dot ? IDENTIFIER_POINTER(get_identifier_with_length(name, dot - name)) : name;
+}
+
+/* One level of the inline stack: a call in `function` of `callee`. */
+struct level {
+    tree function;
+    tree callee; /* null for a call through a pointer */
+    location_t location;
+    const void *instance; /* the statement, or the block that its inlined body became */
+};
+
+/* Innermost first. */
+std::vector<level> inline_stack(gcall *call, tree container)
+{
+    std::vector<level> levels;
+    level next = {NULL_TREE, gimple_call_fndecl(call), gimple_location(call), call};
+    for (tree block = gimple_block(call); block && TREE_CODE(block) == BLOCK;
+         block = BLOCK_SUPERCONTEXT(block)) {
+        tree origin =
+            inlined_function_outer_scope_p(block) ? block_ultimate_origin(block) : nullptr;
+        if (!origin || TREE_CODE(origin) != FUNCTION_DECL)
+            continue;
+        next.function = DECL_ORIGIN(origin);
+        levels.push_back(next);
+        next = {NULL_TREE, origin, BLOCK_SOURCE_LOCATION(block), block};
+    }
+    next.function = DECL_ORIGIN(container);
+    levels.push_back(next);
+    return levels;
+}
+
+/* A call that GCC made up between two pieces of one function. */
+bool is_internal(const level &call)
+{
+    if (!call.callee || DECL_ORIGIN(call.callee) != call.function)
+        return false;
+    cgraph_node *callee = cgraph_node::get(call.callee);
+    return LOCATION_LOCUS(call.location) <= BUILTINS_LOCATION || (callee && callee->split_part);
+}
+
+source_frame describe(const level &call)
+{
+    source_frame frame = {};
+    frame.function = frame_name(call.function);
+    frame.source = frame_source(call.function);
+    frame.function_line = DECL_SOURCE_LINE(call.function);
+    frame.callee = call.callee ? frame_name(call.callee) : nullptr;
+    frame.location = call.location;
+    expanded_location place = expand_location(call.location);
+    if (place.line) {
+        frame.line_offset = place.line - static_cast<int32_t>(frame.function_line);
+        frame.column = place.column;
+    }
+    return frame;
+}
+
+/* Numbers the calls that look alike within one copy of a function. */
+class ordinals
+{
+public:
+    uint32_t of(const source_frame &frame, const void *instance, const void *surrounding)
+    {
+        auto known = assigned.find(instance);
+        if (known != assigned.end())
+            return known->second;
+        return assigned[instance] =
+                   counts[{surrounding, frame.callee, frame.line_offset, frame.column}]++;
+    }
+
+private:
+    std::map<const void *, uint32_t> assigned;
+    std::map<std::tuple<const void *, const char *, int32_t, uint32_t>, uint32_t> counts;
+};
+
+void name_origins(void *, void *)
+{
+    if (in_lto_p)
+        return;
+    cgraph_node *node;
+    FOR_EACH_FUNCTION (node)
+        if (DECL_ORIGIN(node->decl) != node->decl)
+            DECL_ASSEMBLER_NAME(DECL_ORIGIN(node->decl));
+}
+
+} // namespace
+
+const char *frame_name(tree function)
+{
+    return without_suffix(linkage_name(DECL_ORIGIN(function)));
+}
+
+const char *frame_source(tree function)
+{
+    const char *file = DECL_SOURCE_FILE(DECL_ORIGIN(function));
+    return file ? file : "";
+}
+
+uint32_t frame_fingerprint(const source_frame &frame)
+{
+    expanded_location place = expand_location(frame.location);
+    if (!place.file || !place.line)
+        return 0;
+    char_span line = source_line(place);
+    hashval_t hash = 0;
+    for (size_t i = 0; i < line.length(); i++)
+        if (!ISSPACE(line[i]))
+            hash = hash * 1000003 + static_cast<unsigned char>(line[i]);
+    return hash;
+}
+
+std::vector<call_site> call_sites(program &symbols, uint32_t function)
+{
+    std::vector<call_site> sites;
+    ordinals numbering;
+    for (gimple *statement : symbols.statements(function)) {
+        gcall *call = dyn_cast<gcall *>(statement);
+        if (!call || gimple_call_internal_p(call))
+            continue;
+        std::vector<level> levels = inline_stack(call, symbols.function(function)->decl);
+        call_site site = {call, {}};
+        const void *surrounding = nullptr;
+        for (auto outer = levels.rbegin(); outer != levels.rend(); ++outer) {
+            if (is_internal(*outer))
+                continue;
+            source_frame frame = describe(*outer);
+            frame.ordinal = numbering.of(frame, outer->instance, surrounding);
+            site.frames.push_back(frame);
+            surrounding = outer->instance;
+        }
+        sites.push_back(std::move(site));
+    }
+    return sites;
+}
+
+void register_frame_names(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, name_origins, nullptr);
+}

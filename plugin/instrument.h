@@ -1,0 +1,39 @@
+/* Instrumentation for a training run.  runtime/profiler/abi.h describes the code that it adds.
+ *
+ * Calls are instrumented where a profile is matched later, so that both see the same frames.
+ * Accesses are instrumented after all optimization, where there are fewest of them. */
+#ifndef RAMET_PLUGIN_INSTRUMENT_H
+#define RAMET_PLUGIN_INSTRUMENT_H
+
+#include "gcc.h"
+
+/* Adds both passes.  Call this from plugin_init, before Ramet's other passes are added. */
+void register_instrumentation(const char *plugin_name);
+
+/* The passes. */
+unsigned instrument_calls();
+unsigned instrument_accesses();
+
+/* The name of the type through which slots of the shadow stack are written. */
+#define SLOT_TYPE_NAME "__ramet_slot"
+
+/* A call of a function of the profiler that takes words and returns `result`.  Conversions go to
+ * `code`, and then the call.  GCC may keep memory in registers across it unless `uses_memory`. */
+gcall *add_hook(gimple_seq *code, const char *name, const std::vector<tree> &arguments,
+                bool uses_memory, tree result = void_type_node);
+
+/* An external variable, declared on first use. */
+tree external_variable(const char *name, tree type);
+
+/* A value as a word, the unsigned integer of a pointer's size. */
+tree to_word(gimple_seq *code, tree value);
+
+/* Puts `code` before `statement`, and then `rare` in a block that runs if `test` is zero, or if it
+ * is not.  Returns that block. */
+basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, bool if_zero,
+                            gimple_seq rare);
+
+/* Puts `code` where it runs once `call` has returned normally. */
+void insert_after_return(gcall *call, gimple_seq code);
+
+#endif

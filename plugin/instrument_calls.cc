@@ -1,0 +1,329 @@
+/* Keeps the shadow stack around each call that may lead to an allocation, and reports allocations.
+ */
+#include "instrument.h"
+
+#include "../runtime/profiler/abi.h"
+#include "allocators.h"
+#include "edit.h"
+#include "frames.h"
+#include "options.h"
+
+extern "C" {
+#include "profile/profile.h"
+}
+
+namespace
+{
+
+/* Before any constructor that a program may declare, and after any destructor. */
+const int START_PRIORITY = MAX_RESERVED_INIT_PRIORITY;
+
+/* The defined functions from which an instrumented allocation may be reached. */
+class allocation_reach
+{
+public:
+    allocation_reach()
+    {
+        cgraph_node *node;
+        FOR_EACH_DEFINED_FUNCTION (node) {
+            bool reaches = node->indirect_calls != nullptr;
+            for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+                reaches = reaches || from_call_of(call->callee->decl);
+            if (reaches)
+                add(node);
+        }
+        while (!pending.empty()) {
+            node = pending.back();
+            pending.pop_back();
+            node->call_for_symbol_and_aliases(add_callers, this, true);
+        }
+    }
+
+    bool from_body_of(cgraph_node *node) { return reaching.contains(node); }
+
+    bool from_call_of(tree callee)
+    {
+        if (is_allocator(callee))
+            return true;
+        cgraph_node *node = cgraph_node::get(callee);
+        cgraph_node *body = node ? node->ultimate_alias_target() : nullptr;
+        int flags = flags_from_decl_or_type(callee);
+        if (body && body->has_gimple_body_p() && !DECL_EXTERNAL(body->decl) &&
+            node->get_availability() > AVAIL_INTERPOSABLE)
+            return reaching.contains(body);
+        return !(flags & (ECF_CONST | ECF_PURE | ECF_LEAF)) && !DECL_IS_OPERATOR_DELETE_P(callee);
+    }
+
+private:
+    void add(cgraph_node *node)
+    {
+        if (!reaching.add(node))
+            pending.push_back(node);
+    }
+
+    static bool add_callers(cgraph_node *callee, void *self)
+    {
+        for (cgraph_edge *call = callee->callers; call; call = call->next_caller)
+            static_cast<allocation_reach *>(self)->add(call->caller);
+        return false;
+    }
+
+    hash_set<cgraph_node *> reaching;
+    std::vector<cgraph_node *> pending;
+};
+
+std::string site_text(const call_site &site)
+{
+    arena *words = arena_create();
+    std::string text;
+    for (const source_frame &frame : site.frames) {
+        text += profile_escape(words, frame.function);
+        if (*frame.source)
+            text += arena_format(words, " %s %u", profile_escape(words, frame.source),
+                                 frame.function_line);
+        text += arena_format(words, "\n%d:%u %s", frame.line_offset, frame.column,
+                             frame.callee ? profile_escape(words, frame.callee) : "*");
+        if (frame.ordinal)
+            text += arena_format(words, " %u", frame.ordinal);
+        if (uint32_t fingerprint = frame_fingerprint(frame))
+            text += arena_format(words, " text=%u", fingerprint);
+        text += '\n';
+    }
+    arena_destroy(words);
+    return text;
+}
+
+tree string_address(const std::string &text)
+{
+    return build_string_literal(text.size() + 1, text.c_str());
+}
+
+tree word_constant(uint64_t value)
+{
+    return build_int_cstu(pointer_sized_int_node, value);
+}
+
+/* Only the run can tell whether a call through a pointer reaches an allocator. */
+bool looks_like_allocation(const gcall *call)
+{
+    if (TREE_CODE(gimple_call_fn(call)) == OBJ_TYPE_REF || !fits_some_allocator(call))
+        return false;
+    /* No allocator is declared to take a structure, and a state machine's steps often are. */
+    tree first = TREE_TYPE(gimple_call_arg(call, 0));
+    tree declared = TYPE_ARG_TYPES(gimple_call_fntype(call));
+    if (declared && POINTER_TYPE_P(TREE_VALUE(declared)))
+        first = TREE_VALUE(declared);
+    return !POINTER_TYPE_P(first) || !RECORD_OR_UNION_TYPE_P(TREE_TYPE(first));
+}
+
+/* Nothing follows the call but the return of its result. */
+bool is_in_tail_position(gcall *call)
+{
+    tree result = gimple_call_lhs(call);
+    basic_block block = gimple_bb(call);
+    gimple_stmt_iterator position = gsi_for_stmt(call);
+    gsi_next(&position);
+    for (int hops = 0; hops < 8; hops++) {
+        for (; !gsi_end_p(position); gsi_next(&position)) {
+            gimple *next = gsi_stmt(position);
+            if (greturn *exit = dyn_cast<greturn *>(next))
+                return !gimple_return_retval(exit) || gimple_return_retval(exit) == result;
+            if (gimple_assign_ssa_name_copy_p(next) && gimple_assign_rhs1(next) == result)
+                result = gimple_assign_lhs(next);
+            else if (!is_gimple_debug(next) && !gimple_clobber_p(next) &&
+                     gimple_code(next) != GIMPLE_LABEL && gimple_code(next) != GIMPLE_PREDICT)
+                return false;
+        }
+        if (!single_succ_p(block))
+            return false;
+        edge onward = single_succ_edge(block);
+        block = onward->dest;
+        for (gphi_iterator phi = gsi_start_phis(block); !gsi_end_p(phi); gsi_next(&phi))
+            if (PHI_ARG_DEF_FROM_EDGE(phi.phi(), onward) == result)
+                result = gimple_phi_result(phi.phi());
+        position = gsi_start_bb(block);
+    }
+    return false;
+}
+
+/* A state machine may need its tail calls to stay jumps.  The slot is then left for the caller to
+ * free, so this is kept to callers that are instrumented and to calls between like functions. */
+bool must_stay_last(gcall *call, const cgraph_node *node)
+{
+    if (gimple_call_must_tail_p(call))
+        return true;
+    if (DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl))
+        return false;
+    bool has_known_callers = !node->externally_visible && !node->address_taken;
+    return (has_known_callers ||
+            types_compatible_p(TREE_TYPE(node->decl), gimple_call_fntype(call))) &&
+           is_in_tail_position(call);
+}
+
+/* Where the function takes its slot: as late as may be, so that paths without calls pay nothing,
+ * but on entry if control can come back to it past a callee that did not free its own. */
+gimple *place_for_prologue(const std::vector<call_site> &sites)
+{
+    basic_block block = gimple_bb(sites[0].call);
+    if (cfun->calls_setjmp || cfun->has_nonlocal_label || cfun->eh->region_tree) {
+        block = split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
+    } else {
+        calculate_dominance_info(CDI_DOMINATORS);
+        for (const call_site &site : sites)
+            block = nearest_common_dominator(CDI_DOMINATORS, block, gimple_bb(site.call));
+        free_dominance_info(CDI_DOMINATORS);
+    }
+    gimple *anchor = gimple_build_nop();
+    gimple_stmt_iterator position = gsi_after_labels(block);
+    gsi_insert_before(&position, anchor, GSI_NEW_STMT);
+    return anchor;
+}
+
+class call_instrumenter
+{
+public:
+    call_instrumenter()
+    {
+        word_type = build_distinct_type_copy(pointer_sized_int_node);
+        TYPE_NAME(word_type) = get_identifier(SLOT_TYPE_NAME);
+        slot_type = build_pointer_type(word_type);
+    }
+
+    void instrument(cgraph_node *node, const std::vector<call_site> &sites)
+    {
+        body_edit edit(node);
+        std::vector<bool> stays_last;
+        stays_last.reserve(sites.size());
+        for (const call_site &site : sites)
+            stays_last.push_back(must_stay_last(site.call, node));
+        take_slot(place_for_prologue(sites));
+        for (size_t i = 0; i < sites.size(); i++)
+            surround(sites[i], stays_last[i]);
+    }
+
+private:
+    tree top() const
+    {
+        tree variable = external_variable("__ramet_top", ptr_type_node);
+        set_decl_tls_model(variable, TLS_MODEL_INITIAL_EXEC);
+        return variable;
+    }
+
+    void take_slot(gimple *anchor)
+    {
+        gimple_seq code = nullptr, rare = nullptr;
+        tree current = make_ssa_name(slot_type), extended = make_ssa_name(slot_type);
+        gimple_seq_add_stmt(&code, gimple_build_assign(current, top()));
+        tree offset = gimple_build(&code, BIT_AND_EXPR, pointer_sized_int_node,
+                                   to_word(&code, current), word_constant(RAMET_CHUNK_BYTES - 1));
+        gimple_call_set_lhs(add_hook(&rare, "__ramet_extend", {current}, true, ptr_type_node),
+                            extended);
+        basic_block rare_block = insert_unlikely(anchor, code, offset, true, rare);
+
+        slot = make_ssa_name(slot_type);
+        gphi *choice = create_phi_node(slot, gimple_bb(anchor));
+        for (edge from : *gimple_bb(anchor)->preds)
+            add_phi_arg(choice, from->src == rare_block ? extended : current, from,
+                        UNKNOWN_LOCATION);
+        gimple_stmt_iterator position = gsi_for_stmt(anchor);
+        gsi_remove(&position, true);
+    }
+
+    void store_word(gimple_seq *code, unsigned index, tree value) const
+    {
+        tree place = build2(MEM_REF, pointer_sized_int_node, slot,
+                            build_int_cst(slot_type, index * int_size_in_bytes(word_type)));
+        TREE_THIS_NOTRAP(place) = 1;
+        gimple_seq_add_stmt(code, gimple_build_assign(place, value));
+    }
+
+    /* Returns whether the call may be an allocation. */
+    bool report_allocation(gcall *call, gimple_seq *before, gimple_seq *after) const
+    {
+        tree callee = gimple_call_fndecl(call);
+        if (callee ? !allocation_fits(call, callee) : !looks_like_allocation(call))
+            return false;
+        if (gimple_call_must_tail_p(call) || gimple_call_noreturn_p(call))
+            return false;
+        if (!gimple_call_lhs(call)) {
+            gimple_call_set_lhs(call, make_ssa_name(gimple_call_return_type(call)));
+            update_stmt(call);
+        }
+        if (TREE_CODE(gimple_call_lhs(call)) != SSA_NAME)
+            return false;
+
+        /* Copies made before the call do not lengthen the life of a name that setjmp needs. */
+        std::vector<tree> arguments = {slot,
+                                       callee ? word_constant(allocator_index(callee))
+                                              : to_word(before, gimple_call_fn(call)),
+                                       gimple_call_lhs(call)};
+        for (unsigned i = 0; i < RAMET_ALLOCATOR_ARGUMENTS; i++)
+            arguments.push_back(i < gimple_call_num_args(call)
+                                    ? to_word(before, gimple_call_arg(call, i))
+                                    : word_constant(0));
+        add_hook(after, callee ? "__ramet_allocated" : "__ramet_called", arguments, true);
+        return true;
+    }
+
+    void surround(const call_site &site, bool stays_last) const
+    {
+        std::string text = site_text(site);
+        gimple_seq before = nullptr, after = nullptr;
+        store_word(&before, 0, to_word(&before, string_address(text)));
+        store_word(&before, 1, word_constant(ramet_site_check(text.c_str())));
+        tree next = gimple_build(&before, POINTER_PLUS_EXPR, slot_type, slot,
+                                 size_int(2 * int_size_in_bytes(word_type)));
+        gimple_seq_add_stmt(&before, gimple_build_assign(top(), next));
+
+        bool allocates = report_allocation(site.call, &before, &after);
+        gimple_stmt_iterator position = gsi_for_stmt(site.call);
+        gsi_insert_seq_before(&position, before, GSI_SAME_STMT);
+        if (stays_last && !allocates)
+            return;
+        gimple_seq_add_stmt(&after, gimple_build_assign(top(), slot));
+        insert_after_return(site.call, after);
+    }
+
+    tree word_type, slot_type;
+    tree slot = NULL_TREE;
+};
+
+void call_at_start_and_end(char kind, const char *hook)
+{
+    gimple_seq unused = nullptr;
+    tree function = gimple_call_fndecl(add_hook(&unused, hook, {word_constant(0)}, true));
+    tree directory = fold_convert(pointer_sized_int_node, string_address(options.profile_generate));
+    cgraph_build_static_cdtor(kind, build_call_expr(function, 1, directory), START_PRIORITY);
+}
+
+} // namespace
+
+unsigned instrument_calls()
+{
+    program symbols;
+    allocation_reach reach;
+    call_instrumenter instrumenter;
+    bool has_code = false;
+    for (uint32_t id = 0, count = symbols.function_count(); id < count; id++) {
+        cgraph_node *node = symbols.function(id);
+        has_code = has_code || opt_for_fn(node->decl, optimize);
+        /* Stores would break the promise of a function that was declared to make none. */
+        if (!is_readable(node) || !reach.from_body_of(node) ||
+            flags_from_decl_or_type(node->decl) & (ECF_CONST | ECF_PURE))
+            continue;
+        std::vector<call_site> sites;
+        for (call_site &site : call_sites(symbols, id)) {
+            tree callee = gimple_call_fndecl(site.call);
+            if (!site.frames.empty() && (!callee || reach.from_call_of(callee)) &&
+                !(gimple_call_flags(site.call) & (ECF_RETURNS_TWICE | ECF_CONST | ECF_PURE)))
+                sites.push_back(std::move(site));
+        }
+        if (!sites.empty())
+            instrumenter.instrument(node, sites);
+    }
+    if (has_code) {
+        call_at_start_and_end('I', "link_with_lramet_profile");
+        call_at_start_and_end('D', "__ramet_unload");
+    }
+    return 0;
+}
