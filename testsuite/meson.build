@@ -3,3 +3,4 @@ check = dependency('check', required: false)
 if check.found() and cc.has_header('check.h', dependencies: check)
   subdir('unit')
 endif
+subdir('benchmarks/contexts')

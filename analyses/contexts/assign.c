@@ -1,24 +1,28 @@
 /* Clone assignment, from callers to callees.
  *
  * Every path walks from its outermost function toward its allocation.  The paths that stand at one
- * call of one version form a group, since that call has one target.  A group joins the first
- * version of the callee in which none of its paths meets a fork with a hint that is refused there.
- * Failing that it gets a new clone, which always works: its paths agreed in the caller.  So one
- * clone serves all allocations below it, and the result is exact by construction.
+ * call of one version form a group, since that call has one target.  A group may join a version of
+ * the callee if that leaves some hint open at every fork, and it takes the one that it restricts
+ * least.  Failing that it gets a new version, which always works: its paths agreed in the caller.
+ * So one clone serves all allocations below it, and the result is exact by construction.
  *
  * Without recursion a function is visited once, before its calls have targets.  In a cycle a
  * version's calls may have targets already, and a group that wants to join is walked along them,
  * with a log to undo the attempt.  Every accepted step shortens a path, so this ends.
  *
- * Calls that no path takes go to originals, so neutral groups get the original and others shun it.
- * That is free, because a function with a fork needs a clone in any case. */
+ * Calls that no path takes go to originals.  So like joins like where that is free, and in the end
+ * the most neutral version becomes the original. */
 #include "contexts/assign.h"
 
 #include <libiberty/fibheap.h>
 #include <stdlib.h>
 
-/* A group tries at most this many clones, so that the time stays linear. */
+/* A group tries at most this many versions, and compares this many that fit, so that the time stays
+ * linear. */
 #define CANDIDATE_LIMIT 1024
+#define CHOICE_LIMIT 8
+
+#define NO_FIT UINT64_MAX
 
 struct walker {
     const struct step *step; /* the call where it stands */
@@ -31,9 +35,9 @@ struct walker {
 
 struct group {
     struct slot *slot;
-    uint32_t begin, end; /* in the assigner's members */
-    uint32_t fork_count; /* of members that stand before a fork */
-    uint8_t hints;       /* all that its members want, other than the neutral one */
+    uint32_t order;
+    uint32_t fork_count; /* of its paths whose next step is a fork */
+    uint8_t any_accepts;
 };
 
 struct undo {
@@ -42,9 +46,9 @@ struct undo {
 };
 
 struct function_state {
-    uint32_t original; /* a version, or NO_ID */
-    uint32_t rank;     /* callers have lower ranks, except around a cycle */
-    id_vector clones;
+    uint32_t rank;   /* callers have lower ranks, except around a cycle */
+    bool is_entered; /* some path starts in its first version, which must stay the original */
+    id_vector versions;
     VECTOR(struct slot *) callers; /* slots with waiting paths */
 };
 
@@ -56,7 +60,6 @@ struct assigner {
     struct walker *walkers; /* by path */
     fibheap_t ready;        /* the functions that have callers, by rank */
     VECTOR(struct group) groups;
-    id_vector members;
     VECTOR(struct undo) log;
 };
 
@@ -88,37 +91,24 @@ static void rank_functions(struct assigner *assigner)
     }
 }
 
-static uint32_t add_version(struct assigner *assigner, uint32_t function, bool is_clone)
+static uint32_t add_version(struct assigner *assigner, uint32_t function)
 {
     const struct context_graph *graph = assigner->graph;
     struct assignment *result = assigner->result;
     uint32_t call_count = graph->functions.items[function].calls.count;
     struct assigned_version version = {
         .function = function,
-        .is_clone = is_clone,
+        .is_clone = assigner->functions[function].versions.count != 0,
         .slots = NEW_ARRAY(result->arena, struct slot, call_count),
         .refused = NEW_ARRAY(result->arena, uint8_t, graph->fork_counts[function]),
     };
     for (uint32_t i = 0; i < call_count; i++)
         version.slots[i] = (struct slot){NO_ID, NO_ID, .all_accept = ACCEPTS_ANY};
+    if (version.is_clone)
+        result->growth += graph->unit->functions.items[function].size;
+    PUSH(assigner->arena, assigner->functions[function].versions, result->versions.count);
     PUSH(result->arena, result->versions, version);
     return result->versions.count - 1;
-}
-
-static uint32_t original_of(struct assigner *assigner, uint32_t function)
-{
-    if (assigner->functions[function].original == NO_ID)
-        assigner->functions[function].original = add_version(assigner, function, false);
-    return assigner->functions[function].original;
-}
-
-static uint32_t add_clone(struct assigner *assigner, uint32_t function)
-{
-    uint32_t clone = add_version(assigner, function, true);
-    PUSH(assigner->arena, assigner->functions[function].clones, clone);
-    assigner->result->clone_count++;
-    assigner->result->growth += assigner->graph->unit->functions.items[function].size;
-    return clone;
 }
 
 static void wait_at(struct assigner *assigner, struct slot *slot, uint32_t callee, uint32_t path)
@@ -173,7 +163,8 @@ static bool rehearse(struct assigner *assigner, const struct walker *walker, uin
             uint8_t after = *refused | (ACCEPTS_ANY & ~walker->accepts);
             if (after == ACCEPTS_ANY)
                 return false;
-            PUSH(assigner->arena, assigner->log, (struct undo){refused, *refused});
+            if (after != *refused)
+                PUSH(assigner->arena, assigner->log, (struct undo){refused, *refused});
             *refused = after;
         }
         version = entered->slots[assigner->graph->calls.items[step->call].place].target;
@@ -194,7 +185,9 @@ static void join(struct assigner *assigner, const struct group *group, uint32_t 
     }
 }
 
-static bool try_to_join(struct assigner *assigner, const struct group *group, uint32_t version)
+/* Lower is better.  First come the refusals that the group would add, then the hints. */
+static uint64_t cost_of_joining(struct assigner *assigner, const struct group *group,
+                                uint32_t version)
 {
     bool fits = true;
     group->slot->target = version;
@@ -202,71 +195,108 @@ static bool try_to_join(struct assigner *assigner, const struct group *group, ui
          path = assigner->walkers[path].next)
         fits = rehearse(assigner, &assigner->walkers[path], version);
     group->slot->target = NO_ID;
+    uint64_t refusals = assigner->log.count;
     while (assigner->log.count) {
         struct undo undo = POP(assigner->log);
         *undo.refused = undo.before;
     }
-    if (fits)
-        join(assigner, group, version);
-    return fits;
+
+    uint8_t present = assigner->result->versions.items[version].any_accepts;
+    bool mixes = present && (group->any_accepts & ~present);
+    bool spoils_neutral = mixes && present == ACCEPTS_NEITHER;
+    return fits ? refusals * 4 + spoils_neutral + mixes + (present != group->any_accepts) : NO_FIT;
 }
 
-static bool try_clones(struct assigner *assigner, const struct group *group, uint32_t function)
+static uint32_t choose_version(struct assigner *assigner, const struct group *group,
+                               uint32_t function)
 {
-    id_vector clones = assigner->functions[function].clones;
-    for (uint32_t i = 0; i < clones.count && i < CANDIDATE_LIMIT; i++)
-        if (try_to_join(assigner, group, clones.items[i]))
-            return true;
-    return false;
+    id_vector versions = assigner->functions[function].versions;
+    uint64_t least = NO_FIT;
+    uint32_t best = NO_ID, choices = 0;
+    for (uint32_t i = 0; i < versions.count && i < CANDIDATE_LIMIT; i++) {
+        uint64_t cost = cost_of_joining(assigner, group, versions.items[i]);
+        if (cost < least) {
+            least = cost;
+            best = versions.items[i];
+        }
+        if (!cost || (cost != NO_FIT && ++choices == CHOICE_LIMIT))
+            break;
+    }
+    return best == NO_ID ? add_version(assigner, function) : best;
 }
 
-static struct group describe_group(const struct assigner *assigner, struct slot *slot,
-                                   uint32_t order)
+static struct group describe_group(const struct assigner *assigner, struct slot *slot)
 {
-    struct group group = {.slot = slot, .begin = order};
+    struct group group = {.slot = slot, .order = assigner->groups.count};
     for (uint32_t path = slot->waiting; path != NO_ID; path = assigner->walkers[path].next) {
         const struct walker *walker = &assigner->walkers[path];
         group.fork_count += walker->steps_left <= walker->fork_count;
-        group.hints |= walker->accepts & ~ACCEPTS_NEITHER;
-        group.end++;
+        group.any_accepts |= walker->accepts;
     }
     return group;
 }
 
-/* Neutral groups claim the original first, and cold ones the clones.  Then the hardest to place. */
+/* The hardest to place come first. */
 static int compare_groups(const void *left, const void *right)
 {
     const struct group *a = left, *b = right;
-    if (!a->hints != !b->hints)
-        return a->hints ? 1 : -1;
-    if ((a->hints ^ b->hints) & ACCEPTS_COLD)
-        return a->hints & ACCEPTS_COLD ? -1 : 1;
     if (a->fork_count != b->fork_count)
         return a->fork_count > b->fork_count ? -1 : 1;
-    return a->begin < b->begin ? -1 : 1;
+    return a->order < b->order ? -1 : 1;
 }
 
 static void place_callers(struct assigner *assigner, uint32_t function)
 {
     struct function_state *state = &assigner->functions[function];
-    uint32_t original = original_of(assigner, function);
     assigner->groups.count = 0;
     EACH (slot, state->callers)
-        PUSH(assigner->arena, assigner->groups,
-             describe_group(assigner, *slot, assigner->groups.count));
+        PUSH(assigner->arena, assigner->groups, describe_group(assigner, *slot));
     state->callers.count = 0;
     qsort(assigner->groups.items, assigner->groups.count, sizeof(struct group), compare_groups);
 
-    /* A group that fits nothing but the original waits to see which clones the others need. */
-    EACH (group, assigner->groups) {
-        if (!group->hints && try_to_join(assigner, group, original))
-            continue;
-        if (try_clones(assigner, group, function))
-            continue;
-        if (group->hints && state->clones.count && try_to_join(assigner, group, original))
-            continue;
-        join(assigner, group, add_clone(assigner, function));
-    }
+    /* Trimmed paths call only functions with a fork, and a fork needs two versions. */
+    while (state->versions.count < 2)
+        add_version(assigner, function);
+    EACH (group, assigner->groups)
+        join(assigner, group, choose_version(assigner, group, function));
+}
+
+static void enter(struct assigner *assigner, uint32_t id)
+{
+    const struct context_graph *graph = assigner->graph;
+    const struct path *path = &graph->paths.items[id];
+    assigner->walkers[id] = (struct walker){
+        .step = path->steps + path->kept,
+        .steps_left = path->kept,
+        .fork_count = path->fork_count,
+        .allocations = graph->contexts.items[path->context].allocations,
+        .accepts = path->accepts,
+    };
+    uint32_t function = graph->calls.items[path->steps[path->kept - 1].call].function;
+    struct function_state *state = &assigner->functions[function];
+    if (!state->is_entered)
+        add_version(assigner, function);
+    state->is_entered = true;
+    advance(assigner, id, state->versions.items[0]);
+}
+
+/* How much harm the version may do to a path that the profile never saw. */
+static unsigned partiality(const struct assigned_version *version)
+{
+    return (version->any_accepts & ACCEPTS_COLD ? 4 : 0) +
+           (version->any_accepts & ACCEPTS_HOT ? 2 : 0) + !(version->any_accepts & ACCEPTS_NEITHER);
+}
+
+static void choose_original(struct assignment *result, const struct function_state *state)
+{
+    if (state->is_entered || !state->versions.count)
+        return;
+    struct assigned_version *best = &result->versions.items[state->versions.items[0]];
+    best->is_clone = true;
+    EACH (id, state->versions)
+        if (partiality(&result->versions.items[*id]) < partiality(best))
+            best = &result->versions.items[*id];
+    best->is_clone = false;
 }
 
 struct assignment *assign_clones(const struct context_graph *graph, uint64_t budget)
@@ -282,26 +312,15 @@ struct assignment *assign_clones(const struct context_graph *graph, uint64_t bud
         .walkers = NEW_ARRAY(arena, struct walker, graph->paths.count),
         .ready = fibheap_new(),
     };
-    for (uint32_t function = 0; function < graph->functions.count; function++)
-        assigner.functions[function].original = NO_ID;
     rank_functions(&assigner);
-
-    for (uint32_t i = 0; i < graph->paths.count; i++) {
-        const struct path *path = &graph->paths.items[i];
-        assigner.walkers[i] = (struct walker){
-            .step = path->steps + path->kept,
-            .steps_left = path->kept,
-            .fork_count = path->fork_count,
-            .allocations = graph->contexts.items[path->context].allocations,
-            .accepts = path->accepts,
-        };
-        uint32_t root = graph->calls.items[path->steps[path->kept - 1].call].function;
-        advance(&assigner, i, original_of(&assigner, root));
-    }
+    for (uint32_t path = 0; path < graph->paths.count; path++)
+        enter(&assigner, path);
     while (!fibheap_empty(assigner.ready) && result->growth <= budget) {
         const struct function_state *state = fibheap_extract_min(assigner.ready);
         place_callers(&assigner, (uint32_t)(state - assigner.functions));
     }
+    for (uint32_t function = 0; function < graph->functions.count; function++)
+        choose_original(result, &assigner.functions[function]);
 
     fibheap_delete(assigner.ready);
     arena_destroy(arena);

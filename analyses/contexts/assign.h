@@ -25,7 +25,6 @@ struct assigned_version {
 struct assignment {
     struct arena *arena;
     VECTOR(struct assigned_version) versions;
-    uint32_t clone_count;
     uint64_t growth; /* the instructions in all clones */
 };
 

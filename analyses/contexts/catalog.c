@@ -30,7 +30,7 @@ struct builder {
     VECTOR(struct read_call {
         uint32_t function;
         uint32_t first_frame;
-        const struct unit_call *call;
+        struct unit_call *call;
     })
     calls;
     id_vector frames; /* for each frame of each of those calls, its id */
@@ -85,11 +85,10 @@ static struct routine *add_routine(struct builder *builder, const char *name, co
     return *link = arena_copy(builder->arena, &key, sizeof key);
 }
 
-static uint32_t add_site(struct catalog *catalog, uint32_t function, const struct unit_call *call)
+static uint32_t add_site(struct catalog *catalog, uint32_t function, struct unit_call *call)
 {
-    struct site site = {function, call->callee, NO_ID, NO_ID, call, {0}};
-    PUSH(catalog->arena, site.statements, call->statement);
-    PUSH(catalog->arena, catalog->sites, site);
+    PUSH(catalog->arena, catalog->sites, (struct site){function, call->callee, NO_ID, NO_ID, call});
+    call->twin = NULL;
 
     uint32_t id = catalog->sites.count - 1;
     if (call->callee < catalog->unit->functions.count && !call->is_allocation) {
@@ -107,7 +106,7 @@ static unit_call_vector read_calls(struct catalog *catalog, uint32_t function)
     if (catalog->functions[function].is_read || !unit->functions.items[function].is_readable)
         return (unit_call_vector){0};
     catalog->functions[function].is_read = true;
-    return unit->read_calls(unit->owner, function, catalog->arena);
+    return unit->read_calls(unit->owner, function, catalog->call_arena);
 }
 
 id_vector catalog_skippable_sites(struct catalog *catalog, uint32_t function)
@@ -195,7 +194,7 @@ static uint32_t chain_of(struct catalog *catalog, const uint32_t *frames, uint32
 static void file_call(struct builder *builder, const struct read_call *read)
 {
     struct catalog *catalog = builder->catalog;
-    const struct unit_call *call = read->call;
+    struct unit_call *call = read->call;
     if (!call->frames.count) {
         add_site(catalog, read->function, call);
         return;
@@ -208,7 +207,8 @@ static void file_call(struct builder *builder, const struct read_call *read)
     for (uint32_t id = *first; id != NO_ID && catalog->sites.items[id].function == read->function;
          id = catalog->sites.items[id].next)
         if (catalog->sites.items[id].callee == call->callee) {
-            PUSH(catalog->arena, catalog->sites.items[id].statements, call->statement);
+            call->twin = catalog->sites.items[id].call->twin;
+            catalog->sites.items[id].call->twin = call;
             return;
         }
     uint32_t site = add_site(catalog, read->function, call);
@@ -275,12 +275,13 @@ static void pair_functions(struct builder *builder)
             find_frames(builder->catalog, pairing);
 }
 
-struct catalog *catalog_create(struct arena *arena, const struct unit *unit,
-                               const struct profile *profile)
+struct catalog *catalog_create(struct arena *arena, struct arena *call_arena,
+                               const struct unit *unit, const struct profile *profile)
 {
     struct catalog *catalog = NEW(arena, struct catalog);
     *catalog = (struct catalog){
         .arena = arena,
+        .call_arena = call_arena,
         .unit = unit,
         .functions = NEW_ARRAY(arena, struct catalog_function, unit->functions.count),
         .extensions = pair_map_create(arena),
@@ -292,6 +293,8 @@ struct catalog *catalog_create(struct arena *arena, const struct unit *unit,
         arena_table(builder.arena, 2 * (size_t)unit->functions.count, hash_routine, same_name);
 
     read_profiled_functions(&builder);
+    RESERVE_EMPTY(arena, catalog->sites, builder.calls.count);
+    RESERVE_EMPTY(arena, catalog->chains, builder.frames.count);
     EACH (routine, builder.framed)
         number_frames(&builder, *routine);
     EACH (call, builder.calls)

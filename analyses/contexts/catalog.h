@@ -9,10 +9,9 @@
 /* The calls of one function that have the same frames and callee. */
 struct site {
     uint32_t function, callee;
-    uint32_t next; /* with the same frames */
-    uint32_t node; /* the graph's, for a direct call; NO_ID until it has one */
-    const struct unit_call *call;
-    id_vector statements;
+    uint32_t next;          /* with the same frames */
+    uint32_t node;          /* the graph's, for a direct call; NO_ID until it has one */
+    struct unit_call *call; /* the first; the rest are its twins */
 };
 
 /* A sequence of frames, from the innermost outward, that some site's frames begin with.  The id of
@@ -29,7 +28,7 @@ struct catalog_function {
 };
 
 struct catalog {
-    struct arena *arena;
+    struct arena *arena, *call_arena;
     const struct unit *unit;
     struct catalog_function *functions;
     VECTOR(struct site) sites;
@@ -39,9 +38,10 @@ struct catalog {
     bool *has_body;             /* by the profile's frame: its function is defined here */
 };
 
-/* Reads the functions that the profile names, and finds its frames in them. */
-struct catalog *catalog_create(struct arena *arena, const struct unit *unit,
-                               const struct profile *profile);
+/* Reads the functions that the profile names, and finds its frames in them.  The unit's calls go
+ * into `call_arena`, which may outlive the catalog. */
+struct catalog *catalog_create(struct arena *arena, struct arena *call_arena,
+                               const struct unit *unit, const struct profile *profile);
 
 /* Reads the function if need be.  That may move the sites. */
 id_vector catalog_skippable_sites(struct catalog *catalog, uint32_t function);

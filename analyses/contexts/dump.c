@@ -137,8 +137,8 @@ static void print_node(const struct picture *picture, const struct shown_node *n
     if (node->clone != NO_ID)
         fprintf(out, " version %u", node->clone);
     fprintf(out, "%cstatement", separator);
-    EACH (statement, call->statements)
-        fprintf(out, " %u", *statement);
+    for (const struct unit_call *twin = call->first; twin; twin = twin->twin)
+        fprintf(out, " %u", twin->statement);
     fprintf(out, "%c%s ", separator, call->is_allocation ? "allocates with" : "calls");
     print_name(out, names->function(names->owner, call->callee));
     if (call->is_indirect)

@@ -29,8 +29,7 @@ struct graph_call {
     uint32_t function, callee;
     uint32_t place; /* in its function's list of calls */
     bool is_allocation, is_indirect;
-    /* More than one if the compiler duplicated the call; no profile can tell those apart. */
-    id_vector statements;
+    const struct unit_call *first; /* of its statements; the rest are twins */
 };
 
 struct graph_function {
@@ -78,6 +77,7 @@ struct context_graph {
     VECTOR(struct graph_call) calls;
     VECTOR(struct graph_context) contexts;
     VECTOR(struct path) paths;
+    bool has_obstacles;
     uint32_t *fork_counts; /* by function, set by graph_trim */
 };
 

@@ -90,7 +90,7 @@ static void report_miss(struct context_result *result, const struct path *path,
     PUSH(result->arena, result->plan.remarks,
          (struct remark){.kind = REMARK_MISSED,
                          .function = allocation->function,
-                         .statement = allocation->statements.items[0],
+                         .statement = allocation->first->statement,
                          .version = NO_ID,
                          .text = arena_copy(result->arena, text, size + 1)});
     free(text);
@@ -121,7 +121,7 @@ static void report_allocation(struct plan *plan, const struct graph_call *call, 
     PUSH(plan->arena, plan->remarks,
          (struct remark){.kind = REMARK_DONE,
                          .function = call->function,
-                         .statement = call->statements.items[0],
+                         .statement = call->first->statement,
                          .version = NO_ID,
                          .text = text});
 }

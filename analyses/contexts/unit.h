@@ -22,6 +22,9 @@ struct unit_call {
     /* Outermost first: the inlined calls around it, then its own.  A call that the compiler made
      * up, such as that of a thunk or of a split function's other part, has no frame of its own. */
     VECTOR(struct unit_frame) frames;
+    /* Set by the analysis: the next copy of this call in its function.  No profile tells them
+     * apart. */
+    struct unit_call *twin;
 };
 
 typedef VECTOR(struct unit_call) unit_call_vector;

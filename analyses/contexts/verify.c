@@ -2,16 +2,6 @@
 
 #include <stdlib.h>
 
-struct replay replay_begin(struct arena *arena, const struct context_graph *graph,
-                           const struct plan *plan)
-{
-    struct replay replay = {graph, plan, arena_absent_ids(arena, graph->functions.count)};
-    for (uint32_t id = 0; id < plan->versions.count; id++)
-        if (!plan->versions.items[id].is_clone)
-            replay.originals[plan->versions.items[id].function] = id;
-    return replay;
-}
-
 static int compare_statements(const void *statement, const void *edit)
 {
     uint32_t a = *(const uint32_t *)statement, b = ((const struct call_edit *)edit)->statement;
@@ -33,20 +23,53 @@ static const struct route *route_taken(const struct version *version, uint32_t s
     return NULL;
 }
 
+/* The originals' turns come first, by call.  Those of each clone follow, by the call's place. */
+struct turn {
+    uint32_t clone;      /* that the call goes to, or NO_ID */
+    uint32_t first_turn; /* of that clone */
+    uint8_t hint;
+};
+
+struct replay replay_begin(struct arena *arena, const struct context_graph *graph,
+                           const struct plan *plan)
+{
+    uint32_t *first_turns = NEW_ARRAY(arena, uint32_t, plan->versions.count);
+    uint32_t count = graph->calls.count;
+    for (uint32_t id = 0; id < plan->versions.count; id++) {
+        first_turns[id] = count;
+        if (plan->versions.items[id].is_clone)
+            count += graph->functions.items[plan->versions.items[id].function].calls.count;
+    }
+    struct turn *turns = NEW_ARRAY(arena, struct turn, count);
+    for (uint32_t i = 0; i < count; i++)
+        turns[i].clone = NO_ID;
+
+    for (uint32_t id = 0; id < plan->versions.count; id++) {
+        const struct version *version = &plan->versions.items[id];
+        EACH (call_id, graph->functions.items[version->function].calls) {
+            const struct graph_call *call = &graph->calls.items[*call_id];
+            const struct route *route = route_taken(version, call->first->statement, call->callee);
+            if (route)
+                turns[version->is_clone ? first_turns[id] + call->place : *call_id] = (struct turn){
+                    route->version, route->version == NO_ID ? 0 : first_turns[route->version],
+                    route->hint};
+        }
+    }
+    return (struct replay){graph, turns};
+}
+
 uint8_t replay_path(const struct replay *replay, const struct path *path, uint32_t *clones)
 {
-    const struct route *route = NULL;
+    struct turn turn = {.clone = NO_ID};
     for (uint32_t i = path->length; i--;) {
-        const struct graph_call *call = &replay->graph->calls.items[path->steps[i].call];
-        uint32_t clone = route ? route->version : NO_ID;
+        uint32_t call = path->steps[i].call;
         if (clones)
-            clones[i] = clone;
-        uint32_t version = clone == NO_ID ? replay->originals[call->function] : clone;
-        route = version == NO_ID ? NULL
-                                 : route_taken(&replay->plan->versions.items[version],
-                                               call->statements.items[0], call->callee);
+            clones[i] = turn.clone;
+        turn = replay->turns[turn.clone == NO_ID
+                                 ? call
+                                 : turn.first_turn + replay->graph->calls.items[call].place];
     }
-    return route ? route->hint : 0;
+    return turn.hint;
 }
 
 static const char *verify_path(const struct context_graph *graph, const struct path *path)
@@ -72,8 +95,7 @@ const char *verify_graph(const struct context_graph *graph)
     for (uint32_t id = 0; id < graph->calls.count; id++) {
         const struct graph_call *call = &graph->calls.items[id];
         id_vector listed = graph->functions.items[call->function].calls;
-        if (!call->statements.count || call->place >= listed.count ||
-            listed.items[call->place] != id)
+        if (call->place >= listed.count || listed.items[call->place] != id)
             return "a call is not in its function";
     }
     const char *failure = NULL;
@@ -86,9 +108,9 @@ const char *verify_graph(const struct context_graph *graph)
 static const char *verify_call(const struct plan *plan, const struct version *version,
                                const struct graph_call *call, bool *is_called)
 {
-    const struct route *route = route_taken(version, call->statements.items[0], call->callee);
-    for (uint32_t i = 1; i < call->statements.count; i++) {
-        const struct route *twin = route_taken(version, call->statements.items[i], call->callee);
+    const struct route *route = route_taken(version, call->first->statement, call->callee);
+    for (const struct unit_call *copy = call->first->twin; copy; copy = copy->twin) {
+        const struct route *twin = route_taken(version, copy->statement, call->callee);
         if (!route != !twin ||
             (route && (twin->version != route->version || twin->hint != route->hint)))
             return "copies of one call go different ways";

@@ -8,8 +8,7 @@
 
 struct replay {
     const struct context_graph *graph;
-    const struct plan *plan;
-    uint32_t *originals; /* by function: the version that edits it, or NO_ID */
+    const struct turn *turns; /* where the plan sends each call of each version */
 };
 
 struct replay replay_begin(struct arena *arena, const struct context_graph *graph,

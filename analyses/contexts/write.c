@@ -71,8 +71,8 @@ static void collect_routes(struct writer *writer, uint32_t id, const struct slot
     if (call->is_indirect)
         PUSH(writer->plan->arena, route.guards,
              (struct guard){GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, call->callee, 0)});
-    EACH (statement, call->statements)
-        PUSH(writer->arena, writer->routes, (struct pending_route){*statement, route});
+    for (const struct unit_call *twin = call->first; twin; twin = twin->twin)
+        PUSH(writer->arena, writer->routes, (struct pending_route){twin->statement, route});
 }
 
 /* By statement, and then the likeliest target first. */
@@ -158,8 +158,7 @@ void assignment_write(const struct assignment *assignment, const struct context_
         .allocations = NEW_ARRAY(arena, double, graph->functions.count),
         .is_hinted = NEW_ARRAY(arena, bool, graph->calls.count),
     };
-    plan->versions.capacity = assignment->versions.count;
-    plan->versions.items = NEW_ARRAY(plan->arena, struct version, plan->versions.capacity);
+    RESERVE_EMPTY(plan->arena, plan->versions, assignment->versions.count);
     for (uint32_t id = 0; id < assignment->versions.count; id++) {
         survey(&writer, &assignment->versions.items[id]);
         if (assignment->versions.items[id].is_clone)

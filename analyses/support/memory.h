@@ -46,6 +46,11 @@ void *vector_grow(struct arena *arena, const void *items, uint32_t *capacity, si
         (vector).items[(vector).count++] = pushed_;                                                \
     } while (0)
 
+/* Gives an empty vector room for `room` items, which spares the arena its smaller copies. */
+#define RESERVE_EMPTY(arena, vector, room)                                                         \
+    ((vector).capacity = (room),                                                                   \
+     (vector).items = NEW_ARRAY(arena, __typeof__(*(vector).items), (vector).capacity))
+
 #define POP(vector) ((vector).items[--(vector).count])
 #define LAST(vector) ((vector).items[(vector).count - 1])
 
