@@ -1,0 +1,217 @@
+/* The region IR: scalars in SSA form, memory through explicit addresses, dense ids throughout.
+ * docs/text-ir.md gives the text form and the operands of each instruction. */
+#ifndef RAMET_IR_IR_H
+#define RAMET_IR_IR_H
+
+#include "ir/contents.h"
+#include "plan/plan.h"
+
+enum ir_type_kind { IR_VOID, IR_SIGNED, IR_UNSIGNED, IR_POINTER, IR_FLOAT, IR_OTHER };
+
+struct scalar_type {
+    uint8_t kind;
+    uint8_t bits; /* 1 to 64; 0 for void and other */
+};
+
+#define IR_ANY_COUNT (-1)
+
+/* X(enumerator, spelling, operand count) */
+#define IR_OPCODES(X)                                                                              \
+    X(OP_CONSTANT, "constant", 0)                                                                  \
+    X(OP_PARAMETER, "parameter", 0)                                                                \
+    X(OP_LOCAL, "local", 0)                                                                        \
+    X(OP_PHI, "phi", IR_ANY_COUNT)                                                                 \
+    X(OP_CONVERT, "convert", 1)                                                                    \
+    X(OP_ADD, "add", 2)                                                                            \
+    X(OP_SUBTRACT, "subtract", 2)                                                                  \
+    X(OP_MULTIPLY, "multiply", 2)                                                                  \
+    X(OP_DIVIDE, "divide", 2)                                                                      \
+    X(OP_REMAINDER, "remainder", 2)                                                                \
+    X(OP_AND, "and", 2)                                                                            \
+    X(OP_OR, "or", 2)                                                                              \
+    X(OP_XOR, "xor", 2)                                                                            \
+    X(OP_SHIFT_LEFT, "shift_left", 2)                                                              \
+    X(OP_SHIFT_RIGHT, "shift_right", 2)                                                            \
+    X(OP_MINIMUM, "minimum", 2)                                                                    \
+    X(OP_MAXIMUM, "maximum", 2)                                                                    \
+    X(OP_EQUAL, "equal", 2)                                                                        \
+    X(OP_UNEQUAL, "unequal", 2)                                                                    \
+    X(OP_LESS, "less", 2)                                                                          \
+    X(OP_AT_MOST, "at_most", 2)                                                                    \
+    X(OP_SELECT, "select", 3)                                                                      \
+    X(OP_OFFSET, "offset", 2)                                                                      \
+    X(OP_ELEMENT, "element", 2)                                                                    \
+    X(OP_DISTANCE, "distance", 2)                                                                  \
+    X(OP_COMPUTE, "compute", IR_ANY_COUNT)                                                         \
+    X(OP_LOAD, "load", 1)                                                                          \
+    X(OP_LENGTH, "length", 1)                                                                      \
+    X(OP_SCAN, "scan", 3)                                                                          \
+    X(OP_STORE, "store", 2)                                                                        \
+    X(OP_MOVE, "move", 3)                                                                          \
+    X(OP_FILL, "fill", 3)                                                                          \
+    X(OP_ALLOCATE, "allocate", 1)                                                                  \
+    X(OP_RELEASE, "release", 1)                                                                    \
+    X(OP_CALL, "call", IR_ANY_COUNT)                                                               \
+    X(OP_OPAQUE, "opaque", IR_ANY_COUNT)                                                           \
+    X(OP_BRANCH, "branch", 1)                                                                      \
+    X(OP_SWITCH, "switch", IR_ANY_COUNT)                                                           \
+    X(OP_RETURN, "return", IR_ANY_COUNT)
+
+#define IR_ENUMERATOR(enumerator, spelling, operand_count) enumerator,
+enum ir_opcode { IR_OPCODES(IR_ENUMERATOR) OP_COUNT };
+#undef IR_ENUMERATOR
+
+struct ir_opcode_syntax {
+    const char *spelling;
+    int operand_count;
+};
+
+extern const struct ir_opcode_syntax ir_opcode_syntax[OP_COUNT];
+
+/* An instruction's id is also the id of its result. */
+struct ir_instruction {
+    enum ir_opcode opcode;
+    struct scalar_type type;
+    bool is_implicit;   /* it spells out part of another statement, and costs nothing */
+    uint32_t region;    /* NO_ID for a constant, which may be used anywhere */
+    uint32_t statement; /* the number by which a plan names it, or NO_ID */
+    uint32_t operand_count;
+    uint32_t *operands; /* a phi has one for each incoming edge, in their order */
+    const char *name;   /* or null */
+    union {
+        struct value constant;
+        struct {
+            uint32_t size;  /* the bytes of a load, store or array element */
+            uint32_t count; /* the elements that an index stays within, or 0; a parameter's index */
+        };
+    };
+};
+
+struct ir_edge {
+    uint32_t from, to;
+    bool is_exceptional; /* taken when the region's last call does not return normally */
+};
+
+/* A basic block.  A branch leaves by its first edge if true, and otherwise by its second.  A switch
+ * has the default first, then one edge for each case.  Any other region may take any edge. */
+struct ir_region {
+    id_vector instructions;
+    id_vector incoming, outgoing; /* edges */
+    double weight;                /* executions for each call of the function */
+};
+
+/* X(member, spelling) */
+#define IR_FUNCTION_FLAGS(X)                                                                       \
+    X(is_open, "open")               /* it has callers that are not direct calls in the module */  \
+    X(is_main, "main")               /* the program starts here, once */                           \
+    X(is_untrusted, "untrusted")     /* calls may reach some other body */                         \
+    X(is_replaceable, "replaceable") /* ... or one compiled elsewhere from the same source */      \
+    X(is_constructor, "constructor")                                                               \
+    X(is_irregular, "irregular") /* control may re-enter it through longjmp or the like */         \
+    X(is_nonnull, "nonnull")     /* its address is not null */                                     \
+    X(is_small, "small")         /* it is optimized for size */                                    \
+    X(is_cold, "cold")                                                                             \
+    X(is_requested, "requested") /* the source asks for it to be specialized */
+
+#define IR_GLOBAL_FLAGS(X)                                                                         \
+    X(is_constant, "constant")                                                                     \
+    X(is_enclosed, "enclosed")     /* only the module's instructions can name it */                \
+    X(is_duplicated, "duplicated") /* each function that names it may get its own copy */          \
+    X(is_nonnull, "nonnull")                                                                       \
+    X(is_string, "string")
+
+#define IR_MEMBER(member, spelling) bool member;
+
+struct ir_function {
+    const char *name;
+    struct scalar_type result;
+    IR_FUNCTION_FLAGS(IR_MEMBER)
+    const char *obstacle; /* why it must not be cloned, or null */
+    double calls;         /* as measured by a profile; negative without one */
+    id_vector parameters;
+    VECTOR(struct ir_instruction) instructions;
+    VECTOR(struct ir_region) regions; /* the entry comes first; a declaration has none */
+    VECTOR(struct ir_edge) edges;
+};
+
+struct ir_global {
+    const char *name;
+    IR_GLOBAL_FLAGS(IR_MEMBER)
+    const struct contents *initializer; /* read it through ir_initializer */
+};
+
+#undef IR_MEMBER
+
+/* What a module may ask of whoever lifted it.  Each may be null. */
+struct ir_source {
+    void *owner;
+    /* May add declarations and globals to the module. */
+    const struct contents *(*initializer)(void *owner, uint32_t global);
+    /* The member at this offset from a pointer parameter, or in a global if `function` is NO_ID. */
+    const char *(*member_name)(void *owner, uint32_t function, uint32_t index, int64_t offset);
+};
+
+struct ir_module {
+    struct arena *arena;
+    VECTOR(struct ir_function *) functions;
+    VECTOR(struct ir_global *) globals;
+    struct ir_source source;
+};
+
+struct ir_function *ir_add_function(struct ir_module *module, const char *name);
+struct ir_global *ir_add_global(struct ir_module *module, const char *name);
+uint32_t ir_add_region(struct ir_module *module, struct ir_function *function, double weight);
+void ir_add_edge(struct ir_module *module, struct ir_function *function, uint32_t from, uint32_t to,
+                 bool is_exceptional);
+uint32_t ir_add_constant(struct ir_module *module, struct ir_function *function,
+                         struct scalar_type type, struct value value);
+
+/* Appends to `region`, unless that is NO_ID.  The operands are copied. */
+uint32_t ir_add_instruction(struct ir_module *module, struct ir_function *function, uint32_t region,
+                            enum ir_opcode opcode, struct scalar_type type,
+                            const uint32_t *operands, uint32_t operand_count);
+
+const struct contents *ir_initializer(const struct ir_module *module, uint32_t global);
+struct names ir_names(const struct ir_module *module);
+
+static inline struct ir_instruction *ir_at(const struct ir_function *function, uint32_t id)
+{
+    return &function->instructions.items[id];
+}
+
+static inline struct ir_instruction *ir_operand(const struct ir_function *function,
+                                                const struct ir_instruction *user, uint32_t index)
+{
+    return ir_at(function, user->operands[index]);
+}
+
+static inline bool ir_is_integer(struct scalar_type type)
+{
+    return type.kind == IR_SIGNED || type.kind == IR_UNSIGNED;
+}
+
+static inline bool ir_is_comparison(enum ir_opcode opcode)
+{
+    return opcode >= OP_EQUAL && opcode <= OP_AT_MOST;
+}
+
+static inline bool ir_is_null(const struct ir_instruction *instruction)
+{
+    return instruction->opcode == OP_CONSTANT &&
+           value_equal(instruction->constant, value_integer(0));
+}
+
+/* The region's branch, switch or return; null if it has none. */
+const struct ir_instruction *ir_terminator(const struct ir_function *function, uint32_t region);
+
+bool ir_may_unwind(const struct ir_function *function, uint32_t region);
+
+/* Whether the call certainly runs the body of function `callee`, with its arguments as they are. */
+bool ir_call_enters(const struct ir_module *module, const struct ir_function *caller,
+                    const struct ir_instruction *call, uint32_t callee);
+
+/* The function that an instruction names as its callee and enters; otherwise NO_ID. */
+uint32_t ir_direct_callee(const struct ir_module *module, const struct ir_function *caller,
+                          const struct ir_instruction *instruction);
+
+#endif

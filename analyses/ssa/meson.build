@@ -1,0 +1,1 @@
+analyses_sources += files('accesses.c', 'dataflow.c', 'objects.c', 'ssa.c')
