@@ -1,0 +1,16 @@
+/* What an instruction will cost once GCC has optimized it with the constants that we know. */
+#ifndef RAMET_SOLVER_COST_H
+#define RAMET_SOLVER_COST_H
+
+#include "ir/ir.h"
+
+/* Both are in simple machine instructions. */
+struct cost {
+    double size, time;
+};
+
+/* `values` has an entry for each instruction.  A call's cost leaves out its callee's. */
+struct cost instruction_cost(const struct ir_module *module, const struct ir_function *function,
+                             uint32_t id, const struct value *values);
+
+#endif

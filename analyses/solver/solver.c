@@ -1,0 +1,199 @@
+/* Remembers summaries, finds their fixed point through recursion, and keeps the work bounded. */
+#include "ir/users.h"
+#include "solver/transfer.h"
+
+#include <sys/param.h>
+
+#define STEPS_PER_INSTRUCTION 100
+#define STEPS_FOR_ANY_MODULE 2000000
+#define CONTEXTS_PER_FUNCTION 500
+
+/* How often a function is solved again because the values that its loops leave became known. */
+#define EXIT_VALUE_ROUNDS 3
+
+/* After this many rounds, whatever a recursion is still adding to is taken to be everything. */
+#define ROUNDS_BEFORE_WIDENING 3
+
+/* From this many activations on, a recursive call keeps only what it shares with the last. */
+#define DISTINCT_ACTIVATIONS 3
+
+void solver_begin(struct arena *arena, const struct ir_module *module, struct solver *solver)
+{
+    *solver = (struct solver){.arena = arena,
+                              .module = module,
+                              .shapes = NEW_ARRAY(arena, struct shape *, module->functions.count),
+                              .limit_met = NEW_ARRAY(arena, const char *, module->functions.count),
+                              .steps_left = STEPS_FOR_ANY_MODULE,
+                              .rests_on = NO_ID};
+    EACH (function, module->functions)
+        solver->steps_left += (int64_t)STEPS_PER_INSTRUCTION * (*function)->instructions.count;
+    survey_module(arena, module, &solver->survey);
+    context_table_begin(arena, &solver->contexts);
+}
+
+void solver_end(struct solver *solver)
+{
+    context_table_end(&solver->contexts);
+}
+
+const struct shape *solver_shape(struct solver *solver, uint32_t function)
+{
+    if (!solver->shapes[function]) {
+        const struct ir_function *body = solver->module->functions.items[function];
+        struct shape *shape = solver->shapes[function] = NEW(solver->arena, struct shape);
+        cfg_build(solver->arena, body, &shape->cfg);
+        loops_find(solver->arena, &shape->cfg, &shape->forest);
+        shape->users = users_find(solver->arena, body);
+        objects_find(solver->arena, solver->module, function, &shape->cfg, shape->users,
+                     solver->survey.statics, &shape->objects);
+    }
+    return solver->shapes[function];
+}
+
+struct context *solver_root(struct solver *solver, uint32_t function)
+{
+    const struct ir_function *body = solver->module->functions.items[function];
+    const id_vector *statics = &solver->survey.statics[function];
+    uint32_t slot_count = body->parameters.count + statics->count;
+    struct binding *bindings = NEW_ARRAY(solver->arena, struct binding, slot_count);
+    for (uint32_t slot = 0; slot < slot_count; slot++)
+        bindings[slot].value = value_unknown();
+    if (body->is_main && !solver->survey.callers[function].count)
+        for (uint32_t i = 0; i < statics->count; i++)
+            bindings[body->parameters.count + i].contents =
+                contents_move(solver->arena, &contents_unknown, range_everything(),
+                              ir_initializer(solver->module, statics->items[i]), 0);
+    return context_intern(&solver->contexts, function, bindings, slot_count);
+}
+
+void solver_generalize(struct arena *arena, const context_stack *callers, uint32_t function,
+                       struct binding *bindings, const bool *is_literal)
+{
+    const struct context *last = NULL;
+    uint32_t activations = 0;
+    EACH (caller, *callers)
+        if ((*caller)->function == function) {
+            last = *caller;
+            activations++;
+        }
+    for (uint32_t slot = 0; last && slot < last->slot_count; slot++) {
+        struct binding *binding = &bindings[slot];
+        const struct binding *earlier = &last->bindings[slot];
+        bool may_be_new = activations < DISTINCT_ACTIVATIONS;
+        if (!may_be_new || (value_is_constant(earlier->value) && !(is_literal && is_literal[slot])))
+            binding->value = value_meet(binding->value, earlier->value);
+        if (binding->contents && (earlier->contents || !may_be_new))
+            binding->contents =
+                contents_meet(arena, binding->contents,
+                              earlier->contents ? earlier->contents : &contents_unknown);
+    }
+}
+
+struct solution *solver_solve(struct solver *solver, struct context *context, struct arena *arena)
+{
+    struct solution *solution = NEW(arena, struct solution);
+    *solution = (struct solution){.arena = arena,
+                                  .solver = solver,
+                                  .context = context,
+                                  .function = solver->module->functions.items[context->function],
+                                  .shape = solver_shape(solver, context->function)};
+    PUSH(solver->arena, solver->stack, context);
+    uint32_t round = 0;
+    do
+        propagate(solution);
+    while (run_loops(solution, round++ < EXIT_VALUE_ROUNDS));
+    solver->stack.count--;
+    return solution;
+}
+
+static bool add_ranges(struct arena *arena, range_set *assumed, const range_set *found, bool widens)
+{
+    bool has_grown = false;
+    EACH (range, *found)
+        has_grown |= range_set_add(arena, assumed, *range);
+    if (has_grown && widens)
+        range_set_add(arena, assumed, range_everything());
+    return has_grown;
+}
+
+/* Returns whether the assumption was too small. */
+static bool extend_assumption(struct arena *arena, struct context *context,
+                              const struct summary *found, bool widens)
+{
+    bool has_grown = false;
+    for (uint32_t slot = 0; slot < context->slot_count; slot++) {
+        struct effect *assumed = &context->summary.effects[slot];
+        const struct effect *effect = &found->effects[slot];
+        if (assumed->capture || !context->bindings[slot].contents)
+            continue;
+        has_grown |= effect->capture || effect->is_returned > assumed->is_returned;
+        assumed->capture = effect->capture;
+        assumed->is_returned |= effect->is_returned;
+        has_grown |= add_ranges(arena, &assumed->reads, &effect->reads, widens);
+        has_grown |= add_ranges(arena, &assumed->writes, &effect->writes, widens);
+    }
+    return has_grown;
+}
+
+/* Recursive calls first assume that the function touches nothing, and then what the last round
+ * found, until a round finds no more.  What was solved on a wrong assumption is forgotten. */
+static void find_summary(struct solver *solver, struct context *context)
+{
+    uint32_t depth = solver->stack.count, first_provisional = solver->provisional.count;
+    uint32_t callers_rest_on = solver->rests_on;
+    context->state = CONTEXT_SOLVING;
+    context->rests_on = depth;
+    context->summary =
+        (struct summary){.effects = NEW_ARRAY(solver->arena, struct effect, context->slot_count)};
+
+    struct summary found;
+    for (uint32_t round = 0;; round++) {
+        context->was_assumed = false;
+        solver->rests_on = NO_ID;
+        struct arena *scratch = arena_create();
+        found = summarize_solution(solver_solve(solver, context, scratch));
+        arena_destroy(scratch);
+        if (!context->was_assumed ||
+            !extend_assumption(solver->arena, context, &found, round >= ROUNDS_BEFORE_WIDENING))
+            break;
+        while (solver->provisional.count > first_provisional)
+            POP(solver->provisional)->state = CONTEXT_NEW;
+    }
+
+    context->summary = found;
+    context->state = CONTEXT_SOLVED;
+    PUSH(solver->arena, solver->provisional, context);
+    uint32_t rests_on = solver->rests_on < depth ? solver->rests_on : NO_ID;
+    for (uint32_t i = first_provisional; i < solver->provisional.count; i++)
+        solver->provisional.items[i]->rests_on = rests_on;
+    if (rests_on == NO_ID)
+        solver->provisional.count = first_provisional;
+    solver->rests_on = callers_rest_on;
+}
+
+static const char *limit_in_the_way(struct solver *solver, uint32_t function)
+{
+    if (solver->stack.count >= CALL_DEPTH_LIMIT)
+        return "its calls are nested too deeply";
+    if (solver->steps_left <= 0)
+        return "the analysis used up its budget for this unit";
+    solver_shape(solver, function);
+    return solver->shapes[function]->summarized++ < CONTEXTS_PER_FUNCTION
+               ? NULL
+               : "it is called in too many different ways";
+}
+
+const struct summary *solver_summarize(struct solver *solver, struct context *context)
+{
+    if (context->state == CONTEXT_NEW) {
+        const char *limit = limit_in_the_way(solver, context->function);
+        if (limit) {
+            solver->limit_met[context->function] = limit;
+            return NULL;
+        }
+        find_summary(solver, context);
+    }
+    context->was_assumed |= context->state == CONTEXT_SOLVING;
+    solver->rests_on = MIN(solver->rests_on, context->rests_on);
+    return &context->summary;
+}

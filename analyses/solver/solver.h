@@ -1,0 +1,133 @@
+/* Interprocedural sparse conditional constant propagation, over scalars and private objects.
+ *
+ * A function is solved once for each context.  A call is solved by summarizing its callee in the
+ * context that the arguments give; summaries are remembered, solutions are not. */
+#ifndef RAMET_SOLVER_SOLVER_H
+#define RAMET_SOLVER_SOLVER_H
+
+#include "solver/context.h"
+#include "solver/cost.h"
+#include "solver/survey.h"
+#include "ssa/objects.h"
+
+/* Calls nested deeper than this are unknown. */
+#define CALL_DEPTH_LIMIT 48
+
+/* What a function looks like in every context. */
+struct shape {
+    struct cfg cfg;
+    struct loop_forest forest;
+    const id_vector *users;
+    struct objects objects;
+    uint32_t summarized; /* the contexts that were, so far */
+};
+
+typedef VECTOR(struct context *) context_stack;
+
+struct solver {
+    struct arena *arena;
+    const struct ir_module *module;
+    struct survey survey;
+    struct context_table contexts;
+    struct shape **shapes; /* made on demand */
+    int64_t steps_left;
+    const char **limit_met; /* for each function, why calls of it were left unknown, or null */
+
+    context_stack stack;       /* the contexts being solved */
+    context_stack provisional; /* solved, but resting on an assumption about one of those */
+    uint32_t rests_on;         /* the least depth that the current solution rests on */
+};
+
+/* An executable call. */
+struct call {
+    uint32_t callee;               /* NO_ID if it may run anything */
+    struct context *context;       /* null if the callee is unknown */
+    const struct summary *summary; /* null if it is unknown, or was not needed */
+    uint32_t *objects;             /* the private object behind each of the callee's slots */
+    struct value *pointers;        /* and where in it the slot points */
+};
+
+/* A loop run iteration by iteration on the constants of a solution. */
+struct unrolling {
+    uint32_t trips;       /* the most times that the header runs; 0 if that is not known */
+    struct cost unrolled; /* of one run of the loop, with the inner loops that are bounded */
+    double rolled_time;
+    uint32_t copied;                  /* instructions, before any are folded */
+    uint32_t decisions;               /* branches within the body that only unrolling decides */
+    bool is_leaf;                     /* no call or inner loop is left */
+    VECTOR(struct unroll_edit) inner; /* here `statement` is a loop */
+};
+
+/* What a value is once its loop has ended. */
+struct exit_value {
+    uint32_t loop;
+    struct value value;
+};
+
+struct solution {
+    struct arena *arena;
+    struct solver *solver;
+    struct context *context;
+    const struct ir_function *function;
+    const struct shape *shape;
+    struct value *values;             /* of each instruction */
+    const struct contents **contents; /* after each memory node that defines */
+    bool *is_live_region, *is_live_edge;
+    struct call **calls;            /* of each instruction */
+    struct unrolling *unrollings;   /* of each loop */
+    struct exit_value *exit_values; /* of each instruction; null if none is known */
+    bool *is_dead_exit;             /* of each edge; null with the above */
+};
+
+void solver_begin(struct arena *arena, const struct ir_module *module, struct solver *solver);
+void solver_end(struct solver *solver);
+
+const struct shape *solver_shape(struct solver *solver, uint32_t function);
+
+/* The context that holds for every call of the function. */
+struct context *solver_root(struct solver *solver, uint32_t function);
+
+/* The solution lives in `arena`. */
+struct solution *solver_solve(struct solver *solver, struct context *context, struct arena *arena);
+
+/* Null, with `limit_met` set, if that would pass a limit. */
+const struct summary *solver_summarize(struct solver *solver, struct context *context);
+
+/* Weakens the bindings of a call that is made within `callers`, so that recursion leads to few
+ * contexts.  `is_literal` marks the slots whose constants are written at the call, and may be
+ * null. */
+void solver_generalize(struct arena *arena, const context_stack *callers, uint32_t function,
+                       struct binding *bindings, const bool *is_literal);
+
+/* An operand as its user sees it: after a loop, a value may be known although it varied inside. */
+static inline struct value solution_operand(const struct solution *solution,
+                                            const struct ir_instruction *user, uint32_t index)
+{
+    uint32_t operand = user->operands[index];
+    if (solution->exit_values && solution->values[operand].kind != VALUE_PENDING) {
+        const struct exit_value *known = &solution->exit_values[operand];
+        if (value_is_constant(known->value) &&
+            !loop_contains(&solution->shape->forest, known->loop, user->region))
+            return known->value;
+    }
+    return solution->values[operand];
+}
+
+static inline uint32_t solution_tag(const struct solution *solution,
+                                    const struct ir_instruction *user, uint32_t index)
+{
+    return solution->shape->objects.tags[user->operands[index]];
+}
+
+/* The object behind one of the function's own slots, or NO_ID. */
+uint32_t solution_slot_object(const struct solution *solution, uint32_t slot);
+
+/* The bytes that a live access reads and may write, and those that it surely overwrites. */
+struct footprint {
+    range_set reads, writes;
+    struct range kills;
+};
+
+struct footprint solution_footprint(const struct solution *solution, uint32_t node);
+
+#endif

@@ -1,0 +1,134 @@
+/* Sorts the enclosed globals into those never written, those private to main, and the rest. */
+#include "solver/survey.h"
+
+/* Each costs a slot in the contexts of all functions above its users. */
+#define STATIC_LIMIT 32
+
+struct global_use {
+    bool is_exposed;    /* code outside main's call tree may do more than load from it */
+    bool is_configured; /* something suggests that constants are put into it */
+};
+
+static uint32_t named_global(const struct ir_instruction *instruction)
+{
+    return instruction->opcode == OP_CONSTANT && instruction->constant.kind == VALUE_GLOBAL
+               ? instruction->constant.symbol
+               : NO_ID;
+}
+
+/* The functions that may run other than through direct calls from the one run of main.  A call
+ * that names a function but does not enter it in the ordinary way counts as an outside caller. */
+static bool *find_exposed_functions(struct arena *scratch, const struct ir_module *module,
+                                    const struct survey *survey)
+{
+    bool *is_exposed = NEW_ARRAY(scratch, bool, survey->function_count);
+    id_vector pending = {0};
+    for (uint32_t id = 0; id < survey->function_count; id++) {
+        const struct ir_function *function = module->functions.items[id];
+        if (function->is_main ? survey->callers[id].count > 0 : function->is_open)
+            PUSH(scratch, pending, id);
+        EACH (user, function->instructions)
+            for (uint32_t i = 0; i < user->operand_count; i++) {
+                const struct ir_instruction *operand = ir_operand(function, user, i);
+                if (operand->opcode == OP_CONSTANT && operand->constant.kind == VALUE_FUNCTION &&
+                    (i || ir_direct_callee(module, function, user) == NO_ID))
+                    PUSH(scratch, pending, operand->constant.symbol);
+            }
+    }
+    while (pending.count) {
+        uint32_t id = POP(pending);
+        if (is_exposed[id])
+            continue;
+        is_exposed[id] = true;
+        const struct ir_function *function = module->functions.items[id];
+        EACH (instruction, function->instructions) {
+            uint32_t callee = ir_direct_callee(module, function, instruction);
+            if (callee != NO_ID)
+                PUSH(scratch, pending, callee);
+        }
+    }
+    return is_exposed;
+}
+
+static bool may_configure(const struct ir_module *module, const struct ir_function *function,
+                          const struct ir_instruction *user)
+{
+    if (user->opcode == OP_STORE) {
+        enum ir_opcode source = ir_operand(function, user, 1)->opcode;
+        return source == OP_CONSTANT || source == OP_PARAMETER || source == OP_CALL;
+    }
+    return user->opcode == OP_MOVE || ir_direct_callee(module, function, user) != NO_ID;
+}
+
+static struct global_use *find_global_uses(struct arena *scratch, const struct ir_module *module,
+                                           const struct survey *survey)
+{
+    const bool *is_exposed = find_exposed_functions(scratch, module, survey);
+    struct global_use *uses = NEW_ARRAY(scratch, struct global_use, survey->global_count);
+    for (uint32_t id = 0; id < survey->function_count; id++) {
+        const struct ir_function *function = module->functions.items[id];
+        EACH (user, function->instructions)
+            for (uint32_t i = 0; i < user->operand_count; i++) {
+                uint32_t global = named_global(ir_operand(function, user, i));
+                if (global == NO_ID ||
+                    !(survey->pointer_uses[id][user->operands[i]] & POINTER_ALTERS))
+                    continue;
+                survey->is_never_written[global] = false;
+                uses[global].is_exposed |= is_exposed[id];
+                uses[global].is_configured |= may_configure(module, function, user);
+            }
+    }
+    return uses;
+}
+
+/* For each function, a bit for each chosen global that it or a callee names. */
+static uint32_t *find_mentions(struct arena *scratch, const struct ir_module *module,
+                               const struct survey *survey, const uint32_t *bit_of_global)
+{
+    uint32_t *mentions = NEW_ARRAY(scratch, uint32_t, survey->function_count);
+    id_vector pending = {0};
+    for (uint32_t id = 0; id < survey->function_count; id++) {
+        EACH (instruction, module->functions.items[id]->instructions)
+            if (named_global(instruction) != NO_ID)
+                mentions[id] |= bit_of_global[named_global(instruction)];
+        if (mentions[id])
+            PUSH(scratch, pending, id);
+    }
+    while (pending.count) {
+        uint32_t callee = POP(pending);
+        EACH (site, survey->callers[callee])
+            if (mentions[callee] & ~mentions[site->function]) {
+                mentions[site->function] |= mentions[callee];
+                PUSH(scratch, pending, site->function);
+            }
+    }
+    return mentions;
+}
+
+void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey)
+{
+    survey->statics = NEW_ARRAY(arena, id_vector, survey->function_count);
+    survey->is_never_written = NEW_ARRAY(arena, bool, survey->global_count);
+    for (uint32_t id = 0; id < survey->global_count; id++)
+        survey->is_never_written[id] = module->globals.items[id]->is_enclosed;
+
+    struct arena *scratch = arena_create();
+    const struct global_use *uses = find_global_uses(scratch, module, survey);
+    uint32_t *bit_of_global = NEW_ARRAY(scratch, uint32_t, survey->global_count);
+    id_vector chosen = {0};
+    for (uint32_t id = 0; id < survey->global_count && chosen.count < STATIC_LIMIT; id++) {
+        const struct ir_global *global = module->globals.items[id];
+        if (global->is_enclosed && !global->is_constant && uses[id].is_configured &&
+            !uses[id].is_exposed) {
+            bit_of_global[id] = 1U << chosen.count;
+            PUSH(scratch, chosen, id);
+        }
+    }
+
+    const uint32_t *mentions = find_mentions(scratch, module, survey, bit_of_global);
+    for (uint32_t id = 0; id < survey->function_count; id++)
+        EACH (global, chosen)
+            if (mentions[id] & bit_of_global[*global])
+                PUSH(arena, survey->statics[id], *global);
+    arena_destroy(scratch);
+}

@@ -1,0 +1,109 @@
+#include "solver/survey.h"
+
+#include "ssa/objects.h"
+
+struct spreading {
+    struct arena *scratch;
+    struct survey *survey;
+    call_sites pending; /* values whose uses have grown */
+};
+
+static void add_uses(struct spreading *spreading, uint32_t function, uint32_t value, unsigned uses)
+{
+    uint8_t *known = &spreading->survey->pointer_uses[function][value];
+    if (uses & ~*known) {
+        *known |= uses;
+        PUSH(spreading->scratch, spreading->pending, {function, value});
+    }
+}
+
+static unsigned direct_use(const struct ir_function *function,
+                           const struct ir_instruction *instruction, bool is_direct_call,
+                           uint32_t operand)
+{
+    if (carries_pointer(instruction, operand) || is_direct_call)
+        return 0;
+    if (ir_is_comparison(instruction->opcode))
+        return ir_is_null(ir_operand(function, instruction, !operand)) ? 0 : POINTER_COMPARED;
+    bool reads = instruction->opcode == OP_LOAD || instruction->opcode == OP_LENGTH ||
+                 instruction->opcode == OP_SCAN || (instruction->opcode == OP_MOVE && operand == 1);
+    return reads ? 0 : POINTER_ALTERS;
+}
+
+/* A use of a derived pointer, or of a parameter, is a use of what it came from. */
+static void spread_to_sources(const struct ir_module *module, struct spreading *spreading,
+                              struct call_site value)
+{
+    const struct ir_instruction *instruction =
+        ir_at(module->functions.items[value.function], value.instruction);
+    unsigned uses = spreading->survey->pointer_uses[value.function][value.instruction];
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (carries_pointer(instruction, i))
+            add_uses(spreading, value.function, instruction->operands[i], uses);
+    if (instruction->opcode != OP_PARAMETER)
+        return;
+    EACH (site, spreading->survey->callers[value.function]) {
+        const struct ir_instruction *call =
+            ir_at(module->functions.items[site->function], site->instruction);
+        add_uses(spreading, site->function, call->operands[instruction->count + 1], uses);
+    }
+}
+
+void survey_pointer_uses(struct arena *arena, const struct ir_module *module, struct survey *survey)
+{
+    struct spreading spreading = {.scratch = arena_create(), .survey = survey};
+    survey->pointer_uses = NEW_ARRAY(arena, uint8_t *, survey->function_count);
+    for (uint32_t id = 0; id < survey->function_count; id++)
+        survey->pointer_uses[id] =
+            NEW_ARRAY(arena, uint8_t, module->functions.items[id]->instructions.count);
+
+    for (uint32_t id = 0; id < survey->function_count; id++) {
+        const struct ir_function *function = module->functions.items[id];
+        EACH (instruction, function->instructions) {
+            bool is_direct_call = ir_direct_callee(module, function, instruction) != NO_ID;
+            for (uint32_t i = 0; i < instruction->operand_count; i++)
+                if (ir_operand(function, instruction, i)->type.kind == IR_POINTER)
+                    add_uses(&spreading, id, instruction->operands[i],
+                             direct_use(function, instruction, is_direct_call, i));
+        }
+        while (spreading.pending.count)
+            spread_to_sources(module, &spreading, POP(spreading.pending));
+    }
+    arena_destroy(spreading.scratch);
+}
+
+void survey_module(struct arena *arena, const struct ir_module *module, struct survey *survey)
+{
+    *survey = (struct survey){.function_count = module->functions.count,
+                              .global_count = module->globals.count,
+                              .callers = NEW_ARRAY(arena, call_sites, module->functions.count)};
+    for (uint32_t caller = 0; caller < survey->function_count; caller++) {
+        const struct ir_function *function = module->functions.items[caller];
+        for (uint32_t id = 0; id < function->instructions.count; id++) {
+            uint32_t callee = ir_direct_callee(module, function, ir_at(function, id));
+            if (callee != NO_ID)
+                PUSH(arena, survey->callers[callee], {caller, id});
+        }
+    }
+    survey_pointer_uses(arena, module, survey);
+    survey_statics(arena, module, survey);
+}
+
+bool survey_may_substitute(const struct ir_module *module, const struct survey *survey,
+                           uint32_t function, uint32_t instruction, struct value constant)
+{
+    return constant.kind != VALUE_GLOBAL ||
+           !module->globals.items[constant.symbol]->is_duplicated ||
+           !survey->pointer_uses[function][instruction];
+}
+
+const struct contents *survey_constant_data(const struct ir_module *module,
+                                            const struct survey *survey, struct value address)
+{
+    if (address.kind != VALUE_GLOBAL)
+        return NULL;
+    bool is_fixed =
+        module->globals.items[address.symbol]->is_constant ||
+        (address.symbol < survey->global_count && survey->is_never_written[address.symbol]);
+    return is_fixed ? ir_initializer(module, address.symbol) : NULL;
+}

@@ -1,0 +1,46 @@
+/* What holds for a whole module in every context: who calls whom, which pointers are only read
+ * through, which globals never change, and which are private to main. */
+#ifndef RAMET_SOLVER_SURVEY_H
+#define RAMET_SOLVER_SURVEY_H
+
+#include "ir/ir.h"
+
+/* What may happen to a pointer, here or in callees. */
+enum pointer_use {
+    POINTER_ALTERS = 1 << 0,   /* it is written through, or goes where we do not follow it */
+    POINTER_COMPARED = 1 << 1, /* with a pointer other than null */
+};
+
+struct call_site {
+    uint32_t function, instruction;
+};
+
+typedef VECTOR(struct call_site) call_sites;
+
+struct survey {
+    uint32_t function_count, global_count; /* any added later are declarations and constants */
+    call_sites *callers;                   /* the direct calls of each function */
+    uint8_t **pointer_uses;                /* a set of pointer_use, by function and value */
+    bool *is_never_written;                /* of each global */
+    /* For each function, the globals that it or its callees name and that only the direct call
+     * tree of main may write.  They are passed down that tree like locals of main. */
+    id_vector *statics;
+};
+
+void survey_module(struct arena *arena, const struct ir_module *module, struct survey *survey);
+
+/* The steps of survey_module. */
+void survey_pointer_uses(struct arena *arena, const struct ir_module *module,
+                         struct survey *survey);
+void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey);
+
+/* Whether a value of the function may be replaced by this constant.  Another copy of a duplicated
+ * global may stand in for the real one only where nothing can tell them apart. */
+bool survey_may_substitute(const struct ir_module *module, const struct survey *survey,
+                           uint32_t function, uint32_t instruction, struct value constant);
+
+/* The contents of the global that `address` points into, if they never change; otherwise null. */
+const struct contents *survey_constant_data(const struct ir_module *module,
+                                            const struct survey *survey, struct value address);
+
+#endif
