@@ -3,6 +3,10 @@ subdir('support')
 subdir('profile')
 subdir('plan')
 subdir('contexts')
+subdir('ir')
+subdir('ssa')
+subdir('solver')
+subdir('specialize')
 
 # A private copy: cc1 and lto1 export only part of libiberty, and of another version.
 libiberty = cc.find_library('iberty', static: true, has_headers: 'libiberty/hashtab.h',

@@ -12,32 +12,40 @@ tree float_bits_type(tree type)
     return format == &ieee_double_format ? build_nonstandard_integer_type(64, true) : NULL_TREE;
 }
 
+value symbol_address(program &symbols, tree symbol)
+{
+    if (!ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(symbol))))
+        return value_unknown();
+    /* Fortran passes literal arguments as addresses of static constants. */
+    if (TREE_CODE(symbol) == STRING_CST || (TREE_CODE(symbol) == CONST_DECL && TREE_STATIC(symbol)))
+        return value_make(VALUE_GLOBAL, symbols.global_id(symbol), 0);
+
+    bool is_function = TREE_CODE(symbol) == FUNCTION_DECL;
+    symtab_node *node = is_function || (VAR_P(symbol) && is_global_var(symbol))
+                            ? symtab_node::get(symbol)
+                            : nullptr;
+    if (!node || node->comdat_local_p())
+        return value_unknown();
+    if (is_function)
+        return DECL_STATIC_CHAIN(symbol)
+                   ? value_unknown()
+                   : value_make(VALUE_FUNCTION, symbols.function_id(symbol), 0);
+    if (DECL_THREAD_LOCAL_P(symbol) || DECL_HARD_REGISTER(symbol) || DECL_HAS_VALUE_EXPR_P(symbol))
+        return value_unknown();
+    return value_make(VALUE_GLOBAL, symbols.global_id(symbol), 0);
+}
+
 static value address_value(program &symbols, tree address)
 {
     poly_int64 offset;
     HOST_WIDE_INT bytes;
     tree base = get_addr_base_and_unit_offset(TREE_OPERAND(address, 0), &offset);
-    if (!base || !offset.is_constant(&bytes) ||
-        !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(base))))
+    if (!base || !offset.is_constant(&bytes) || absu_hwi(bytes) > UINT32_MAX)
         return value_unknown();
-    if (TREE_CODE(base) == STRING_CST)
-        return value_make(VALUE_GLOBAL, symbols.global_id(base), bytes);
-    if (TREE_CODE(base) == CONST_DECL && TREE_STATIC(base)) /* Fortran's literal arguments */
-        return value_make(VALUE_GLOBAL, symbols.global_id(base), bytes);
-
-    bool is_function = TREE_CODE(base) == FUNCTION_DECL;
-    if (!is_function && !(VAR_P(base) && is_global_var(base)))
-        return value_unknown();
-    symtab_node *node = symtab_node::get(base);
-    if (!node || node->comdat_local_p() || !decl_address_ip_invariant_p(base))
-        return value_unknown();
-    if (is_function)
-        return bytes || DECL_STATIC_CHAIN(base)
-                   ? value_unknown()
-                   : value_make(VALUE_FUNCTION, symbols.function_id(base), 0);
-    if (DECL_THREAD_LOCAL_P(base) || DECL_HARD_REGISTER(base) || DECL_HAS_VALUE_EXPR_P(base))
-        return value_unknown();
-    return value_make(VALUE_GLOBAL, symbols.global_id(base), bytes);
+    value known = symbol_address(symbols, base);
+    if (known.kind == VALUE_GLOBAL)
+        known.bits = bytes;
+    return known.kind == VALUE_FUNCTION && bytes ? value_unknown() : known;
 }
 
 value value_of(program &symbols, tree constant)

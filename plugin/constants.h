@@ -7,6 +7,9 @@
 /* Unknown unless the constant could be written into any other function. */
 value value_of(program &symbols, tree constant);
 
+/* The address of a function, global variable or literal, on the same terms. */
+value symbol_address(program &symbols, tree symbol);
+
 /* A GIMPLE constant that converts to this type, or null if the value does not fit it. */
 tree constant_of(const program &symbols, value known, tree type);
 

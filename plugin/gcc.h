@@ -53,6 +53,16 @@ inline char_span source_line(const expanded_location &place)
 #endif
 }
 
+/* A run of array elements kept as bytes, as from #embed. */
+inline bool is_raw_data([[maybe_unused]] tree initializer)
+{
+#if BUILDING_GCC_MAJOR >= 15
+    return TREE_CODE(initializer) == RAW_DATA_CST;
+#else
+    return false;
+#endif
+}
+
 /* The switch behind -w. */
 inline bool &warnings_inhibited()
 {

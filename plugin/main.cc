@@ -7,6 +7,7 @@
 #include "pass.h"
 #include "plugin-version.h"
 #include "quiet_clones.h"
+#include "specialize_pass.h"
 
 #pragma GCC visibility push(default)
 int plugin_is_GPL_compatible;
@@ -37,5 +38,6 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *argumen
     register_quiet_clones(name);
     register_frame_names(name);
     register_instrumentation(name);
+    add_ipa_pass(name, "ramet-specialize", run_specialize_pass);
     return 0;
 }

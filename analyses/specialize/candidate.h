@@ -1,0 +1,136 @@
+/* The specializer's own data.  A candidate is what a function would be in one context.  The steps:
+ *
+ *   heat.c        orders the functions, and guesses how often each runs
+ *   candidates.c  solves each context that a call leads to, using
+ *     estimate.c    to weigh what its constants buy,
+ *     paths.c       to split calls whose constants depend on the path,
+ *     key.c         to drop the constants that buy nothing
+ *   select.c      spends the growth budget, best first
+ *   emit.c        writes the plan, and explain.c its remarks */
+#ifndef RAMET_SPECIALIZE_CANDIDATE_H
+#define RAMET_SPECIALIZE_CANDIDATE_H
+
+#include "solver/solver.h"
+#include "specialize/specialize.h"
+
+/* A live call, or one of the ways into which it is split. */
+struct link {
+    uint32_t instruction;
+    double frequency; /* for each call of the caller */
+    struct context *context;
+    struct candidate *callee; /* null if it was not evaluated */
+    bool is_split;            /* the constants that the call lacks must be tested for */
+    bool is_required;         /* the caller relies on this very body being run */
+    const struct context *unsplit;
+    double probability; /* of this way, among those of its call */
+};
+
+struct candidate {
+    struct context *context;
+    bool is_root, is_finished;
+    struct candidate *replacement; /* with a shorter key and much the same benefit */
+    bool is_useful;                /* the benefit is a fair share of the time */
+    bool gains_locally;            /* ... even without its callees' */
+
+    /* Estimates for one call.  Gains are against the root, and a root's against no analysis. */
+    double time, benefit, local_time, local_benefit;
+    double size, rolled_size;
+    bool has_loops; /* once it is unrolled */
+
+    VECTOR(struct constant_edit) folds;
+    VECTOR(struct unroll_edit) unrolls;
+    VECTOR(struct link) links;
+
+    bool is_accepted;
+    const char *refusal; /* why a useful one was not */
+    double heat;         /* calls over the whole run */
+    uint32_t visit;      /* the last walk that saw it */
+    uint32_t version;    /* in the plan, or NO_ID */
+};
+
+typedef VECTOR(struct candidate *) candidate_vector;
+
+struct function_state {
+    struct candidate *root;
+    float *root_time;    /* of each instruction */
+    float *root_benefit; /* of each call's callee */
+    uint32_t evaluated;  /* candidates so far */
+    double heat;
+    bool is_live; /* the original is still called */
+    candidate_vector accepted;
+    struct candidate *plain_copy; /* a clone for no constants, if a caller requires one */
+    id_vector misses;             /* among the plan's remarks */
+};
+
+struct specializer {
+    struct arena *arena;
+    const struct ir_module *module;
+    const struct specialize_options *options;
+    struct plan *plan;
+    struct solver solver;
+    struct function_state *functions;
+    id_vector bottom_up;         /* the functions with bodies, callees first */
+    bool has_profile;            /* heat is measured */
+    candidate_vector candidates; /* by context id; may be null */
+    context_stack stack;         /* the contexts being evaluated */
+    uint32_t visit;
+};
+
+/* The weighing of one solution, in its arena. */
+struct estimate {
+    double *frequency;   /* of each region */
+    double *saving;      /* at each instruction, times its frequency */
+    double *loop_saving; /* from unrolling each loop; 0 if it stays */
+};
+
+void find_heat(struct specializer *specializer);
+void find_candidates(struct specializer *specializer);
+
+/* Fills in all that is local to the candidate: size, time, folds and unrolls. */
+struct estimate estimate_candidate(struct specializer *specializer, const struct solution *solution,
+                                   struct candidate *candidate);
+
+#define WAY_LIMIT 8
+
+/* The contexts that a call has on different paths, if there are few.  Returns their count. */
+uint32_t split_call(const struct solution *solution, uint32_t instruction,
+                    struct context *ways[WAY_LIMIT]);
+
+/* The candidate's context without what only gains less than `threshold` depend on. */
+struct context *trim_key(const struct specializer *specializer, const struct solution *solution,
+                         const struct estimate *estimate, const struct candidate *candidate,
+                         double threshold);
+
+/* The candidate that is worth calling for a link, accepted or not; otherwise null. */
+struct candidate *link_target(const struct specializer *specializer, const struct link *link);
+
+/* What the link gains over the same call in the root. */
+double link_gain(const struct specializer *specializer, const struct candidate *caller,
+                 const struct link *link);
+
+void select_candidates(struct specializer *specializer);
+
+/* The accepted clone that the link goes to; otherwise null. */
+struct candidate *link_destination(const struct specializer *specializer, const struct link *link);
+
+void emit_plan(struct specializer *specializer);
+
+/* The constants of a context, by their names in the source. */
+const char *describe_key(const struct specializer *specializer, const struct context *context);
+void explain_version(struct specializer *specializer, const struct candidate *candidate);
+void explain_misses(struct specializer *specializer, const struct candidate *candidate);
+
+static inline const struct ir_function *candidate_function(const struct specializer *specializer,
+                                                           const struct candidate *candidate)
+{
+    return specializer->module->functions.items[candidate->context->function];
+}
+
+static inline struct candidate *final_candidate(struct candidate *candidate)
+{
+    while (candidate && candidate->replacement)
+        candidate = candidate->replacement;
+    return candidate;
+}
+
+#endif

@@ -1,0 +1,272 @@
+/* Evaluates every context that the roots lead to, through wrappers and recursion.  A wrapper gains
+ * what its callees gain, so a candidate is finished only after them. */
+#include "specialize/candidate.h"
+
+#include <math.h>
+
+#define CANDIDATES_PER_FUNCTION 200
+
+/* A clone must save this much for each call, and this share of its own or of its callees' time. */
+#define LEAST_BENEFIT 3
+#define LEAST_LOCAL_SHARE 0.1
+#define LEAST_INHERITED_SHARE 0.03
+
+/* A split call pays for its tests. */
+#define LEAST_SPLIT_BENEFIT 30
+
+/* Constants behind less than this share of the benefit leave the key, if enough benefit stays. */
+#define NEGLIGIBLE_SHARE 0.01
+#define RETAINED_SHARE 0.85
+
+#define UNKNOWN_CALLEE_TIME 20
+#define RECURSION_FACTOR 4
+#define TIME_LIMIT 1e15
+
+static struct candidate *evaluate(struct specializer *specializer, struct context *context);
+static struct candidate *evaluate_regardless(struct specializer *specializer,
+                                             struct context *context);
+
+struct candidate *link_target(const struct specializer *specializer, const struct link *link)
+{
+    struct candidate *target = final_candidate(link->callee);
+    if (!target || target->is_root || (target->is_finished && !target->is_useful) ||
+        candidate_function(specializer, target)->obstacle)
+        return NULL;
+    if (!link->is_split)
+        return target;
+    bool pays = specializer->options->stress || target->benefit >= LEAST_SPLIT_BENEFIT;
+    return pays && !context_implies(link->unsplit, target->context) ? target : NULL;
+}
+
+double link_gain(const struct specializer *specializer, const struct candidate *caller,
+                 const struct link *link)
+{
+    const struct candidate *target = link_target(specializer, link);
+    if (!target || target == caller)
+        return 0;
+    double in_root =
+        specializer->functions[caller->context->function].root_benefit[link->instruction];
+    return link->frequency * fmax(target->benefit - (caller->is_root ? 0 : in_root), 0);
+}
+
+static struct context *generalize(struct specializer *specializer, const struct solution *solution,
+                                  struct context *context)
+{
+    struct binding *bindings =
+        arena_copy(solution->arena, context->bindings, context->slot_count * sizeof *bindings);
+    /* The solver has compared the call with its own caller, and knew better what is literal. */
+    context_stack earlier = specializer->stack;
+    if (context->function == solution->context->function)
+        earlier.count--;
+    solver_generalize(solution->arena, &earlier, context->function, bindings, NULL);
+    return context_intern(&specializer->solver.contexts, context->function, bindings,
+                          context->slot_count);
+}
+
+/* A private object without constants matters only to a callee that may put some there. */
+static bool may_differ_from_root(const struct call *call)
+{
+    if (context_has_constants(call->context))
+        return true;
+    for (uint32_t slot = 0; call->summary && slot < call->context->slot_count; slot++)
+        if (call->summary->effects[slot].writes.count && call->summary->effects[slot].reads.count)
+            return true;
+    return false;
+}
+
+static void add_link(struct specializer *specializer, const struct solution *solution,
+                     struct candidate *caller, struct link link, bool is_promising)
+{
+    if (!link.is_required)
+        link.context = generalize(specializer, solution, link.context);
+    if (link.is_required)
+        link.callee = evaluate_regardless(specializer, link.context);
+    else if (is_promising)
+        link.callee = evaluate(specializer, link.context);
+    PUSH(specializer->arena, caller->links, link);
+}
+
+static void add_links(struct specializer *specializer, const struct solution *solution,
+                      struct candidate *caller, uint32_t instruction, double frequency)
+{
+    const struct call *call = solution->calls[instruction];
+    struct link whole = {.instruction = instruction,
+                         .frequency = frequency,
+                         .context = call->context,
+                         .is_required = call->summary && call->summary->is_borrowed,
+                         .unsplit = call->context,
+                         .probability = 1};
+    struct context *ways[WAY_LIMIT];
+    uint32_t way_count = whole.is_required ? 0 : split_call(solution, instruction, ways);
+    for (uint32_t i = 0; i < way_count; i++) {
+        struct link way = whole;
+        way.context = ways[i];
+        way.is_split = true;
+        way.probability = 1.0 / way_count;
+        way.frequency *= way.probability;
+        add_link(specializer, solution, caller, way, true);
+        if (link_target(specializer, &LAST(caller->links)))
+            whole.frequency = fmax(whole.frequency - way.frequency, 0);
+        else
+            caller->links.count--;
+    }
+    add_link(specializer, solution, caller, whole, may_differ_from_root(call));
+}
+
+static double callee_time(const struct specializer *specializer, const struct link *link)
+{
+    const struct candidate *callee = link_target(specializer, link);
+    if (!callee)
+        callee = link->callee ? link->callee : specializer->functions[link->context->function].root;
+    return callee ? callee->time : UNKNOWN_CALLEE_TIME;
+}
+
+static void add_callees(struct specializer *specializer, const struct solution *solution,
+                        const struct estimate *estimate, struct candidate *candidate)
+{
+    double time = candidate->time = candidate->local_time;
+    candidate->benefit = candidate->local_benefit;
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
+        if (!solution->calls[id])
+            continue;
+        double frequency = estimate->frequency[ir_at(solution->function, id)->region];
+        if (solution->calls[id]->context)
+            add_links(specializer, solution, candidate, id, frequency);
+        else
+            time += frequency * UNKNOWN_CALLEE_TIME;
+    }
+
+    double inherited = 0, factor = 1;
+    bool has_useful_callee = false;
+    struct function_state *state = &specializer->functions[candidate->context->function];
+    EACH (link, candidate->links) {
+        const struct candidate *target = link_target(specializer, link);
+        if (target == candidate) {
+            factor = RECURSION_FACTOR;
+            continue;
+        }
+        time += link->frequency * callee_time(specializer, link);
+        inherited += link_gain(specializer, candidate, link);
+        /* In mutual recursion the gain is further up, and not known yet. */
+        has_useful_callee |= target && (specializer->options->stress || !target->is_finished);
+        if (candidate->is_root && target)
+            state->root_benefit[link->instruction] += (float)(link->probability * target->benefit);
+    }
+
+    double local = candidate->local_benefit;
+    candidate->time = fmin(time * factor, TIME_LIMIT);
+    candidate->benefit = fmin((local + inherited) * factor, TIME_LIMIT);
+    candidate->gains_locally =
+        local >= LEAST_BENEFIT && local >= LEAST_LOCAL_SHARE * (local + candidate->local_time);
+    candidate->is_useful =
+        has_useful_callee ||
+        (candidate->gains_locally && local + inherited >= LEAST_INHERITED_SHARE * time) ||
+        (inherited >= LEAST_BENEFIT && inherited >= LEAST_INHERITED_SHARE * time);
+    if (specializer->options->stress || solution->function->is_requested)
+        candidate->is_useful = candidate->gains_locally = true;
+}
+
+/* Any weaker key is safe, since its candidate is solved afresh. */
+static struct candidate *find_replacement(struct specializer *specializer,
+                                          const struct solution *solution,
+                                          const struct estimate *estimate,
+                                          struct candidate *candidate)
+{
+    bool wants_all = specializer->options->stress || solution->function->is_requested;
+    const double thresholds[] = {wants_all ? -1 : candidate->benefit * NEGLIGIBLE_SHARE, 0};
+    for (uint32_t i = 0; i < 2; i++) {
+        struct context *key = trim_key(specializer, solution, estimate, candidate, thresholds[i]);
+        struct candidate *trimmed = key == candidate->context ? NULL : evaluate(specializer, key);
+        if (!trimmed)
+            return NULL;
+        const struct candidate *final = final_candidate(trimmed);
+        if (wants_all || !final->is_finished ||
+            (final->is_root
+                 ? i > 0
+                 : final->is_useful && final->benefit >= RETAINED_SHARE * candidate->benefit))
+            return trimmed;
+    }
+    return NULL;
+}
+
+static const char *limit_in_the_way(struct specializer *specializer, uint32_t function)
+{
+    if (specializer->stack.count >= CALL_DEPTH_LIMIT)
+        return "its calls are nested too deeply";
+    if (specializer->solver.steps_left <= 0)
+        return "the analysis used up its budget for this unit";
+    return specializer->functions[function].evaluated++ < CANDIDATES_PER_FUNCTION
+               ? NULL
+               : "it is called in too many different ways";
+}
+
+static struct candidate **candidate_entry(struct specializer *specializer,
+                                          const struct context *context)
+{
+    while (specializer->candidates.count <= context->id)
+        PUSH(specializer->arena, specializer->candidates, NULL);
+    return &specializer->candidates.items[context->id];
+}
+
+static struct candidate *evaluate_new(struct specializer *specializer, struct context *context,
+                                      bool is_root)
+{
+    struct candidate *candidate = NEW(specializer->arena, struct candidate);
+    *candidate = (struct candidate){.context = context, .is_root = is_root, .version = NO_ID};
+    *candidate_entry(specializer, context) = candidate;
+    if (is_root)
+        specializer->functions[context->function].root = candidate;
+
+    struct arena *scratch = arena_create();
+    const struct solution *solution = solver_solve(&specializer->solver, context, scratch);
+    struct estimate estimate = estimate_candidate(specializer, solution, candidate);
+    PUSH(specializer->arena, specializer->stack, context);
+    add_callees(specializer, solution, &estimate, candidate);
+    specializer->stack.count--;
+    candidate->is_finished = true;
+    if (!is_root && candidate->is_useful)
+        candidate->replacement = find_replacement(specializer, solution, &estimate, candidate);
+    arena_destroy(scratch);
+    return candidate;
+}
+
+static void evaluate_root(struct specializer *specializer, uint32_t function)
+{
+    struct function_state *state = &specializer->functions[function];
+    if (state->root)
+        return;
+    uint32_t count = specializer->module->functions.items[function]->instructions.count;
+    state->root_time = NEW_ARRAY(specializer->arena, float, count);
+    state->root_benefit = NEW_ARRAY(specializer->arena, float, count);
+    evaluate_new(specializer, solver_root(&specializer->solver, function), true);
+}
+
+static struct candidate *evaluate_regardless(struct specializer *specializer,
+                                             struct context *context)
+{
+    evaluate_root(specializer, context->function);
+    struct candidate *found = *candidate_entry(specializer, context);
+    return found ? found : evaluate_new(specializer, context, false);
+}
+
+/* Null if that would pass a limit. */
+static struct candidate *evaluate(struct specializer *specializer, struct context *context)
+{
+    if (*candidate_entry(specializer, context))
+        return *candidate_entry(specializer, context);
+    if (specializer->module->functions.items[context->function]->is_small &&
+        !specializer->options->stress)
+        return NULL;
+    const char *limit = limit_in_the_way(specializer, context->function);
+    if (limit) {
+        specializer->solver.limit_met[context->function] = limit;
+        return NULL;
+    }
+    return evaluate_regardless(specializer, context);
+}
+
+void find_candidates(struct specializer *specializer)
+{
+    EACH (function, specializer->bottom_up)
+        evaluate_root(specializer, *function);
+}

@@ -1,0 +1,210 @@
+/* Writes the accepted candidates into the plan, starting from the live originals. */
+#include "specialize/candidate.h"
+
+#include <math.h>
+
+/* An original is edited for its folds alone if they save this much over the whole run. */
+#define LEAST_ROOT_SAVING 10
+
+/* Next to a call that takes this long, the cost of calling is nothing. */
+#define LONG_CALL_TIME 150
+
+#define WELCOME_INLINE_SIZE 70
+
+#define SHARE_ROUNDS 16
+
+struct emitter {
+    struct specializer *specializer;
+    candidate_vector versions; /* in the plan's order */
+    uint32_t first_version;
+};
+
+static uint32_t version_of(struct emitter *emitter, struct candidate *candidate)
+{
+    struct plan *plan = emitter->specializer->plan;
+    if (candidate->version == NO_ID) {
+        candidate->version = plan->versions.count;
+        PUSH(plan->arena, plan->versions, {.function = candidate->context->function});
+        PUSH(emitter->specializer->arena, emitter->versions, candidate);
+    }
+    return candidate->version;
+}
+
+static bool is_indirect(const struct ir_function *caller, const struct link *link)
+{
+    return ir_operand(caller, ir_at(caller, link->instruction), 0)->opcode != OP_CONSTANT;
+}
+
+/* A caller that relies on a replaceable body gets a private copy, wanted or not. */
+static struct candidate *required_copy(struct specializer *specializer, const struct link *link)
+{
+    if (!link->callee->is_root)
+        return link->callee;
+    struct function_state *state = &specializer->functions[link->context->function];
+    if (!state->plain_copy) {
+        state->plain_copy = arena_copy(specializer->arena, link->callee, sizeof *link->callee);
+        state->plain_copy->is_root = state->plain_copy->is_accepted = false;
+        state->plain_copy->version = NO_ID;
+    }
+    return state->plain_copy;
+}
+
+static struct candidate *destination(struct specializer *specializer, const struct link *link)
+{
+    return link->is_required ? required_copy(specializer, link)
+                             : link_destination(specializer, link);
+}
+
+static void add_guards(struct arena *arena, const struct link *link, const struct context *key,
+                       struct route *route)
+{
+    for (uint32_t slot = 0; slot < key->slot_count; slot++)
+        if (value_is_constant(key->bindings[slot].value) &&
+            !value_is_constant(link->unsplit->bindings[slot].value))
+            PUSH(arena, route->guards, {GUARD_ARGUMENT, slot, key->bindings[slot].value});
+}
+
+static bool has_route_to(const struct call_edit *edit, uint32_t version)
+{
+    EACH (route, edit->routes)
+        if (route->version == version)
+            return true;
+    return false;
+}
+
+static void add_calls(struct emitter *emitter, const struct candidate *caller,
+                      struct version *version)
+{
+    struct specializer *specializer = emitter->specializer;
+    struct arena *arena = specializer->plan->arena;
+    const struct ir_function *function = candidate_function(specializer, caller);
+    double untried = 1;
+    EACH (link, caller->links) {
+        uint32_t statement = ir_at(function, link->instruction)->statement;
+        struct candidate *callee = destination(specializer, link);
+        if (statement == NO_ID || (!callee && (link->is_split || !is_indirect(function, link))))
+            continue;
+        if (!version->calls.count || LAST(version->calls).statement != statement) {
+            PUSH(arena, version->calls, {.statement = statement});
+            untried = 1;
+        }
+        struct route route = {.function = link->context->function,
+                              .version = callee ? version_of(emitter, callee) : NO_ID,
+                              .probability = fmin(link->probability / untried, 1)};
+        if (link->is_split) {
+            if (has_route_to(&LAST(version->calls), route.version))
+                continue;
+            add_guards(arena, link, callee->context, &route);
+            untried = fmax(untried - link->probability, link->probability);
+        }
+        PUSH(arena, LAST(version->calls).routes, route);
+    }
+}
+
+static enum inlining choose_inlining(const struct candidate *clone)
+{
+    /* Inlined, it would lose its options, and might land where GCC guesses the code is cold. */
+    if (clone->has_loops && clone->gains_locally && clone->local_time >= LONG_CALL_TIME)
+        return INLINING_NEVER;
+    return clone->size <= WELCOME_INLINE_SIZE ? INLINING_WELCOME : INLINING_DEFAULT;
+}
+
+static struct version build_version(struct emitter *emitter, const struct candidate *candidate)
+{
+    struct specializer *specializer = emitter->specializer;
+    struct arena *arena = specializer->plan->arena;
+    const struct context *context = candidate->context;
+    struct version version = {.function = context->function, .is_clone = !candidate->is_root};
+    if (version.is_clone) {
+        version.description = describe_key(specializer, context);
+        version.inlining = choose_inlining(candidate);
+    }
+    for (uint32_t slot = 0; slot < context->slot_count; slot++)
+        if (value_is_constant(context->bindings[slot].value))
+            PUSH(arena, version.parameters, {slot, context->bindings[slot].value});
+    EACH (fold, candidate->folds)
+        PUSH(arena, version.folds, *fold);
+    if (candidate->is_accepted) {
+        version.optimize_harder = candidate->gains_locally;
+        EACH (unroll, candidate->unrolls)
+            PUSH(arena, version.unrolls, *unroll);
+    }
+    add_calls(emitter, candidate, &version);
+    return version;
+}
+
+static bool is_worth_editing(const struct specializer *specializer, const struct candidate *root)
+{
+    const struct ir_function *function = candidate_function(specializer, root);
+    if (specializer->options->stress && root->folds.count)
+        return true;
+    if (function->is_small && !specializer->options->stress)
+        return false;
+    EACH (link, root->links)
+        if (!link->is_required &&
+            (link_destination(specializer, link) || is_indirect(function, link)))
+            return true;
+    return root->folds.count &&
+           (root->is_accepted || root->local_benefit * root->heat >= LEAST_ROOT_SAVING);
+}
+
+/* Sends each version's measured calls along its links, until the shares settle. */
+static void share_calls(struct emitter *emitter)
+{
+    struct specializer *specializer = emitter->specializer;
+    struct version *versions = specializer->plan->versions.items + emitter->first_version;
+    uint32_t count = emitter->versions.count;
+    double *calls = NEW_ARRAY(specializer->arena, double, count);
+    double *cloned =
+        NEW_ARRAY(specializer->arena, double, specializer->solver.survey.function_count);
+    for (uint32_t round = 0; round < SHARE_ROUNDS; round++) {
+        for (uint32_t i = 0; i < count; i++) {
+            const struct candidate *caller = emitter->versions.items[i];
+            double share = versions[i].is_clone ? versions[i].share
+                                                : 1 - fmin(cloned[versions[i].function], 1);
+            EACH (link, caller->links) {
+                const struct candidate *callee = destination(specializer, link);
+                if (callee && callee->version != NO_ID)
+                    calls[callee->version - emitter->first_version] +=
+                        share * specializer->functions[versions[i].function].heat * link->frequency;
+            }
+        }
+        for (uint32_t i = 0; i < count; i++)
+            cloned[versions[i].function] = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            versions[i].share =
+                fmin(calls[i] / fmax(specializer->functions[versions[i].function].heat, 1), 1);
+            cloned[versions[i].function] += versions[i].share;
+            calls[i] = 0;
+        }
+    }
+}
+
+void emit_plan(struct specializer *specializer)
+{
+    struct emitter emitter = {.specializer = specializer,
+                              .first_version = specializer->plan->versions.count};
+    uint32_t function_count = specializer->solver.survey.function_count;
+    for (uint32_t function = 0; function < function_count; function++) {
+        const struct function_state *state = &specializer->functions[function];
+        if (state->is_live && is_worth_editing(specializer, state->root))
+            version_of(&emitter, state->root);
+    }
+    for (uint32_t i = 0; i < emitter.versions.count; i++) {
+        const struct candidate *candidate = emitter.versions.items[i];
+        struct version version = build_version(&emitter, candidate);
+        specializer->plan->versions.items[candidate->version] = version;
+        explain_version(specializer, candidate);
+    }
+    if (specializer->has_profile)
+        share_calls(&emitter);
+
+    if (!specializer->options->explains)
+        return;
+    for (uint32_t function = 0; function < function_count; function++)
+        if (specializer->functions[function].is_live)
+            explain_misses(specializer, specializer->functions[function].root);
+    EACH (candidate, emitter.versions)
+        if (!(*candidate)->is_root)
+            explain_misses(specializer, *candidate);
+}

@@ -1,0 +1,210 @@
+/* The cost model: what a context's constants save in the code that stays live.  Code that they make
+ * dead saves size but no time, since those calls never ran it anyway. */
+#include "specialize/candidate.h"
+
+#include <math.h>
+
+/* A loop is unrolled if it gets this much faster, and stays within these bounds. */
+#define UNROLL_GAIN 0.15
+#define UNROLLED_SIZE_LIMIT 500
+#define COPIED_INSTRUCTION_LIMIT 20000
+
+#define FREQUENCY_LIMIT 1e12
+
+static uint32_t only_live_predecessor(const struct solution *solution, uint32_t region)
+{
+    const struct ir_function *function = solution->function;
+    uint32_t from = NO_ID;
+    EACH (edge, function->regions.items[region].incoming)
+        if (solution->is_live_edge[*edge]) {
+            if (from != NO_ID)
+                return NO_ID;
+            from = function->edges.items[*edge].from;
+        }
+    return from;
+}
+
+static bool has_one_live_exit(const struct solution *solution, uint32_t region)
+{
+    uint32_t live = 0;
+    EACH (edge, solution->function->regions.items[region].outgoing)
+        live += solution->is_live_edge[*edge];
+    return live == 1;
+}
+
+static bool is_header(const struct loop_forest *forest, uint32_t region)
+{
+    return forest->innermost[region] != NO_ID &&
+           forest->loops.items[forest->innermost[region]].header == region;
+}
+
+/* The nearest dominator that is in no loop which the region is outside of. */
+static uint32_t enclosing_dominator(const struct shape *shape, uint32_t region)
+{
+    const struct loop_forest *forest = &shape->forest;
+    uint32_t above = shape->cfg.dominator[region];
+    while (forest->innermost[above] != NO_ID &&
+           !loop_contains(forest, forest->innermost[above], region))
+        above = shape->cfg.dominator[forest->loops.items[forest->innermost[above]].header];
+    return above;
+}
+
+/* The weights were guessed for the original.  Here a decided branch passes on all of its own, and a
+ * loop whose trips are known runs that often. */
+static double region_frequency(const struct solution *solution, const double *frequency,
+                               uint32_t region)
+{
+    const struct ir_region *regions = solution->function->regions.items;
+    const struct loop_forest *forest = &solution->shape->forest;
+    uint32_t from = only_live_predecessor(solution, region);
+    if (from != NO_ID && has_one_live_exit(solution, from) &&
+        forest->innermost[from] == forest->innermost[region])
+        return frequency[from];
+
+    uint32_t above = enclosing_dominator(solution->shape, region);
+    if (is_header(forest, region) && solution->unrollings[forest->innermost[region]].trips)
+        return frequency[above] * solution->unrollings[forest->innermost[region]].trips;
+    if (regions[above].weight <= 0)
+        return 0;
+    return fmin(frequency[above] * regions[region].weight / regions[above].weight, FREQUENCY_LIMIT);
+}
+
+/* What GCC knows without us: the literals. */
+static const struct value *literal_values(const struct solution *solution)
+{
+    const struct ir_function *function = solution->function;
+    struct value *values = NEW_ARRAY(solution->arena, struct value, function->instructions.count);
+    for (uint32_t id = 0; id < function->instructions.count; id++)
+        values[id] = ir_at(function, id)->opcode == OP_CONSTANT ? ir_at(function, id)->constant
+                                                                : value_unknown();
+    return values;
+}
+
+static void add_fold(struct specializer *specializer, const struct solution *solution,
+                     struct candidate *candidate, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    bool is_beyond_gcc = instruction->opcode == OP_LOAD || instruction->opcode == OP_LENGTH ||
+                         instruction->opcode == OP_CALL;
+    if (is_beyond_gcc && instruction->statement != NO_ID &&
+        value_is_constant(solution->values[id]) &&
+        survey_may_substitute(specializer->module, &specializer->solver.survey,
+                              candidate->context->function, id, solution->values[id]))
+        PUSH(specializer->arena, candidate->folds, {instruction->statement, solution->values[id]});
+}
+
+/* Returns the size of each region. */
+static double *weigh_instructions(struct specializer *specializer, const struct solution *solution,
+                                  struct candidate *candidate, struct estimate *estimate)
+{
+    const struct ir_function *function = solution->function;
+    struct function_state *state = &specializer->functions[candidate->context->function];
+    const struct value *literals = candidate->is_root ? literal_values(solution) : NULL;
+    double *region_size = NEW_ARRAY(solution->arena, double, function->regions.count);
+    EACH (region, solution->shape->cfg.order) {
+        if (!solution->is_live_region[*region])
+            continue;
+        double frequency = estimate->frequency[*region] =
+            *region ? region_frequency(solution, estimate->frequency, *region) : 1;
+        EACH (id, function->regions.items[*region].instructions) {
+            struct cost cost =
+                instruction_cost(specializer->module, function, *id, solution->values);
+            double before = state->root_time[*id];
+            if (literals) {
+                before = instruction_cost(specializer->module, function, *id, literals).time;
+                state->root_time[*id] = (float)cost.time;
+            }
+            estimate->saving[*id] = frequency * fmax(before - (float)cost.time, 0);
+            candidate->local_time += frequency * cost.time;
+            candidate->local_benefit += estimate->saving[*id];
+            region_size[*region] += cost.size;
+            add_fold(specializer, solution, candidate, *id);
+        }
+        candidate->size += region_size[*region];
+    }
+    return region_size;
+}
+
+/* A statement by which the plan can name the loop: the last one that is in no inner loop. */
+static uint32_t loop_anchor(const struct solution *solution, uint32_t loop)
+{
+    const struct loop_forest *forest = &solution->shape->forest;
+    EACH (region, forest->loops.items[loop].regions) {
+        const struct ir_instruction *last = ir_terminator(solution->function, *region);
+        if (forest->innermost[*region] == loop && last && solution->is_live_region[*region] &&
+            !value_is_constant(solution->values[last->operands[0]]))
+            return last->statement;
+    }
+    return NO_ID;
+}
+
+static bool is_worth_unrolling(const struct unrolling *unrolling, bool is_stress)
+{
+    if (unrolling->trips < 2 || unrolling->unrolled.size > UNROLLED_SIZE_LIMIT ||
+        unrolling->copied > COPIED_INSTRUCTION_LIMIT)
+        return false;
+    /* Around a call or a loop, only dispatch that disappears is worth the copies. */
+    return is_stress || ((unrolling->is_leaf || unrolling->decisions) &&
+                         unrolling->unrolled.time <= unrolling->rolled_time * (1 - UNROLL_GAIN));
+}
+
+static void add_unroll(struct specializer *specializer, const struct solution *solution,
+                       struct candidate *candidate, uint32_t loop, uint32_t *trips)
+{
+    uint32_t anchor = loop_anchor(solution, loop);
+    if (anchor != NO_ID)
+        PUSH(specializer->arena, candidate->unrolls, {anchor, trips[loop]});
+}
+
+static void choose_unrolls(struct specializer *specializer, const struct solution *solution,
+                           struct candidate *candidate, struct estimate *estimate,
+                           const double *region_size)
+{
+    const struct loop_forest *forest = &solution->shape->forest;
+    uint32_t *trips = NEW_ARRAY(solution->arena, uint32_t, forest->loops.count);
+    bool *is_covered = NEW_ARRAY(solution->arena, bool, forest->loops.count);
+    for (uint32_t id = forest->loops.count; id-- > 0;) {
+        const struct loop_shape *loop = &forest->loops.items[id];
+        const struct unrolling *unrolling = &solution->unrollings[id];
+        is_covered[id] = loop->parent != NO_ID && is_covered[loop->parent];
+        if (!is_covered[id] && is_worth_unrolling(unrolling, specializer->options->stress)) {
+            is_covered[id] = true;
+            trips[id] = unrolling->trips;
+            EACH (inner, unrolling->inner)
+                if (inner->trips > trips[inner->statement])
+                    trips[inner->statement] = inner->trips;
+            estimate->loop_saving[id] = estimate->frequency[loop->header] / unrolling->trips *
+                                        fmax(unrolling->rolled_time - unrolling->unrolled.time, 0);
+            candidate->size += unrolling->unrolled.size;
+            EACH (region, loop->regions)
+                candidate->size -= region_size[*region];
+        }
+        if (trips[id])
+            add_unroll(specializer, solution, candidate, id, trips);
+        else
+            candidate->has_loops |= solution->is_live_region[loop->header] && unrolling->trips != 1;
+    }
+}
+
+struct estimate estimate_candidate(struct specializer *specializer, const struct solution *solution,
+                                   struct candidate *candidate)
+{
+    const struct ir_function *function = solution->function;
+    uint32_t loop_count = solution->shape->forest.loops.count;
+    struct estimate estimate = {
+        .frequency = NEW_ARRAY(solution->arena, double, function->regions.count),
+        .saving = NEW_ARRAY(solution->arena, double, function->instructions.count),
+        .loop_saving = NEW_ARRAY(solution->arena, double, loop_count)};
+    const double *region_size = weigh_instructions(specializer, solution, candidate, &estimate);
+    candidate->rolled_size = candidate->size;
+
+    /* Loops that GCC could already count in the original are its own business. */
+    if (candidate->is_root && !candidate->folds.count)
+        return estimate;
+    choose_unrolls(specializer, solution, candidate, &estimate, region_size);
+    for (uint32_t loop = 0; loop < loop_count; loop++) {
+        candidate->local_benefit += estimate.loop_saving[loop];
+        candidate->local_time = fmax(candidate->local_time - estimate.loop_saving[loop], 1);
+    }
+    return estimate;
+}

@@ -1,0 +1,252 @@
+/* Puts the specializer's decisions into words. */
+#include "solver/transfer.h"
+#include "specialize/candidate.h"
+#include "support/quote.h"
+
+#include <inttypes.h>
+#include <libiberty/demangle.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Longer keys end in an ellipsis. */
+#define DESCRIBED_CONSTANTS 16
+
+#define MISSES_PER_FUNCTION 100
+
+static const char *readable_name(const struct specializer *specializer, const char *symbol)
+{
+    char *demangled = cplus_demangle_v3(symbol, DMGL_ANSI);
+    const char *name = arena_format(specializer->plan->arena, "%s", demangled ? demangled : symbol);
+    free(demangled);
+    return name;
+}
+
+static const char *function_name(const struct specializer *specializer, uint32_t function)
+{
+    return readable_name(specializer, specializer->module->functions.items[function]->name);
+}
+
+static void describe_value(const struct specializer *specializer, struct value value, int64_t size,
+                           FILE *out)
+{
+    const struct ir_module *module = specializer->module;
+    if (value.kind == VALUE_FUNCTION) {
+        fputs(function_name(specializer, value.symbol), out);
+    } else if (value.kind == VALUE_FLOAT) {
+        union {
+            uint32_t bits;
+            float number;
+        } single = {(uint32_t)value.bits};
+        union {
+            int64_t bits;
+            double number;
+        } wide = {value.bits};
+        fprintf(out, "%g", size == 4 ? single.number : wide.number);
+    } else if (value.kind == VALUE_GLOBAL) {
+        const struct ir_global *global = module->globals.items[value.symbol];
+        fputs(global->is_string ? "string " : "&", out);
+        print_name(out,
+                   global->is_string ? global->name : readable_name(specializer, global->name));
+        if (value.bits)
+            fprintf(out, "%+" PRId64, value.bits);
+    } else {
+        fprintf(out, "%" PRId64, value.bits);
+    }
+}
+
+static void describe_slot(const struct specializer *specializer, const struct context *context,
+                          uint32_t slot, const struct fact *fact, FILE *out)
+{
+    const struct ir_module *module = specializer->module;
+    const struct ir_function *function = module->functions.items[context->function];
+    uint32_t owner = context->function, index = slot;
+    const char *name;
+    if (slot < function->parameters.count) {
+        name = ir_at(function, function->parameters.items[slot])->name;
+    } else {
+        index = specializer->solver.survey.statics[owner].items[slot - function->parameters.count];
+        name = module->globals.items[index]->name;
+        owner = NO_ID;
+    }
+    if (name)
+        fputs(name, out);
+    else
+        fprintf(out, "argument %u", slot + 1);
+    if (!fact)
+        return;
+    const char *member =
+        module->source.member_name
+            ? module->source.member_name(module->source.owner, owner, index, fact->range.start)
+            : NULL;
+    if (member)
+        fputs(member, out);
+    else
+        fprintf(out, "[byte %" PRId64 "]", fact->range.start);
+}
+
+const char *describe_key(const struct specializer *specializer, const struct context *context)
+{
+    const struct ir_function *function = specializer->module->functions.items[context->function];
+    struct label text;
+    FILE *out = label_begin(&text);
+    uint32_t described = 0;
+    for (uint32_t slot = 0; slot < context->slot_count; slot++) {
+        const struct binding *binding = &context->bindings[slot];
+        uint32_t count =
+            binding->contents ? binding->contents->count : value_is_constant(binding->value);
+        for (uint32_t i = 0; i < count && described++ < DESCRIBED_CONSTANTS; i++) {
+            const struct fact *fact = binding->contents ? &binding->contents->facts[i] : NULL;
+            fputs(described > 1 ? ", " : "", out);
+            describe_slot(specializer, context, slot, fact, out);
+            fputs(" = ", out);
+            if (fact)
+                describe_value(specializer, fact->value, fact->range.end - fact->range.start, out);
+            else
+                describe_value(specializer, binding->value,
+                               ir_at(function, function->parameters.items[slot])->type.bits / 8,
+                               out);
+        }
+    }
+    fputs(!described                        ? "callers whose objects are private"
+          : described > DESCRIBED_CONSTANTS ? ", ..."
+                                            : "",
+          out);
+    fclose(out);
+    const char *description = arena_format(specializer->plan->arena, "%s", text.buffer);
+    free(text.buffer);
+    return description;
+}
+
+void explain_version(struct specializer *specializer, const struct candidate *candidate)
+{
+    struct plan *plan = specializer->plan;
+    const struct version *version = &plan->versions.items[candidate->version];
+    const char *text;
+    if (version->is_clone)
+        text = arena_format(plan->arena, "specialized %s for %s",
+                            function_name(specializer, version->function), version->description);
+    else if (version->folds.count)
+        text = arena_format(plan->arena, "replaced %u loads or call results by constants",
+                            version->folds.count);
+    else
+        return;
+    if (version->unrolls.count)
+        text = arena_format(plan->arena, "%s; unrolled %u loop%s", text, version->unrolls.count,
+                            version->unrolls.count > 1 ? "s" : "");
+    PUSH(plan->arena, plan->remarks,
+         {REMARK_DONE, version->function, NO_ID, candidate->version, text, candidate->benefit,
+          (uint32_t)candidate->size});
+}
+
+static void add_miss(struct specializer *specializer, uint32_t function, uint32_t statement,
+                     const char *text, const struct candidate *missed)
+{
+    struct plan *plan = specializer->plan;
+    /* Several versions of a function tend to miss the same thing. */
+    struct function_state *state = &specializer->functions[function];
+    EACH (index, state->misses) {
+        const struct remark *earlier = &plan->remarks.items[*index];
+        if (earlier->statement == statement && !strcmp(earlier->text, text))
+            return;
+    }
+    if (state->misses.count == MISSES_PER_FUNCTION)
+        return;
+    PUSH(specializer->arena, state->misses, plan->remarks.count);
+    PUSH(plan->arena, plan->remarks,
+         {REMARK_MISSED, function, statement, NO_ID, text, missed ? missed->benefit : 0,
+          missed ? (uint32_t)missed->size : 0});
+}
+
+static void explain_link(struct specializer *specializer, const struct candidate *caller,
+                         const struct link *link)
+{
+    uint32_t callee = link->context->function;
+    const struct ir_function *function = specializer->module->functions.items[callee];
+    const struct candidate *missed = final_candidate(link->callee);
+    if (link_destination(specializer, link) || link->is_required ||
+        !context_has_constants(link->context) || (missed && missed->is_root))
+        return;
+    const char *reason = function->obstacle;
+    if (!reason && !missed)
+        reason =
+            function->is_small ? "it is optimized for size" : specializer->solver.limit_met[callee];
+    else if (!reason)
+        reason = missed->refusal ? missed->refusal : "too little of its time would be saved";
+    if (reason)
+        add_miss(specializer, caller->context->function,
+                 ir_at(candidate_function(specializer, caller), link->instruction)->statement,
+                 arena_format(specializer->plan->arena, "did not specialize %s for %s, because %s",
+                              function_name(specializer, callee),
+                              describe_key(specializer, missed ? missed->context : link->context),
+                              reason),
+                 missed);
+}
+
+/* A callee that is defined here, but that the solver could not enter. */
+static void explain_unentered(struct specializer *specializer, const struct solution *solution,
+                              const struct ir_instruction *site)
+{
+    struct value target = solution_operand(solution, site, 0);
+    const char *obstacle = target.kind == VALUE_FUNCTION
+                               ? specializer->module->functions.items[target.symbol]->obstacle
+                               : NULL;
+    bool has_constant = false;
+    for (uint32_t i = 1; i < site->operand_count; i++)
+        has_constant |= value_is_constant(solution_operand(solution, site, i));
+    if (obstacle && has_constant)
+        add_miss(specializer, solution->context->function, site->statement,
+                 arena_format(specializer->plan->arena, "did not specialize %s, because %s",
+                              function_name(specializer, target.symbol), obstacle),
+                 NULL);
+}
+
+/* An object that reaches a known callee too late: the remark goes where it escaped. */
+static void explain_escapes(struct specializer *specializer, const struct solution *solution,
+                            uint32_t id)
+{
+    const struct objects *objects = &solution->shape->objects;
+    uint32_t end = objects_end_node(objects, id);
+    for (uint32_t node = objects->first_node[id]; node < end; node++) {
+        const struct contents *after = solution->contents[node];
+        const struct object *object = &objects->all.items[solution_node(solution, node)->object];
+        if (!after || !after->is_escaped || after->escape_function == NO_ID ||
+            object->kind == OBJECT_PARAMETER)
+            continue;
+        const char *name = object->kind == OBJECT_STATIC
+                               ? specializer->module->globals.items[object->origin]->name
+                               : ir_at(solution->function, object->origin)->name;
+        add_miss(
+            specializer, after->escape_function, after->escape_statement,
+            arena_format(specializer->plan->arena,
+                         "the address of %s in %s escapes here, so %s cannot rely on its fields",
+                         name ? name : "an object",
+                         function_name(specializer, solution->context->function),
+                         function_name(specializer, solution->calls[id]->callee)),
+            NULL);
+    }
+}
+
+void explain_misses(struct specializer *specializer, const struct candidate *candidate)
+{
+    EACH (link, candidate->links)
+        explain_link(specializer, candidate, link);
+
+    struct arena *scratch = arena_create();
+    const struct solution *solution =
+        solver_solve(&specializer->solver, candidate->context, scratch);
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
+        if (solution->calls[id] && solution->calls[id]->context)
+            explain_escapes(specializer, solution, id);
+        else if (solution->calls[id])
+            explain_unentered(specializer, solution, ir_at(solution->function, id));
+    }
+    arena_destroy(scratch);
+
+    uint32_t function = candidate->context->function;
+    if (candidate->is_root && specializer->solver.limit_met[function])
+        add_miss(specializer, function, NO_ID,
+                 arena_format(
+                     specializer->plan->arena, "some calls of %s were left unknown, because %s",
+                     function_name(specializer, function), specializer->solver.limit_met[function]),
+                 NULL);
+}

@@ -1,0 +1,67 @@
+/* Orders the functions along the call graph, and says how often each is called. */
+#include "specialize/candidate.h"
+
+#include <math.h>
+
+/* Guesses: callers that we cannot see, and the activations that one call of a recursion makes. */
+#define OUTSIDE_CALLS 10
+#define RECURSIVE_CALLS 8
+
+/* Guessed loop counts multiply down a call chain much faster than real ones. */
+#define GUESSED_HEAT_LIMIT 1000
+
+/* A post-order over callers puts callers first. */
+static id_vector order_top_down(struct specializer *specializer)
+{
+    const struct survey *survey = &specializer->solver.survey;
+    uint32_t *next_caller = arena_absent_ids(specializer->arena, survey->function_count);
+    id_vector order = {0}, stack = {0};
+    for (uint32_t start = 0; start < survey->function_count; start++) {
+        if (next_caller[start] != NO_ID ||
+            !specializer->module->functions.items[start]->regions.count)
+            continue;
+        next_caller[start] = 0;
+        PUSH(specializer->arena, stack, start);
+        while (stack.count) {
+            uint32_t function = LAST(stack);
+            if (next_caller[function] == survey->callers[function].count) {
+                PUSH(specializer->arena, order, POP(stack));
+                continue;
+            }
+            uint32_t caller = survey->callers[function].items[next_caller[function]++].function;
+            if (next_caller[caller] == NO_ID) {
+                next_caller[caller] = 0;
+                PUSH(specializer->arena, stack, caller);
+            }
+        }
+    }
+    return order;
+}
+
+static double guess_heat(const struct specializer *specializer, uint32_t id)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    double heat = function->is_main ? 1 : function->is_open ? OUTSIDE_CALLS : 0;
+    bool is_recursive = false;
+    EACH (site, specializer->solver.survey.callers[id]) {
+        const struct ir_function *caller = specializer->module->functions.items[site->function];
+        is_recursive |= site->function == id;
+        heat += specializer->functions[site->function].heat *
+                caller->regions.items[ir_at(caller, site->instruction)->region].weight;
+    }
+    return function->is_cold
+               ? 0
+               : fmin(is_recursive ? heat * RECURSIVE_CALLS : heat, GUESSED_HEAT_LIMIT);
+}
+
+void find_heat(struct specializer *specializer)
+{
+    id_vector order = order_top_down(specializer);
+    EACH (id, order) {
+        double calls = specializer->module->functions.items[*id]->calls;
+        specializer->has_profile |= calls > 0;
+        specializer->functions[*id].heat = calls >= 0 ? calls : guess_heat(specializer, *id);
+    }
+    while (order.count)
+        PUSH(specializer->arena, specializer->bottom_up, POP(order));
+}

@@ -1,0 +1,159 @@
+/* Finds the few tuples of constants that a call's arguments take on different paths.  They come
+ * from phis, selects, and lookups in small constant tables, which is what GCC turns a switch into.
+ *
+ * The tuples need be neither complete nor all possible: each is tested for when the call is made.
+ */
+#include "ir/fold.h"
+#include "solver/transfer.h"
+#include "specialize/candidate.h"
+
+#define CHOICE_LIMIT 4
+#define EXPRESSION_DEPTH_LIMIT 6
+#define PATH_LIMIT 64
+
+/* Either which edge entered a region, or what an integer is. */
+struct choice {
+    bool is_edge;
+    uint32_t subject, alternatives, chosen;
+};
+
+struct splitter {
+    const struct solution *solution;
+    const struct ir_instruction *site;
+    const struct context *whole;
+    struct choice choices[CHOICE_LIMIT];
+    uint32_t choice_count;
+    struct choice wanted; /* what would tell more, if it has alternatives */
+    struct context **ways;
+    uint32_t way_count, path_count;
+};
+
+/* The alternative in force, or NO_ID after asking for one. */
+static uint32_t chosen(struct splitter *splitter, bool is_edge, uint32_t subject,
+                       uint32_t alternatives)
+{
+    for (uint32_t i = 0; i < splitter->choice_count; i++)
+        if (splitter->choices[i].is_edge == is_edge && splitter->choices[i].subject == subject)
+            return splitter->choices[i].chosen;
+    if (!splitter->wanted.alternatives && alternatives <= 2 * WAY_LIMIT)
+        splitter->wanted = (struct choice){is_edge, subject, alternatives, 0};
+    return NO_ID;
+}
+
+static uint32_t before_conversions(const struct ir_function *function, uint32_t id)
+{
+    while (ir_at(function, id)->opcode == OP_CONVERT)
+        id = ir_at(function, id)->operands[0];
+    return id;
+}
+
+static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32_t depth);
+
+static struct value phi_on_path(struct splitter *splitter, const struct ir_instruction *phi,
+                                uint32_t depth)
+{
+    const struct loop_forest *forest = &splitter->solution->shape->forest;
+    uint32_t loop = forest->innermost[phi->region];
+    if (loop != NO_ID && forest->loops.items[loop].header == phi->region)
+        return value_unknown();
+    uint32_t way = chosen(splitter, true, phi->region, phi->operand_count);
+    return way == NO_ID ? value_unknown() : value_on_path(splitter, phi->operands[way], depth + 1);
+}
+
+static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32_t depth)
+{
+    const struct solution *solution = splitter->solution;
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    if (solution->values[id].kind != VALUE_UNKNOWN || depth > EXPRESSION_DEPTH_LIMIT)
+        return value_is_constant(solution->values[id]) ? solution->values[id] : value_unknown();
+    uint32_t integer = chosen(splitter, false, id, 0);
+    if (integer != NO_ID)
+        return fold_wrap(value_integer(integer), instruction->type);
+    if (instruction->opcode == OP_PHI)
+        return phi_on_path(splitter, instruction, depth);
+    if (instruction->opcode == OP_LOAD)
+        return read_constant_data(solution->solver, instruction,
+                                  value_on_path(splitter, instruction->operands[0], depth + 1));
+    if (!is_foldable(instruction->opcode))
+        return value_unknown();
+
+    struct value operands[3];
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        operands[i] = value_on_path(splitter, instruction->operands[i], depth + 1);
+    if (instruction->opcode == OP_SELECT && !value_is_constant(operands[0]))
+        chosen(splitter, false, instruction->operands[0], 2);
+    if (instruction->opcode == OP_CONVERT && !value_is_constant(operands[0]) &&
+        ir_operand(solution->function, instruction, 0)->type.bits == 1 && depth > 0)
+        chosen(splitter, false, instruction->operands[0], 2);
+    if (instruction->opcode == OP_ELEMENT && !value_is_constant(operands[1]) &&
+        survey_constant_data(solution->solver->module, &solution->solver->survey, operands[0]))
+        chosen(splitter, false, before_conversions(solution->function, instruction->operands[1]),
+               instruction->count);
+    return fold_instruction(solution->solver->module, solution->function, instruction, operands);
+}
+
+static void add_way(struct splitter *splitter, const struct binding *bindings)
+{
+    const struct context *whole = splitter->whole;
+    struct context *way = context_intern(&splitter->solution->solver->contexts, whole->function,
+                                         bindings, whole->slot_count);
+    for (uint32_t i = 0; i < splitter->way_count && i < WAY_LIMIT; i++)
+        if (splitter->ways[i] == way)
+            return;
+    if (way != whole && splitter->way_count++ < WAY_LIMIT)
+        splitter->ways[splitter->way_count - 1] = way;
+}
+
+static bool is_possible(const struct solution *solution, struct choice choice)
+{
+    return !choice.is_edge ||
+           solution->is_live_edge[solution->function->regions.items[choice.subject]
+                                      .incoming.items[choice.chosen]];
+}
+
+static void explore(struct splitter *splitter, struct binding *bindings)
+{
+    const struct solution *solution = splitter->solution;
+    const struct context *whole = splitter->whole;
+    const struct ir_function *callee = solution->solver->module->functions.items[whole->function];
+    const id_vector *callee_users = solver_shape(solution->solver, whole->function)->users;
+    splitter->wanted.alternatives = 0;
+    for (uint32_t slot = 0; slot < callee->parameters.count; slot++) {
+        bindings[slot] = whole->bindings[slot];
+        if (bindings[slot].contents || value_is_constant(bindings[slot].value) ||
+            !callee_users[callee->parameters.items[slot]].count ||
+            value_is_constant(solution_operand(solution, splitter->site, slot + 1)))
+            continue;
+        struct value value = value_on_path(splitter, splitter->site->operands[slot + 1], 0);
+        bindings[slot] = bind_constant(solution->solver, whole->function, slot, value);
+    }
+
+    struct choice next = splitter->wanted;
+    if (!next.alternatives || splitter->choice_count == CHOICE_LIMIT) {
+        splitter->path_count++;
+        if (splitter->choice_count)
+            add_way(splitter, bindings);
+        return;
+    }
+    for (; next.chosen < next.alternatives && splitter->path_count < PATH_LIMIT; next.chosen++)
+        if (is_possible(solution, next)) {
+            splitter->choices[splitter->choice_count++] = next;
+            explore(splitter, bindings);
+            splitter->choice_count--;
+        }
+}
+
+uint32_t split_call(const struct solution *solution, uint32_t instruction,
+                    struct context *ways[WAY_LIMIT])
+{
+    struct splitter splitter = {.solution = solution,
+                                .site = ir_at(solution->function, instruction),
+                                .whole = solution->calls[instruction]->context,
+                                .ways = ways};
+    /* A call that can be left by a jump has no single place to resume at. */
+    if (solution->function->is_irregular)
+        return 0;
+    explore(&splitter, arena_copy(solution->arena, splitter.whole->bindings,
+                                  splitter.whole->slot_count * sizeof(struct binding)));
+    return splitter.way_count <= WAY_LIMIT ? splitter.way_count : 0;
+}

@@ -1,0 +1,235 @@
+/* Spends the growth budget, best first.
+ *
+ * It starts from the functions that can be called from outside.  Each call of a live version is an
+ * offer; refusing it makes the callee's original live.  So code that ends up unreachable never
+ * draws on the budget. */
+#include "specialize/candidate.h"
+
+#include <libiberty/fibheap.h>
+#include <math.h>
+
+/* A smaller unit gets the budget of one of this size. */
+#define SMALL_UNIT_SIZE 15000
+
+/* The time that each added instruction must save over the whole run: by guessed counts, and as a
+ * share of a measured run. */
+#define LEAST_GUESSED_RETURN 2
+#define LEAST_MEASURED_RETURN 1e-6
+
+#define STRESS_CLONES_PER_FUNCTION 12
+#define STRESS_GROWTH 3
+
+/* How many candidates below an offer are counted into its price. */
+#define PACKAGE_LIMIT 200
+
+struct offer {
+    struct candidate *candidate;
+    const struct link *link; /* null for unrolling a root */
+    double heat;
+};
+
+struct selector {
+    struct specializer *specializer;
+    fibheap_t offers;
+    candidate_vector unvisited; /* live, with links that have not been offered */
+    double least_return, budget, spent;
+    bool expects_removals; /* a closed original is not paid for until it proves live */
+};
+
+static struct function_state *state_of(const struct selector *selector,
+                                       const struct candidate *candidate)
+{
+    return &selector->specializer->functions[candidate->context->function];
+}
+
+struct candidate *link_destination(const struct specializer *specializer, const struct link *link)
+{
+    struct candidate *best = link->is_required ? link->callee : link_target(specializer, link);
+    if (best && best->is_accepted && !best->is_root)
+        return best;
+    best = NULL;
+    if (!link->is_split)
+        EACH (clone, specializer->functions[link->context->function].accepted)
+            if ((!best || (*clone)->benefit > best->benefit) &&
+                context_implies(link->context, (*clone)->context))
+                best = *clone;
+    return best;
+}
+
+static bool would_replace_original(const struct selector *selector,
+                                   const struct candidate *candidate)
+{
+    const struct function_state *state = state_of(selector, candidate);
+    return selector->expects_removals && !state->is_live && !state->accepted.count;
+}
+
+static double added_size(const struct selector *selector, const struct candidate *candidate)
+{
+    double original = state_of(selector, candidate)->root->rolled_size;
+    return candidate->size -
+           (candidate->is_root || would_replace_original(selector, candidate) ? original : 0);
+}
+
+/* The size of a candidate with the callees that it owes its benefit to.  `net` gets the same, less
+ * the originals that they may replace. */
+static double package_size(struct selector *selector, struct candidate *top, double *net)
+{
+    struct specializer *specializer = selector->specializer;
+    struct candidate *members[PACKAGE_LIMIT] = {top};
+    uint32_t count = 1;
+    double size = 0;
+    *net = 0;
+    top->visit = ++specializer->visit;
+    for (uint32_t i = 0; i < count; i++) {
+        size += members[i]->size;
+        *net += added_size(selector, members[i]);
+        if (members[i]->gains_locally)
+            continue;
+        EACH (link, members[i]->links) {
+            struct candidate *target = link_target(specializer, link);
+            if (target && !target->is_accepted && target->visit != specializer->visit &&
+                count < PACKAGE_LIMIT) {
+                target->visit = specializer->visit;
+                members[count++] = target;
+            }
+        }
+    }
+    return fmax(size, 1);
+}
+
+static double expected_return(struct selector *selector, const struct offer *offer)
+{
+    double net;
+    const struct candidate *candidate = offer->candidate;
+    double benefit = candidate->is_root ? candidate->local_benefit : candidate->benefit;
+    return benefit * offer->heat / package_size(selector, offer->candidate, &net);
+}
+
+static void make_offer(struct selector *selector, struct offer offer)
+{
+    double rank = log2(1 + expected_return(selector, &offer));
+    fibheap_insert(selector->offers, -(fibheapkey_t)(rank * 1000),
+                   arena_copy(selector->specializer->arena, &offer, sizeof offer));
+}
+
+static void make_original_live(struct selector *selector, uint32_t function)
+{
+    struct function_state *state = &selector->specializer->functions[function];
+    if (state->is_live)
+        return;
+    state->is_live = true;
+    if (selector->expects_removals && state->accepted.count)
+        selector->spent += state->root->rolled_size;
+    state->root->heat = state->heat;
+    PUSH(selector->specializer->arena, selector->unvisited, state->root);
+    if (state->root->gains_locally)
+        make_offer(selector, (struct offer){state->root, NULL, state->heat});
+}
+
+static void accept(struct selector *selector, struct candidate *candidate, double heat)
+{
+    struct specializer *specializer = selector->specializer;
+    if (candidate->is_accepted)
+        return;
+    selector->spent += added_size(selector, candidate);
+    candidate->is_accepted = true;
+    candidate->heat = heat;
+    if (!candidate->is_root) {
+        PUSH(specializer->arena, state_of(selector, candidate)->accepted, candidate);
+        PUSH(specializer->arena, selector->unvisited, candidate);
+    }
+}
+
+static void offer_links(struct selector *selector, struct candidate *caller)
+{
+    const struct specializer *specializer = selector->specializer;
+    bool may_grow =
+        !candidate_function(specializer, caller)->is_small || specializer->options->stress;
+    EACH (link, caller->links) {
+        struct candidate *target = link_target(specializer, link);
+        double heat = caller->heat * link->frequency;
+        if (target && may_grow && !link->is_required)
+            make_offer(selector, (struct offer){target, link, heat});
+        else
+            make_original_live(selector, link->context->function);
+    }
+}
+
+/* Null if the offer is taken. */
+static const char *refusal(struct selector *selector, const struct offer *offer)
+{
+    const struct specializer *specializer = selector->specializer;
+    const struct ir_function *function = candidate_function(specializer, offer->candidate);
+    double net;
+    package_size(selector, offer->candidate, &net);
+    if (specializer->options->stress) {
+        if (state_of(selector, offer->candidate)->accepted.count >= STRESS_CLONES_PER_FUNCTION)
+            return "it has enough clones for a stress test";
+    } else if (function->is_small) {
+        return "it is optimized for size";
+    } else if (!function->is_requested &&
+               expected_return(selector, offer) < selector->least_return) {
+        return "it is not called often enough to pay for its size";
+    }
+    return net > 0 && selector->spent + net > selector->budget ? "the growth budget is spent"
+                                                               : NULL;
+}
+
+static void take_offers(struct selector *selector)
+{
+    while (selector->unvisited.count || !fibheap_empty(selector->offers)) {
+        if (selector->unvisited.count) {
+            offer_links(selector, POP(selector->unvisited));
+            continue;
+        }
+        const struct offer *offer = fibheap_extract_min(selector->offers);
+        if (offer->candidate->is_accepted)
+            continue;
+        offer->candidate->refusal = refusal(selector, offer);
+        if (!offer->candidate->refusal)
+            accept(selector, offer->candidate, offer->heat);
+        else if (offer->link && !link_destination(selector->specializer, offer->link))
+            make_original_live(selector, offer->link->context->function);
+    }
+}
+
+static void run_selection(struct selector *selector)
+{
+    struct specializer *specializer = selector->specializer;
+    selector->spent = 0;
+    EACH (candidate, specializer->candidates)
+        if (*candidate)
+            (*candidate)->is_accepted = false;
+    EACH (function, specializer->bottom_up) {
+        specializer->functions[*function].is_live = false;
+        specializer->functions[*function].accepted.count = 0;
+    }
+    EACH (function, specializer->bottom_up)
+        if (specializer->module->functions.items[*function]->is_open)
+            make_original_live(selector, *function);
+    take_offers(selector);
+}
+
+void select_candidates(struct specializer *specializer)
+{
+    double unit_size = 0, run_time = 0;
+    EACH (function, specializer->bottom_up) {
+        const struct function_state *state = &specializer->functions[*function];
+        unit_size += state->root->rolled_size;
+        run_time += state->heat * state->root->local_time;
+    }
+    double growth = specializer->options->stress ? STRESS_GROWTH : specializer->options->growth;
+    struct selector selector = {.specializer = specializer,
+                                .offers = fibheap_new(),
+                                .least_return = specializer->has_profile
+                                                    ? run_time * LEAST_MEASURED_RETURN
+                                                    : LEAST_GUESSED_RETURN,
+                                .budget = growth * fmax(unit_size, SMALL_UNIT_SIZE),
+                                .expects_removals = true};
+    run_selection(&selector);
+    if (selector.spent > selector.budget) {
+        selector.expects_removals = false;
+        run_selection(&selector);
+    }
+    fibheap_delete(selector.offers);
+}

@@ -1,0 +1,47 @@
+#include "apply.h"
+#include "dumps.h"
+#include "lift.h"
+
+#include "specialize_pass.h"
+
+extern "C" {
+#include "ir/text.h"
+#include "solver/dump.h"
+#include "specialize/specialize.h"
+}
+
+static void verify(const ir_module &module)
+{
+    EACH (function, module.functions)
+        if (const char *fault = ir_verify(&module, *function))
+            internal_error("ramet: %qs was lifted wrongly: %s", (*function)->name, fault);
+}
+
+static void write_dumps(const ir_module &module)
+{
+    write_dump(DUMP_REGIONS, "regions",
+               [&](FILE *out, bool dot) { dump_regions(&module, dot, out); });
+    write_dump(DUMP_SSA, "ssa", [&](FILE *out, bool dot) { dump_ssa(&module, dot, out); });
+    write_dump(DUMP_LIVENESS, "liveness",
+               [&](FILE *out, bool dot) { dump_liveness(&module, dot, out); });
+    write_dump(DUMP_CONSTANTS, "constants",
+               [&](FILE *out, bool dot) { dump_constants(&module, dot, out); });
+}
+
+unsigned run_specialize_pass()
+{
+    program symbols;
+    lifted_module lifted(symbols);
+    if (!lifted.has_bodies)
+        return 0;
+    if (flag_checking)
+        verify(lifted.module);
+    write_dumps(lifted.module);
+
+    plan changes = {};
+    changes.arena = lifted.module.arena;
+    specialize_options wanted = {options.growth, options.stress,
+                                 dump_enabled_p() || (options.dumps & DUMP_PLAN)};
+    specialize(&lifted.module, &wanted, &changes);
+    return apply_plan(symbols, changes, "specialize");
+}
