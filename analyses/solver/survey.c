@@ -2,6 +2,8 @@
 
 #include "ssa/objects.h"
 
+#define ORIGIN_STEPS 8
+
 struct spreading {
     struct arena *scratch;
     struct survey *survey;
@@ -17,6 +19,40 @@ static void add_uses(struct spreading *spreading, uint32_t function, uint32_t va
     }
 }
 
+static bool is_step_from(const struct ir_function *function, uint32_t id, uint32_t phi)
+{
+    return ir_at(function, id)->opcode == OP_OFFSET && ir_at(function, id)->operands[0] == phi;
+}
+
+/* What a pointer was derived from, as far as a short walk tells. */
+static uint32_t origin_of(const struct ir_function *function, uint32_t id)
+{
+    for (uint32_t steps = 0; steps < ORIGIN_STEPS; steps++) {
+        const struct ir_instruction *pointer = ir_at(function, id);
+        if (!pointer->operand_count || !carries_pointer(pointer, 0))
+            break;
+        if (pointer->opcode != OP_PHI) {
+            id = pointer->operands[0];
+            continue;
+        }
+        if (pointer->operand_count != 2)
+            break;
+        bool first_steps = is_step_from(function, pointer->operands[0], id);
+        if (!first_steps && !is_step_from(function, pointer->operands[1], id))
+            break;
+        id = pointer->operands[first_steps];
+    }
+    return id;
+}
+
+static bool is_foreign_comparison(const struct ir_function *function,
+                                  const struct ir_instruction *test)
+{
+    return !ir_is_null(ir_operand(function, test, 0)) &&
+           !ir_is_null(ir_operand(function, test, 1)) &&
+           origin_of(function, test->operands[0]) != origin_of(function, test->operands[1]);
+}
+
 static unsigned direct_use(const struct ir_function *function,
                            const struct ir_instruction *instruction, bool is_direct_call,
                            uint32_t operand)
@@ -24,7 +60,7 @@ static unsigned direct_use(const struct ir_function *function,
     if (carries_pointer(instruction, operand) || is_direct_call)
         return 0;
     if (ir_is_comparison(instruction->opcode))
-        return ir_is_null(ir_operand(function, instruction, !operand)) ? 0 : POINTER_COMPARED;
+        return is_foreign_comparison(function, instruction) ? POINTER_COMPARED : 0;
     bool reads = instruction->opcode == OP_LOAD || instruction->opcode == OP_LENGTH ||
                  instruction->opcode == OP_SCAN || (instruction->opcode == OP_MOVE && operand == 1);
     return reads ? 0 : POINTER_ALTERS;
@@ -92,9 +128,11 @@ void survey_module(struct arena *arena, const struct ir_module *module, struct s
 bool survey_may_substitute(const struct ir_module *module, const struct survey *survey,
                            uint32_t function, uint32_t instruction, struct value constant)
 {
-    return constant.kind != VALUE_GLOBAL ||
-           !module->globals.items[constant.symbol]->is_duplicated ||
-           !survey->pointer_uses[function][instruction];
+    if (constant.kind != VALUE_GLOBAL)
+        return true;
+    unsigned uses = survey->pointer_uses[function][instruction];
+    return module->globals.items[constant.symbol]->is_duplicated ? !uses
+                                                                 : !(uses & POINTER_COMPARED);
 }
 
 const struct contents *survey_constant_data(const struct ir_module *module,

@@ -8,7 +8,7 @@
 /* What may happen to a pointer, here or in callees. */
 enum pointer_use {
     POINTER_ALTERS = 1 << 0,   /* it is written through, or goes where we do not follow it */
-    POINTER_COMPARED = 1 << 1, /* with a pointer other than null */
+    POINTER_COMPARED = 1 << 1, /* with a pointer that may lead into another object */
 };
 
 struct call_site {
@@ -35,7 +35,8 @@ void survey_pointer_uses(struct arena *arena, const struct ir_module *module,
 void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey);
 
 /* Whether a value of the function may be replaced by this constant.  Another copy of a duplicated
- * global may stand in for the real one only where nothing can tell them apart. */
+ * global may stand in for the real one only where nothing can tell them apart.  And after `p == &g`
+ * GCC uses g for p, though p may belong to the object next to it. */
 bool survey_may_substitute(const struct ir_module *module, const struct survey *survey,
                            uint32_t function, uint32_t instruction, struct value constant);
 
