@@ -35,6 +35,7 @@
 #include "except.h"
 #include "gimplify-me.h"
 #include "internal-fn.h"
+#include "sreal.h"
 #include "tree-into-ssa.h"
 #include "varasm.h"
 // clang-format on

@@ -18,6 +18,18 @@ public:
     unsigned execute(function *) override { return instrument_accesses(); }
 };
 
+} // namespace
+
+void register_instrumentation(const char *plugin_name)
+{
+    if (!options.profile_generate)
+        return;
+    add_ipa_pass(plugin_name, "ramet-instrument", instrument_calls);
+    /* Tail calls are marked next, and nothing may come after one. */
+    register_pass_info position = {new access_pass, "tailc", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+}
+
 tree declare_hook(const char *name, size_t argument_count, bool uses_memory, tree result)
 {
     if (cgraph_node *known = cgraph_node::get_for_asmname(get_identifier(name)))
@@ -31,18 +43,6 @@ tree declare_hook(const char *name, size_t argument_count, bool uses_memory, tre
     DECL_IS_NOVOPS(declaration) = !uses_memory;
     cgraph_node::get_create(declaration);
     return declaration;
-}
-
-} // namespace
-
-void register_instrumentation(const char *plugin_name)
-{
-    if (!options.profile_generate)
-        return;
-    add_ipa_pass(plugin_name, "ramet-instrument", instrument_calls);
-    /* Tail calls are marked next, and nothing may come after one. */
-    register_pass_info position = {new access_pass, "tailc", 1, PASS_POS_INSERT_BEFORE};
-    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
 }
 
 tree to_word(gimple_seq *code, tree value)
@@ -100,5 +100,7 @@ void insert_after_return(gcall *call, gimple_seq code)
         gsi_insert_seq_after(&position, code, GSI_SAME_STMT);
     } else if (edge normal = find_fallthru_edge(gimple_bb(call)->succs)) {
         gsi_insert_seq_on_edge_immediate(normal, code);
+    } else {
+        gimple_seq_discard(code);
     }
 }

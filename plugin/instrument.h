@@ -17,8 +17,11 @@ unsigned instrument_accesses();
 /* The name of the type through which slots of the shadow stack are written. */
 #define SLOT_TYPE_NAME "__ramet_slot"
 
-/* A call of a function of the profiler that takes words and returns `result`.  Conversions go to
- * `code`, and then the call.  GCC may keep memory in registers across it unless `uses_memory`. */
+/* A function of the profiler that takes words.  GCC may keep memory in registers across a call of
+ * it unless `uses_memory`. */
+tree declare_hook(const char *name, size_t argument_count, bool uses_memory, tree result);
+
+/* Appends a call of such a function to `code`, after the conversions of its arguments. */
 gcall *add_hook(gimple_seq *code, const char *name, const std::vector<tree> &arguments,
                 bool uses_memory, tree result = void_type_node);
 

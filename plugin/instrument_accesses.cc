@@ -10,7 +10,9 @@ namespace
 
 const HOST_WIDE_INT LINE_BYTES = 1 << RAMET_LINE_SHIFT;
 
-/* How far back in a basic block an access looks for one to share its test with. */
+const HOST_WIDE_INT LARGEST_FIELD_OFFSET = 1024;
+
+/* How many earlier accesses through its address an access tries to share a test with. */
 const size_t SHARING_WINDOW = 16;
 
 /* A comparison or search may stop long before its bound. */
@@ -146,8 +148,10 @@ tree word_sum(tree a, tree b)
     return b ? fold_build2(PLUS_EXPR, pointer_sized_int_node, as_word(a), as_word(b)) : as_word(a);
 }
 
-/* Calls `hook` before `statement`, with the address and `extra`, if the address may be watched. */
-void test_address(gimple *statement, tree address, const char *hook, tree extra)
+/* Calls `hook` before `statement`, with the address and `extra`, if the address may be watched or
+ * `anyway` is not zero. */
+void test_address(gimple *statement, tree address, const char *hook, tree extra,
+                  tree anyway = NULL_TREE)
 {
     gimple_seq code = nullptr, rare = nullptr;
     tree word = evaluate(&code, as_word(address));
@@ -162,9 +166,12 @@ void test_address(gimple *statement, tree address, const char *hook, tree extra)
     tree byte = make_ssa_name(unsigned_char_type_node);
     gimple_seq_add_stmt(&code, gimple_build_assign(byte, element));
 
+    if (anyway && !integer_zerop(anyway))
+        byte = evaluate(&code, fold_build2(BIT_IOR_EXPR, type, as_word(byte), anyway));
+
     std::vector<tree> arguments = {word};
     if (extra)
-        arguments.push_back(extra);
+        arguments.push_back(evaluate(&rare, as_word(extra)));
     add_hook(&rare, hook, arguments, false);
     insert_unlikely(statement, code, byte, false, rare);
 }
@@ -181,12 +188,12 @@ void call_before(gimple *statement, const char *hook, const std::vector<tree> &e
     gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
 }
 
-/* Accesses near one another in one basic block, which are all counted at the first. */
+/* Accesses through one address, which are all counted at the first. */
 struct access {
     gimple *statement;
-    tree base; /* a word that is not constant */
-    HOST_WIDE_INT offset, bytes;
-    HOST_WIDE_INT count;
+    tree address;
+    HOST_WIDE_INT bytes;
+    double count; /* how many there are on average each time the first runs */
 };
 
 bool is_slot(tree reference)
@@ -195,70 +202,89 @@ bool is_slot(tree reference)
     return name && TREE_CODE(name) == IDENTIFIER_NODE && id_equal(name, SLOT_TYPE_NAME);
 }
 
+/* How often `later` runs for each run of `first`; 0 if it may run without it, or more often. */
+double relative_frequency(basic_block first, basic_block later)
+{
+    if (first == later)
+        return 1;
+    if (!flow_bb_inside_loop_p(later->loop_father, first) ||
+        !dominated_by_p(CDI_DOMINATORS, later, first) || !first->count.nonzero_p() ||
+        !later->count.initialized_p())
+        return 0;
+    double frequency = later->count.to_sreal_scale(first->count).to_double();
+    return frequency > 1.01 ? 0 : MAX(frequency, 0.01);
+}
+
+/* Blocks must come after their dominators. */
 class access_finder
 {
 public:
     std::vector<access> accesses;
 
-    void start_block() { block_start = accesses.size(); }
-
     void add_reference(gimple *statement, tree reference)
     {
-        if (!reference || !REFERENCE_CLASS_P(reference))
-            return;
-        poly_int64 bits, bit_offset;
-        tree variable_offset;
-        machine_mode mode;
-        int is_unsigned, is_reversed, is_volatile = 0;
-        tree inner = get_inner_reference(reference, &bits, &bit_offset, &variable_offset, &mode,
-                                         &is_unsigned, &is_reversed, &is_volatile);
-        bool is_indexed = TREE_CODE(inner) == TARGET_MEM_REF;
-        if ((TREE_CODE(inner) != MEM_REF && !is_indexed) || is_slot(inner) ||
-            TREE_CODE(TREE_OPERAND(inner, 0)) == ADDR_EXPR ||
+        tree inner = REFERENCE_CLASS_P(reference) ? get_base_address(reference) : NULL_TREE;
+        if (!inner || (TREE_CODE(inner) != MEM_REF && TREE_CODE(inner) != TARGET_MEM_REF) ||
+            is_slot(inner) || TREE_CODE(TREE_OPERAND(inner, 0)) == ADDR_EXPR ||
             !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(inner))))
             return;
 
-        tree base = word_sum(TREE_OPERAND(inner, 0), variable_offset);
-        if (is_indexed) {
+        tree address = as_word(TREE_OPERAND(inner, 0));
+        if (TREE_CODE(inner) == TARGET_MEM_REF) {
             tree index = TMR_INDEX(inner);
             if (index && TMR_STEP(inner))
                 index = fold_build2(MULT_EXPR, pointer_sized_int_node, as_word(index),
                                     as_word(TMR_STEP(inner)));
-            base = word_sum(word_sum(base, index), TMR_INDEX2(inner));
+            address = word_sum(word_sum(address, index), TMR_INDEX2(inner));
         }
-        add(statement, base,
-            int_cst_value(TREE_OPERAND(inner, 1)) +
-                constant_lower_bound(bit_offset) / BITS_PER_UNIT,
-            constant_lower_bound(bits) / BITS_PER_UNIT);
+        /* A field is counted at the start of its object, so that one test serves them all.  With
+         * any other offset, the pointer itself may lie outside the block. */
+        HOST_WIDE_INT offset = int_cst_value(TREE_OPERAND(inner, 1));
+        if (offset < 0 || offset > LARGEST_FIELD_OFFSET)
+            address = word_sum(address, TREE_OPERAND(inner, 1));
+        add(statement, address, int_size_in_bytes(TREE_TYPE(reference)));
     }
 
-    void add(gimple *statement, tree base, HOST_WIDE_INT offset, HOST_WIDE_INT bytes)
+    void add(gimple *statement, tree address, HOST_WIDE_INT bytes)
     {
-        HOST_WIDE_INT count = MAX(1, CEIL(bytes, RAMET_ACCESS_BYTES));
-        size_t first = MAX(block_start + SHARING_WINDOW, accesses.size()) - SHARING_WINDOW;
-        for (size_t i = first; i < accesses.size() && bytes <= LINE_BYTES; i++) {
-            access &earlier = accesses[i];
-            if (earlier.bytes <= LINE_BYTES && abs_hwi(offset - earlier.offset) < LINE_BYTES &&
-                operand_equal_p(earlier.base, base, 0)) {
-                earlier.count += count;
-                return;
+        double count = MAX(1, CEIL(bytes, RAMET_ACCESS_BYTES));
+        if (bytes <= LINE_BYTES) {
+            std::vector<size_t> &alike = by_hash[iterative_hash_expr(address, 0)];
+            for (size_t i = alike.size(); i > 0 && i + SHARING_WINDOW > alike.size(); i--) {
+                access &first = accesses[alike[i - 1]];
+                double share = relative_frequency(gimple_bb(first.statement), gimple_bb(statement));
+                if (share > 0 && operand_equal_p(first.address, address, 0)) {
+                    first.count += count * share;
+                    return;
+                }
             }
+            alike.push_back(accesses.size());
         }
-        accesses.push_back({statement, base, offset, bytes, count});
+        accesses.push_back({statement, address, bytes, count});
     }
 
 private:
-    size_t block_start = 0;
+    std::map<hashval_t, std::vector<size_t>> by_hash;
 };
+
+/* Small blocks are watched whole, so a short range is tested by its start alone. */
+void report_range(gimple *statement, tree start, tree bytes)
+{
+    tree is_long = fold_build2(RSHIFT_EXPR, pointer_sized_int_node, bytes,
+                               build_int_cst(integer_type_node, RAMET_LINE_SHIFT + 2));
+    if (integer_nonzerop(is_long))
+        call_before(statement, "__ramet_range", {start, bytes});
+    else
+        test_address(statement, start, "__ramet_range", bytes, is_long);
+}
 
 void report_access(const access &found)
 {
-    tree address = word_sum(found.base, build_int_cst(pointer_sized_int_node, found.offset));
     if (found.bytes > LINE_BYTES)
-        call_before(found.statement, "__ramet_range", {address, size_int(found.bytes)});
+        report_range(found.statement, found.address, as_word(size_int(found.bytes)));
     else
-        test_address(found.statement, address, "__ramet_access",
-                     build_int_cst(pointer_sized_int_node, found.count));
+        test_address(found.statement, found.address, "__ramet_access",
+                     build_int_cst(pointer_sized_int_node, static_cast<int>(found.count + 0.499)));
 }
 
 /* The parameter's type if there is one, since GIMPLE does not keep conversions of pointers. */
@@ -314,11 +340,11 @@ void report_library_argument(gcall *call, unsigned position, const char *letters
     else if (letter == 'f')
         call_before(call, "__ramet_release", {pointer});
     else if (letter == 'm' && bytes)
-        call_before(call, "__ramet_range", {pointer, bytes});
+        report_range(call, pointer, bytes);
     else if (letter == 'c' && bytes)
-        call_before(call, "__ramet_range",
-                    {pointer, fold_build2(MIN_EXPR, pointer_sized_int_node, bytes,
-                                          build_int_cst(pointer_sized_int_node, LONGEST_SCAN))});
+        test_address(call, pointer, "__ramet_range",
+                     fold_build2(MIN_EXPR, pointer_sized_int_node, bytes,
+                                 build_int_cst(pointer_sized_int_node, LONGEST_SCAN)));
 }
 
 void report_call(gcall *call)
@@ -354,7 +380,7 @@ void find_internal_accesses(access_finder &finder, gcall *call)
     internal_fn function = gimple_call_internal_fn(call);
     if ((internal_load_fn_p(function) || internal_store_fn_p(function)) &&
         may_point_to_heap(gimple_call_arg(call, 0)))
-        finder.add(call, as_word(gimple_call_arg(call, 0)), 0, 1);
+        finder.add(call, as_word(gimple_call_arg(call, 0)), 1);
 }
 
 } // namespace
@@ -366,9 +392,9 @@ unsigned instrument_accesses()
 
     access_finder finder;
     std::vector<gcall *> calls;
-    basic_block block;
-    FOR_EACH_BB_FN (block, cfun) {
-        finder.start_block();
+    calculate_dominance_info(CDI_DOMINATORS);
+    for (basic_block block :
+         get_all_dominated_blocks(CDI_DOMINATORS, ENTRY_BLOCK_PTR_FOR_FN(cfun))) {
         for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
             gimple *statement = gsi_stmt(at);
             gcall *call = dyn_cast<gcall *>(statement);
@@ -382,10 +408,8 @@ unsigned instrument_accesses()
             }
         }
     }
-    if (finder.accesses.empty() && calls.empty())
-        return 0;
-
     free_dominance_info(CDI_DOMINATORS);
+
     /* From the end, so that each split of a long block moves few statements. */
     std::for_each(finder.accesses.rbegin(), finder.accesses.rend(), report_access);
     std::for_each(calls.rbegin(), calls.rend(), report_call);

@@ -290,8 +290,7 @@ private:
 
 void call_at_start_and_end(char kind, const char *hook)
 {
-    gimple_seq unused = nullptr;
-    tree function = gimple_call_fndecl(add_hook(&unused, hook, {word_constant(0)}, true));
+    tree function = declare_hook(hook, 1, true, void_type_node);
     tree directory = fold_convert(pointer_sized_int_node, string_address(options.profile_generate));
     cgraph_build_static_cdtor(kind, build_call_expr(function, 1, directory), START_PRIORITY);
 }

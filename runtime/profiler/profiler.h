@@ -101,8 +101,10 @@ struct context {
     uint64_t samples, represented; /* blocks watched so far, and the bytes that they stand for */
     uint64_t last_freed;           /* the bytes that the latest sample stood for, if it is gone */
     uint64_t inherited_allocations, inherited_bytes; /* the parent process reports these */
-    struct findings closed;                          /* of the blocks that are gone */
-    struct findings all;                             /* filled by sum_findings */
+    struct block *newest, *oldest_counted;           /* of its live watched blocks */
+    uint64_t counted_blocks;
+    struct findings closed; /* of the blocks that are gone */
+    struct findings all;    /* filled by sum_findings */
 };
 
 struct tree {

@@ -11,6 +11,11 @@
 /* A context's first blocks are all watched, and then about this many each time its bytes double. */
 #define EAGER_SAMPLES 8
 
+/* Beyond this many live blocks, a context drops early ones that stand for less than 1/MINOR_SHARE.
+ */
+#define ENOUGH_BLOCKS 16
+#define MINOR_SHARE 128
+
 /* In a larger block, the first HEAD_LINES and a random one from each stretch of the rest. */
 #define BLOCK_LINES 32
 #define HEAD_LINES 8
@@ -24,7 +29,7 @@
 #define LONGEST_STRING 4096
 
 struct block {
-    struct block *next, **link; /* in the list of live blocks, or the free list */
+    struct block *older, *newer; /* among the live blocks of its context; `older` links free ones */
     struct watch *watches;
     uintptr_t start, end;
     uint64_t represented; /* the bytes that it stands for */
@@ -32,6 +37,7 @@ struct block {
     uint64_t serial; /* among the samples of its context */
     uint32_t context;
     bool is_unobserved;
+    bool is_retired; /* its accesses are no longer counted */
 };
 
 /* The part of a block within one line. */
@@ -54,7 +60,7 @@ static uintptr_t bucket_mask;
 
 static uint64_t chosen_interval;
 static uintptr_t access_limit = ENOUGH_ACCESSES;
-static struct block *live_blocks, *free_blocks;
+static struct block *free_blocks;
 static struct watch *free_watches;
 static uint64_t filtered_lines, random_state;
 
@@ -206,10 +212,16 @@ static void close_block(struct block *block)
         next = watch->sibling;
         remove_watch(watch);
     }
-    *block->link = block->next;
-    if (block->next)
-        block->next->link = block->link;
-    block->next = free_blocks;
+    if (block->newer)
+        block->newer->older = block->older;
+    else
+        context->newest = block->older;
+    if (block->older)
+        block->older->newer = block->newer;
+    if (block == context->oldest_counted)
+        context->oldest_counted = block->newer;
+    context->counted_blocks -= !block->is_retired;
+    block->older = free_blocks;
     free_blocks = block;
 }
 
@@ -269,6 +281,33 @@ static bool add_watches(struct block *block, uint64_t interval)
     return true;
 }
 
+static void append_block(struct context *context, struct block *block)
+{
+    block->older = context->newest;
+    block->newer = NULL;
+    block->is_retired = false;
+    if (block->older)
+        block->older->newer = block;
+    context->newest = block;
+    if (!context->counted_blocks++)
+        context->oldest_counted = block;
+}
+
+/* The first samples of a large context stand for next to none of it, but cost as much as any. */
+static void retire_minor_blocks(struct context *context)
+{
+    while (context->counted_blocks > ENOUGH_BLOCKS &&
+           context->oldest_counted->represented < context->represented / MINOR_SHARE &&
+           context->oldest_counted->represented < DEFAULT_SAMPLE_BYTES / EAGER_SAMPLES) {
+        struct block *block = context->oldest_counted;
+        for (struct watch *watch = block->watches; watch; watch = watch->sibling)
+            set_in_filter(watch, false);
+        block->is_retired = true;
+        context->oldest_counted = block->newer;
+        context->counted_blocks--;
+    }
+}
+
 static void open_block(uintptr_t address, size_t size, uint32_t id, uint64_t represented,
                        uint64_t interval)
 {
@@ -278,12 +317,8 @@ static void open_block(uintptr_t address, size_t size, uint32_t id, uint64_t rep
         context->closed.unobserved++;
         return;
     }
-    free_blocks = block->next;
-    block->next = live_blocks;
-    block->link = &live_blocks;
-    if (live_blocks)
-        live_blocks->link = &block->next;
-    live_blocks = block;
+    free_blocks = block->older;
+    append_block(context, block);
 
     context->represented += represented;
     context->closed.recycled += (double)context->last_freed;
@@ -299,6 +334,8 @@ static void open_block(uintptr_t address, size_t size, uint32_t id, uint64_t rep
     STORE(block->is_unobserved, false);
     if (!add_watches(block, interval))
         STORE(block->is_unobserved, true);
+    if (!chosen_interval)
+        retire_minor_blocks(context);
 }
 
 /* The block stands for all that its thread allocated in the context since the last sample. */
@@ -332,20 +369,25 @@ void note_allocation(uintptr_t address, size_t size, uint32_t context, struct ta
 
 void sum_findings(void)
 {
-    for (uint32_t i = 0; i < tree.contexts.count; i++)
-        tree.contexts.items[i].all = tree.contexts.items[i].closed;
-    for (const struct block *block = live_blocks; block; block = block->next)
-        add_findings(&tree.contexts.items[block->context].all, block);
+    for (uint32_t i = 0; i < tree.contexts.count; i++) {
+        struct context *context = &tree.contexts.items[i];
+        context->all = context->closed;
+        for (const struct block *block = context->newest; block; block = block->older)
+            add_findings(&context->all, block);
+    }
 }
 
 void forget_findings(void)
 {
-    for (uint32_t i = 0; i < tree.contexts.count; i++)
-        tree.contexts.items[i].closed = (struct findings){0};
-    for (struct block *block = live_blocks; block; block = block->next) {
-        block->is_unobserved = false;
-        block->serial = 0;
-        for (struct watch *watch = block->watches; watch; watch = watch->sibling)
-            watch->accesses = 0;
+    for (uint32_t i = 0; i < tree.contexts.count; i++) {
+        struct context *context = &tree.contexts.items[i];
+        context->closed = (struct findings){0};
+        context->last_freed = 0;
+        for (struct block *block = context->newest; block; block = block->older) {
+            block->is_unobserved = false;
+            block->serial = 0;
+            for (struct watch *watch = block->watches; watch; watch = watch->sibling)
+                watch->accesses = 0;
+        }
     }
 }
