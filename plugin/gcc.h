@@ -38,6 +38,14 @@
 #include "sreal.h"
 #include "tree-into-ssa.h"
 #include "varasm.h"
+#include "alloc-pool.h"
+#include "symbol-summary.h"
+#include "sreal.h"
+#if BUILDING_GCC_MAJOR >= 14
+#include "ipa-cp.h"
+#endif
+#include "ipa-prop.h"
+#include "ipa-fnsummary.h"
 // clang-format on
 
 extern "C" {

@@ -1,6 +1,7 @@
 /* The plugin's entry point: checks the compiler, reads the arguments and registers the passes. */
 #include "gcc.h"
 
+#include "contexts.h"
 #include "frames.h"
 #include "instrument.h"
 #include "options.h"
@@ -38,6 +39,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *argumen
     register_quiet_clones(name);
     register_frame_names(name);
     register_instrumentation(name);
+    register_contexts(name);
     add_ipa_pass(name, "ramet-specialize", run_specialize_pass);
     return 0;
 }

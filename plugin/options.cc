@@ -9,6 +9,7 @@ const char options_help[] =
     "    profile-use=PATH        optimize with a profile, or a directory of them\n"
     "    growth=PERCENT          the code growth budget (30), or growth=unlimited\n"
     "    dump=KIND[,KIND]        regions, ssa, liveness, constants, contexts, plan, all; dot\n"
+    "    dump-allocation=NAME    dump only the contexts that allocate in this function\n"
     "    stress                  for testing: clone wherever a value is known\n"
     "    check                   for testing: trap if a folded value differs at run time\n"
     "    limit=N                 make only the first N changes";
@@ -77,6 +78,12 @@ const argument_syntax syntax[] = {
      }},
     {"growth", "growth=PERCENT|unlimited", parse_growth},
     {"dump", "dump=regions|ssa|liveness|constants|contexts|plan|all|dot[,...]", parse_dumps},
+    {"dump-allocation", "dump-allocation=FUNCTION",
+     [](const char *value) {
+         options.dump_allocation = value;
+         options.dumps |= DUMP_CONTEXTS;
+         return value && *value;
+     }},
     {"stress", "stress", [](const char *value) { return options.stress = !value; }},
     {"check", "check", [](const char *value) { return options.check = !value; }},
     {"limit", "limit=N",

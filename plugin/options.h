@@ -20,6 +20,7 @@ struct ramet_options {
     const char *profile_use = nullptr;
     double growth = 0.3; /* as a share of the unit's size; infinite if unlimited */
     unsigned dumps = 0;  /* a set of ramet_dump */
+    const char *dump_allocation = nullptr; /* context dumps show only this function's */
     bool stress = false;
     bool check = false;
     uint32_t changes_left = UINT32_MAX; /* what remains of limit=N; the passes share it */

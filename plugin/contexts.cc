@@ -1,0 +1,105 @@
+#include "gcc.h"
+
+#include "apply.h"
+#include "contexts.h"
+#include "contexts_unit.h"
+#include "dumps.h"
+#include "pass.h"
+
+extern "C" {
+#include "contexts/contexts.h"
+}
+
+namespace
+{
+
+/* A profile gets a warning if less than this share of its bytes still fits. */
+constexpr double STALE_SHARE = 0.8;
+
+/* A directory with one bad file still holds a profile, so the gravity is known only at the end. */
+profile *load_profile()
+{
+    std::vector<std::string> complaints;
+    profile *loaded = profile_load(
+        options.profile_use,
+        [](void *listener, const char *message) {
+            static_cast<std::vector<std::string> *>(listener)->emplace_back(message);
+        },
+        &complaints);
+    if (!loaded) {
+        error_at(UNKNOWN_LOCATION, "ramet: cannot use the profile: %s", complaints[0].c_str());
+        return nullptr;
+    }
+    for (const std::string &complaint : complaints)
+        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile, "ramet: profile file left out: %s",
+                   complaint.c_str());
+    return loaded;
+}
+
+bool defines_main(const unit &code)
+{
+    EACH (function, code.functions)
+        if (function->is_readable && !strcmp(function->name, "main"))
+            return true;
+    return false;
+}
+
+/* Most units have nothing to do with a profile, but a whole program or its `main` should. */
+void warn_if_stale(const context_result &result, const unit &code)
+{
+    if (!result.touching_bytes && code.source && !defines_main(code))
+        return;
+    if (!result.profile->contexts.count) {
+        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
+                   "ramet: the profile %qs records no allocation", options.profile_use);
+        return;
+    }
+    double share = result.touching_bytes ? result.matching_bytes / result.touching_bytes : 0;
+    if (share < STALE_SHARE)
+        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
+                   "ramet: the profile %qs is stale: only %d%% of the profiled bytes match %s; "
+                   "train again",
+                   options.profile_use, int(share * 100),
+                   code.source ? code.source : "the program");
+}
+
+void write_dumps(const context_result &result, const names &spelling)
+{
+    for (context_stage stage : {STAGE_MATCHED, STAGE_TRIMMED, STAGE_CLONED})
+        write_dump(DUMP_CONTEXTS, (std::string("contexts.") + context_stage_name(stage)).c_str(),
+                   [&](FILE *out, bool dot) {
+                       contexts_print(&result, stage, options.dump_allocation, &spelling, dot, out);
+                   });
+}
+
+unsigned run_contexts()
+{
+    std::unique_ptr<profile, decltype(&profile_destroy)> trained(load_profile(), profile_destroy);
+    if (!trained)
+        return 0;
+
+    std::unique_ptr<arena, decltype(&arena_destroy)> memory(arena_create(), arena_destroy);
+    program symbols;
+    unit code = describe_unit(symbols, memory.get());
+    names spelling = symbols.spelling();
+    bool wants_remarks = dump_enabled_p() || (options.dumps & DUMP_PLAN);
+    context_settings settings = {options.growth, options.changes_left,
+                                 wants_remarks ? &spelling : nullptr};
+    std::unique_ptr<context_result, decltype(&context_result_destroy)> result(
+        contexts_plan(trained.get(), &code, &settings), context_result_destroy);
+
+    warn_if_stale(*result, code);
+    if (result->failure)
+        warning_at(UNKNOWN_LOCATION, 0, "ramet: no hints are given, because of a bug in Ramet: %s",
+                   result->failure);
+    write_dumps(*result, spelling);
+    return apply_plan(symbols, result->plan, "contexts");
+}
+
+} // namespace
+
+void register_contexts(const char *plugin_name)
+{
+    if (options.profile_use)
+        add_ipa_pass(plugin_name, "ramet-contexts", run_contexts);
+}
