@@ -9,6 +9,7 @@
 #include "edit.h"
 #include "quiet_clones.h"
 #include "rewrite.h"
+#include "thunks.h"
 
 namespace
 {
@@ -150,6 +151,10 @@ void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
         if (way->hint) {
             hint_allocation(routed, callee->decl, way->hint);
         } else {
+            EACH (test, way->guards)
+                if (test->subject == GUARD_CALLEE && test->value.symbol != way->function &&
+                    symbols.function(test->value.symbol)->thunk)
+                    adjust_this(routed, symbols.function(test->value.symbol));
             gimple_call_set_fndecl(routed, callee->decl);
             update_stmt(routed);
         }

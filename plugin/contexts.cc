@@ -5,6 +5,7 @@
 #include "contexts_unit.h"
 #include "dumps.h"
 #include "pass.h"
+#include "thunks.h"
 
 extern "C" {
 #include "contexts/contexts.h"
@@ -93,6 +94,7 @@ unsigned run_contexts()
         warning_at(UNKNOWN_LOCATION, 0, "ramet: no hints are given, because of a bug in Ramet: %s",
                    result->failure);
     write_dumps(*result, spelling);
+    add_thunk_routes(symbols, result->plan);
     return apply_plan(symbols, result->plan, "contexts");
 }
 
