@@ -45,7 +45,7 @@ class Workshop:
         self.changed |= any("optimized: ramet" in line for line in lines)
         if outcome.status:
             errors = [line for line in lines if "optimized: " not in line]
-            raise Failure("\n".join([outcome.command, *errors]))
+            raise Failure("\n".join([*errors, "", outcome.command]))
         return outcome
 
     def execute(self, *command: str, seconds: int = RUN_SECONDS) -> bytes:

@@ -52,7 +52,7 @@ def check(test: Path, action: str, mode: list[str], shop: Workshop) -> None:
     if stated := re.search(r"{\s*dg-do\s+(\w+)", text):
         action = stated[1]
     flags = directive(text, "(?:additional-)?options")
-    flags = [flag for flag in flags if not flag.startswith(("-fdump-", "-fopt-info"))]
+    flags = [flag for flag in flags if not re.match("-fdump-|-fopt-info|-[cS]$", flag)]
     sources = [test, *(test.parent / name for name in directive(text, "additional-sources"))]
     arguments = [*flags, *mode, "-fchecking", *map(str, sources), "-o", "program"]
     if action in ("run", "link"):
