@@ -182,10 +182,13 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     body_edit body(node);
     number_statements(wanted.function);
 
-    EACH (parameter, wanted.parameters) {
-        tree declaration = chain_index(parameter->position, DECL_ARGUMENTS(node->decl));
-        assume(ssa_default_def(cfun, declaration), parameter->value);
-    }
+    auto parameter_name = [&](uint32_t position) {
+        return ssa_default_def(cfun, chain_index(int(position), DECL_ARGUMENTS(node->decl)));
+    };
+    EACH (parameter, wanted.parameters)
+        assume(parameter_name(parameter->position), parameter->value);
+    EACH (position, wanted.hidden)
+        hide_value(parameter_name(*position));
     EACH (fold, wanted.folds)
         for (gimple *statement : find(fold->position))
             assume(gimple_get_lhs(statement), fold->value);

@@ -29,7 +29,8 @@ basic_block branch_off(basic_block from, const std::vector<equality> &tests, boo
     gimple_seq code = nullptr;
     tree all = boolean_true_node;
     for (const equality &test : tests)
-        all = gimple_build(&code, BIT_AND_EXPR, boolean_type_node, all, build_equality(&code, test));
+        all =
+            gimple_build(&code, BIT_AND_EXPR, boolean_type_node, all, build_equality(&code, test));
     gimple_seq_add_stmt(&code, gimple_build_cond(outcome ? NE_EXPR : EQ_EXPR, all,
                                                  boolean_false_node, NULL_TREE, NULL_TREE));
     gimple_stmt_iterator end = gsi_last_bb(from);
@@ -63,11 +64,32 @@ basic_block block_after_definition(tree name)
 void trap_unless_equal(tree name, tree constant)
 {
     if (basic_block block = block_after_definition(name)) {
-        basic_block trap = branch_off(block, {{name, constant}}, false, profile_probability::never());
+        basic_block trap =
+            branch_off(block, {{name, constant}}, false, profile_probability::never());
         gimple_stmt_iterator start = gsi_start_bb(trap);
         gsi_insert_after(&start, gimple_build_call(builtin_decl_explicit(BUILT_IN_TRAP), 0),
                          GSI_NEW_STMT);
     }
+}
+
+void replace_uses(tree name, tree replacement)
+{
+    imm_use_iterator uses;
+    gimple *user;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_STMT (user, uses, name) {
+        FOR_EACH_IMM_USE_ON_STMT (use, uses)
+            SET_USE(use, replacement);
+        update_stmt(user);
+    }
+}
+
+vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
+{
+    vec<tree, va_gc> *list = nullptr;
+    tree text = build_string(int(strlen(constraint)) + 1, constraint);
+    vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text), operand));
+    return list;
 }
 
 void copy_phi_arguments(edge from, edge to)
@@ -87,20 +109,25 @@ void assume_constant(tree name, tree constant)
     /* Uses get a name for the constant, since not every operand may be a constant itself. */
     tree known = make_ssa_name(TREE_TYPE(name));
     gimple_seq code = nullptr;
-    gimple_seq_add_stmt(&code, gimple_build_assign(known, gimple_convert(&code, TREE_TYPE(name),
-                                                                         constant)));
+    gimple_seq_add_stmt(
+        &code, gimple_build_assign(known, gimple_convert(&code, TREE_TYPE(name), constant)));
     gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), code);
 
-    imm_use_iterator uses;
-    gimple *user;
-    use_operand_p use;
-    FOR_EACH_IMM_USE_STMT (user, uses, name) {
-        FOR_EACH_IMM_USE_ON_STMT (use, uses)
-            SET_USE(use, known);
-        update_stmt(user);
-    }
+    replace_uses(name, known);
     if (options.check)
         trap_unless_equal(name, constant);
+}
+
+void hide_value(tree name)
+{
+    if (!name || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name))
+        return;
+    tree hidden = make_ssa_name(TREE_TYPE(name));
+    replace_uses(name, hidden);
+    gasm *barrier = gimple_build_asm_vec("", asm_operand("0", name), asm_operand("=r", hidden),
+                                         nullptr, nullptr);
+    SSA_NAME_DEF_STMT(hidden) = barrier;
+    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), barrier);
 }
 
 gcall *copy_call_under_guard(gcall *call, const std::vector<equality> &tests, double probability)

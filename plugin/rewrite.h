@@ -8,6 +8,9 @@
  * and the program traps if it differs. */
 void assume_constant(tree name, tree constant);
 
+/* Passes a parameter through an empty asm, so that GCC knows nothing of its value. */
+void hide_value(tree name);
+
 /* A pair of operands that must have the same bits. */
 using equality = std::pair<tree, tree>;
 

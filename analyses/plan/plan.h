@@ -57,6 +57,7 @@ struct version {
     double share;            /* of the function's executions, for a clone */
     const char *description; /* what is special about it, for people */
     VECTOR(struct constant_edit) parameters;
+    id_vector hidden; /* parameters whose values GCC must not propagate either */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
     VECTOR(struct unroll_edit) unrolls;

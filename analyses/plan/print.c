@@ -81,6 +81,8 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         fprintf(out, "  inlining %s\n", version->inlining == INLINING_NEVER ? "never" : "welcome");
     EACH (parameter, version->parameters)
         print_constant("parameter", parameter, names, out);
+    EACH (hidden, version->hidden)
+        fprintf(out, "  parameter %u is hidden from GCC\n", *hidden);
     EACH (fold, version->folds)
         print_constant("statement", fold, names, out);
     EACH (unroll, version->unrolls)

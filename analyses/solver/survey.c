@@ -60,7 +60,9 @@ static unsigned direct_use(const struct ir_function *function,
     if (carries_pointer(instruction, operand) || is_direct_call)
         return 0;
     if (ir_is_comparison(instruction->opcode))
-        return is_foreign_comparison(function, instruction) ? POINTER_COMPARED : 0;
+        return !is_foreign_comparison(function, instruction) ? 0
+               : instruction->opcode <= OP_UNEQUAL           ? POINTER_EQUATED
+                                                             : POINTER_ORDERED;
     bool reads = instruction->opcode == OP_LOAD || instruction->opcode == OP_LENGTH ||
                  instruction->opcode == OP_SCAN || (instruction->opcode == OP_MOVE && operand == 1);
     return reads ? 0 : POINTER_ALTERS;
@@ -132,7 +134,7 @@ bool survey_may_substitute(const struct ir_module *module, const struct survey *
         return true;
     unsigned uses = survey->pointer_uses[function][instruction];
     return module->globals.items[constant.symbol]->is_duplicated ? !uses
-                                                                 : !(uses & POINTER_COMPARED);
+                                                                 : !(uses & POINTER_EQUATED);
 }
 
 const struct contents *survey_constant_data(const struct ir_module *module,

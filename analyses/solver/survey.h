@@ -7,8 +7,9 @@
 
 /* What may happen to a pointer, here or in callees. */
 enum pointer_use {
-    POINTER_ALTERS = 1 << 0,   /* it is written through, or goes where we do not follow it */
-    POINTER_COMPARED = 1 << 1, /* with a pointer that may lead into another object */
+    POINTER_ALTERS = 1 << 0,  /* it is written through, or goes where we do not follow it */
+    POINTER_ORDERED = 1 << 1, /* against a pointer that may lead into another object */
+    POINTER_EQUATED = 1 << 2, /* likewise */
 };
 
 struct call_site {

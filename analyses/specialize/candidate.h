@@ -22,6 +22,7 @@ struct link {
     bool is_split;            /* the constants that the call lacks must be tested for */
     bool is_required;         /* the caller relies on this very body being run */
     const struct context *unsplit;
+    id_vector withheld; /* parameters given an address that must not become a constant in them */
     double probability; /* of this way, among those of its call */
 };
 

@@ -96,6 +96,19 @@ static void add_links(struct specializer *specializer, const struct solution *so
                          .is_required = call->summary && call->summary->is_borrowed,
                          .unsplit = call->context,
                          .probability = 1};
+    const struct ir_instruction *site = ir_at(solution->function, instruction);
+    const id_vector *parameters = &specializer->module->functions.items[call->callee]->parameters;
+    for (uint32_t slot = 0; slot < parameters->count; slot++) {
+        const struct ir_instruction *argument = ir_operand(solution->function, site, slot + 1);
+        bool is_address =
+            call->pointers[slot].kind == VALUE_GLOBAL ||
+            (argument->opcode == OP_CONSTANT && argument->constant.kind == VALUE_GLOBAL);
+        if (is_address &&
+            (specializer->solver.survey.pointer_uses[call->callee][parameters->items[slot]] &
+             POINTER_EQUATED))
+            PUSH(specializer->arena, whole.withheld, slot);
+    }
+
     struct context *ways[WAY_LIMIT];
     uint32_t way_count = whole.is_required ? 0 : split_call(solution, instruction, ways);
     for (uint32_t i = 0; i < way_count; i++) {

@@ -148,6 +148,23 @@ static bool is_worth_editing(const struct specializer *specializer, const struct
            (root->is_accepted || root->local_benefit * root->heat >= LEAST_ROOT_SAVING);
 }
 
+/* A clone's few callers may all pass one address, which GCC would then substitute in our place. */
+static void hide_withheld(const struct emitter *emitter, const struct link *link)
+{
+    const struct candidate *callee = destination(emitter->specializer, link);
+    if (!callee || callee->version == NO_ID)
+        return;
+    struct plan *plan = emitter->specializer->plan;
+    id_vector *hidden = &plan->versions.items[callee->version].hidden;
+    EACH (slot, link->withheld) {
+        bool is_new = true;
+        EACH (earlier, *hidden)
+            is_new &= *earlier != *slot;
+        if (is_new)
+            PUSH(plan->arena, *hidden, *slot);
+    }
+}
+
 /* Sends each version's measured calls along its links, until the shares settle. */
 static void share_calls(struct emitter *emitter)
 {
@@ -196,6 +213,9 @@ void emit_plan(struct specializer *specializer)
         specializer->plan->versions.items[candidate->version] = version;
         explain_version(specializer, candidate);
     }
+    EACH (caller, emitter.versions)
+        EACH (link, (*caller)->links)
+            hide_withheld(&emitter, link);
     if (specializer->has_profile)
         share_calls(&emitter);
 
