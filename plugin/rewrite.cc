@@ -99,6 +99,17 @@ void copy_phi_arguments(edge from, edge to)
                     gimple_phi_arg_location_from_edge(at.phi(), from));
 }
 
+/* Until after the IPA passes, a handler's label is kept in its region, which a copy would share. */
+bool has_handler(loop_p searched)
+{
+    basic_block *blocks = get_loop_body(searched);
+    bool found = std::any_of(blocks, blocks + searched->num_nodes, [](basic_block block) {
+        return safe_dyn_cast<geh_dispatch *>(gsi_stmt(gsi_last_bb(block))) != nullptr;
+    });
+    free(blocks);
+    return found;
+}
+
 } // namespace
 
 void assume_constant(tree name, tree constant)
@@ -187,7 +198,8 @@ void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops)
         return loop_depth(a.first) > loop_depth(b.first);
     });
     for (auto [peeled, trips] : loops) {
-        if (!loop_outer(peeled) || peeled->unroll == 1 || !can_duplicate_loop_p(peeled))
+        if (!loop_outer(peeled) || peeled->unroll == 1 || !can_duplicate_loop_p(peeled) ||
+            has_handler(peeled))
             continue;
         rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
         auto_sbitmap never_exits(trips + 1);

@@ -75,8 +75,8 @@ def test_bench_measures_each_configuration(tools, script):
     assert all(value > 0 for row in figures.values() for value in row.values())
 
 
-def test_bench_stops_at_a_wrong_output(script):
-    other_output = "gcc-O2+-Wl,--defsym=printf=puts+-fno-builtin"
-    result = script("bench", "crc", "-r", f"{other_output}/gcc-O2", "-n1", check=False)
+def test_bench_stops_at_a_wrong_output(tools, script):
+    header = tools.write("other.h", '#include <stdio.h>\n#define printf(...) puts("other")\n')
+    result = script("bench", "crc", "-c", f"gcc-O2,gcc-O2+-include{header}", "-n1", check=False)
     assert result.returncode == 1
     assert "WRONG OUTPUT" in result.stderr
