@@ -146,18 +146,43 @@ bool is_in_tail_position(gcall *call)
     return false;
 }
 
-/* A state machine may need its tail calls to stay jumps.  The slot is then left for the caller to
- * free, so this is kept to callers that are instrumented and to calls between like functions. */
-bool must_stay_last(gcall *call, const cgraph_node *node)
+/* Whether a call may be one step of an endless chain: it leads back to its caller, or on to a like
+ * function that we cannot see. */
+bool may_chain(const gcall *call, cgraph_node *caller)
+{
+    const size_t SEARCH_LIMIT = 200;
+    auto is_alike = [&](tree type) { return types_compatible_p(TREE_TYPE(caller->decl), type); };
+    cgraph_node *callee =
+        gimple_call_fndecl(call) ? cgraph_node::get(gimple_call_fndecl(call)) : nullptr;
+    if (!callee || !callee->definition)
+        return is_alike(gimple_call_fntype(call));
+
+    std::vector<cgraph_node *> reached = {callee->ultimate_alias_target()};
+    for (size_t i = 0; i < reached.size(); i++) {
+        if (reached[i] == caller || reached.size() > SEARCH_LIMIT)
+            return reached[i] == caller || is_alike(gimple_call_fntype(call));
+        if (reached[i]->indirect_calls && is_alike(TREE_TYPE(reached[i]->decl)))
+            return true;
+        for (cgraph_edge *next = reached[i]->callees; next; next = next->next_callee) {
+            cgraph_node *target = next->callee->ultimate_alias_target();
+            if (target->definition && !std::count(reached.begin(), reached.end(), target))
+                reached.push_back(target);
+        }
+    }
+    return false;
+}
+
+/* A state machine needs its tail calls to stay jumps.  The slot is then left for the caller to
+ * free, which one that is not instrumented will not do, so this is kept to where it may be needed.
+ */
+bool must_stay_last(gcall *call, cgraph_node *node)
 {
     if (gimple_call_must_tail_p(call))
         return true;
-    if (DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl))
+    if (DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl) ||
+        !is_in_tail_position(call))
         return false;
-    bool has_known_callers = !node->externally_visible && !node->address_taken;
-    return (has_known_callers ||
-            types_compatible_p(TREE_TYPE(node->decl), gimple_call_fntype(call))) &&
-           is_in_tail_position(call);
+    return (!node->externally_visible && !node->address_taken) || may_chain(call, node);
 }
 
 /* Where the function takes its slot: as late as may be, so that paths without calls pay nothing,

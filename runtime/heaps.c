@@ -126,6 +126,17 @@ static const char *find_foreign_in_libc(void)
     return is_from_mimalloc ? NULL : "malloc";
 }
 
+/* If mimalloc came with a library that is unloaded, threads that end later would call its code. */
+static void keep_mimalloc_loaded(void)
+{
+    /* To name dlopen would draw a warning from a static link. */
+    void *(*load)(const char *, int) = dlsym(RTLD_DEFAULT, "dlopen");
+    Dl_info place;
+    if (load && dladdr((const void *)mi_heap_new, &place))
+        load(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    dlerror();
+}
+
 __attribute__((constructor(101))) static void start(void)
 {
     const char *setting = secure_getenv("RAMET_STATS");
@@ -133,6 +144,7 @@ __attribute__((constructor(101))) static void start(void)
     if (!mi_heap_new)
         return;
     int program_errno = errno;
+    keep_mimalloc_loaded();
     families[RAMET_FAMILY_MALLOC].foreign = find_foreign_in_libc();
     families[RAMET_FAMILY_MALLOC].is_on =
         !families[RAMET_FAMILY_MALLOC].foreign && pthread_key_create(&exit_key, end_thread) == 0;

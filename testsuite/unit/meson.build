@@ -1,6 +1,7 @@
 unit_tests = [
   'contexts_property',
   'memory',
+  'profile',
 ]
 
 foreach name : unit_tests

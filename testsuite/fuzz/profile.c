@@ -1,0 +1,49 @@
+/* A libFuzzer target: any bytes are refused, or read into a profile that survives being written.
+ *
+ *   clang -fsanitize=fuzzer,address,undefined -D_GNU_SOURCE -Ianalyses testsuite/fuzz/profile.c \
+ *       $(find analyses/profile analyses/support -name '*.c') -liberty -lm
+ *   ./a.out -max_total_time=60 CORPUS      # seed CORPUS with a profile or two */
+#include "profile/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void ignore(void *listener, const char *message)
+{
+    (void)listener;
+    (void)message;
+}
+
+/* Null if the text is refused. */
+static char *rewrite(const void *text, size_t size)
+{
+    FILE *in = fmemopen((void *)text, size, "r");
+    struct profile *profile = profile_read(in, "input", ignore, NULL);
+    fclose(in);
+    if (!profile)
+        return NULL;
+    struct profile *copy = profile_create();
+    profile_merge(copy, profile, 1);
+    profile_classify(copy);
+
+    char *written;
+    FILE *out = open_memstream(&written, &size);
+    profile_write(copy, out);
+    fclose(out);
+    profile_destroy(copy);
+    profile_destroy(profile);
+    return written;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    char *once = rewrite(bytes, size);
+    if (!once)
+        return 0;
+    char *twice = rewrite(once, strlen(once));
+    if (!twice || strcmp(once, twice) != 0)
+        abort();
+    free(once);
+    free(twice);
+    return 0;
+}

@@ -1,0 +1,166 @@
+"""libramet: where hinted blocks go, and when it leaves them to the program's allocator."""
+
+import pytest
+from heap import INCLUDE, PRELUDE, RUNTIME, STRESS
+from toolchain import PREFIX, pkg_config
+
+ALONE = [f"-L{PREFIX / 'lib'}", "-lramet"]
+STATISTICS = {"RAMET_STATS": "1"}
+
+# Prints how many hot blocks share a page with a cold or a plain one.
+INTERLEAVED = """
+int main(void) {
+    enum { COUNT = 500 };
+    static char *hot[COUNT], *other[2 * COUNT];
+    void *(*volatile plain)(size_t) = malloc;
+    for (int i = 0; i < COUNT; i++) {
+        hot[i] = (char *)ramet_malloc(32, RAMET_HOT);
+        other[2 * i] = (char *)ramet_malloc(32, RAMET_COLD);
+        other[2 * i + 1] = (char *)plain(32);
+    }
+    int mixed = 0;
+    for (int i = 0; i < COUNT; i++)
+        for (int j = 0; j < 2 * COUNT; j++)
+            mixed += (size_t)hot[i] / 4096 == (size_t)other[j] / 4096;
+    for (int i = 0; i < COUNT; i++)
+        free(realloc(hot[i], 100)), free(other[2 * i]), free(other[2 * i + 1]);
+    puts(mixed ? "mixed" : "apart");
+}
+"""
+
+
+def build(tools, source, *flags, name="program.c"):
+    tools.compile("-O2", "-w", INCLUDE, tools.write(name, PRELUDE + source), *flags)
+
+
+def libraries():
+    return pkg_config("--libs", "ramet")
+
+
+@pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie"])
+def test_temperatures_get_pages_of_their_own(tools, flags):
+    build(tools, INTERLEAVED, *flags.split(), *libraries())
+    quiet = tools.run("./a.out")
+    assert (quiet.stdout, quiet.stderr) == ("apart\n", "")
+    counted = tools.run("./a.out", env=STATISTICS)
+    assert counted.stdout == "apart\n"
+    assert [" ".join(line.split()) for line in counted.stderr.splitlines()] == [
+        "ramet: hints are in effect",
+        "ramet: cold 16000 bytes in 500 allocations, 16000 bytes placed apart",
+        "ramet: neither 0 bytes in 0 allocations, 0 bytes placed apart",
+        "ramet: hot 16000 bytes in 500 allocations, 16000 bytes placed apart",
+    ]
+    assert tools.run("prlimit", "--as=200000000", "./a.out").stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "mimalloc is not linked"),
+        (["-static"], "mimalloc is not linked"),
+        (["-fsanitize=address", "-Wl,--no-as-needed", "-lmimalloc"], "is not mimalloc's"),
+    ],
+)
+def test_another_allocator_gets_the_blocks(tools, flags, cause):
+    build(tools, INTERLEAVED, *ALONE, *flags)
+    result = tools.run("./a.out", env=STATISTICS)
+    assert result.stdout == "mixed\n"
+    assert "hints are not in effect" in result.stderr
+    assert cause in result.stderr
+
+
+def test_the_programs_own_malloc_is_not_bypassed_even_if_it_calls_mimalloc(tools):
+    source = """
+        #include <mimalloc.h>
+        volatile int calls;
+        void *malloc(size_t size) { calls++; return mi_malloc(size); }
+        int main(void) { int before = calls; free(ramet_malloc(8, RAMET_HOT)); return calls != before + 1; }
+    """
+    build(tools, source, *libraries())
+    tools.run("./a.out")
+
+
+def test_the_programs_own_operator_new_is_not_bypassed(tools):
+    source = """
+        volatile int calls;
+        void *operator new(size_t size) { calls++; return malloc(size); }
+        int main() { int before = calls; keep(operator new(8, __hot_cold_t{1})); return calls != before + 1; }
+    """
+    build(tools, source, *libraries(), name="program.cc")
+    assert "own operator new" in tools.run("./a.out", env=STATISTICS).stderr
+
+
+@pytest.mark.parametrize("with_mimalloc", [False, True])
+def test_hinted_functions_behave_as_the_plain_ones(tools, with_mimalloc):
+    source = """
+        #include <cassert>
+        #include <cerrno>
+        volatile size_t huge = ~size_t(0) - 99999, three = 3;
+        bool aligned(void *block, size_t to) { bool is = block && size_t(block) % to == 0; free(block); return is; }
+        int main() {
+            for (unsigned char hint : {0, 1, 128, 222, 254, 255}) {
+                assert(!ramet_malloc(huge, hint));
+                assert(!ramet_calloc(huge, 3, hint));
+                char *text = ramet_strndup("abcdef", 3, hint);
+                assert(!ramet_realloc(text, huge, hint) && !ramet_reallocarray(text, huge, 3, hint));
+                text = (char *)ramet_reallocarray(text, 1000, 100, hint);
+                assert(!strcmp(ramet_strdup(text, hint), "abc"));
+                assert(!ramet_realloc(text, 0, hint) == !realloc(keep(malloc(1)), three - 3));
+                free(memset(ramet_malloc(64, hint), 1, 64));
+                assert(!((char *)ramet_calloc(8, 8, hint))[63]);
+                void *block = nullptr;
+                assert(ramet_posix_memalign(&block, three, 8, hint) == EINVAL && !block);
+                assert(!ramet_posix_memalign(&block, 256, 8, hint) && aligned(block, 256));
+                assert(aligned(ramet_aligned_alloc(4096, 8192, hint), 4096));
+                assert(aligned(ramet_memalign(1 << 20, 5, hint), 1 << 20));
+
+                auto mark = __hot_cold_t(hint);
+                std::align_val_t wide{512};
+                assert(aligned(operator new(0, mark), 8) && aligned(operator new[](99, mark), 16));
+                assert(aligned(operator new(8, wide, mark), 512));
+                assert(aligned(operator new[](8, wide, mark), 512));
+                assert(aligned(operator new(8, std::nothrow, mark), 8));
+                assert(aligned(operator new(8, wide, std::nothrow, mark), 512));
+                assert(!operator new[](huge, std::nothrow, mark));
+                assert(!operator new[](huge, wide, std::nothrow, mark));
+                bool plain_throws = false, hinted_throws = false;
+                try { keep(operator new(huge)); } catch (std::bad_alloc &) { plain_throws = true; }
+                try { keep(operator new(huge, mark)); } catch (std::bad_alloc &) { hinted_throws = true; }
+                assert(plain_throws == hinted_throws);
+            }
+        }
+    """
+    flags = ["-std=c++17", "-include", "initializer_list"]
+    build(tools, source, *flags, *(libraries() if with_mimalloc else ALONE), name="program.cc")
+    tools.run("./a.out")
+
+
+@pytest.mark.parametrize("host_flags", [[], ["-Wl,--no-as-needed", "-lmimalloc"]])
+def test_a_loaded_library_gives_blocks_to_its_hosts_free(tools, host_flags):
+    library = "void *get(void) { return ramet_malloc(8, RAMET_HOT); }"
+    build(tools, library, "-shared", "-fPIC", "-o", "library.so", *libraries())
+    host = """
+        #include <dlfcn.h>
+        #include <pthread.h>
+        void *use(void *unused) {
+            void *library = dlopen("./library.so", RTLD_NOW);
+            free(((void *(*)(void))dlsym(library, "get"))());
+            dlclose(library);
+        }
+        int main(void) { pthread_t thread; pthread_create(&thread, 0, use, 0); pthread_join(thread, 0); use(0); }
+    """
+    build(tools, host, *host_flags, "-ldl", "-pthread")
+    assert ("are in effect" in tools.run("./a.out", env=STATISTICS).stderr) == bool(host_flags)
+
+
+def test_threads_with_remote_frees_and_forks(tools):
+    tools.compile("-O2", "-DHINTED", INCLUDE, STRESS, "-pthread", *libraries())
+    tools.run("./a.out")
+    assert "are in effect" in tools.run("./a.out", env=STATISTICS).stderr
+
+
+@pytest.mark.parametrize("sanitizer", ["address,undefined", "thread"])
+def test_the_library_is_clean_under_sanitizers(tools, sanitizer):
+    flags = ["-O1", "-g", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-D_GNU_SOURCE"]
+    tools.compile(*flags, "-DHINTED", INCLUDE, STRESS, *RUNTIME.glob("*.c"), "-pthread")
+    tools.run("setarch", "-R", "./a.out", "no-fork", env=STATISTICS)

@@ -1,0 +1,210 @@
+#include "profile/profile.h"
+#include "unit.h"
+
+#include <stdlib.h>
+
+#define START "ramet-profile 1\nfunction f\ncall 1 0:1 malloc\n"
+
+static char complaint[512];
+
+static void remember(void *listener, const char *message)
+{
+    (void)listener;
+    snprintf(complaint, sizeof complaint, "%s", message);
+}
+
+static struct profile *parse(const char *text)
+{
+    FILE *in = fmemopen((void *)text, strlen(text), "r");
+    struct profile *profile = profile_read(in, "p", remember, NULL);
+    fclose(in);
+    return profile;
+}
+
+/* Destroys the profile. */
+static char *print(struct profile *profile)
+{
+    char *text;
+    size_t size;
+    ck_assert_msg(profile, "%s", complaint);
+    FILE *out = open_memstream(&text, &size);
+    profile_write(profile, out);
+    fclose(out);
+    profile_destroy(profile);
+    return text;
+}
+
+static void assert_reads_as(const char *text, const char *expected)
+{
+    char *printed = print(parse(text));
+    ck_assert_str_eq(printed, expected);
+    free(printed);
+}
+
+/* What a release wrote must always open. */
+static const char version_1[] =
+    "ramet-profile 1\n"
+    "function main my%20app.c 40\n"
+    "  call 1 -3:17 * 2 text=77\n"
+    "function get\n"
+    "  call 2 2:15 malloc\n"
+    "  call 3 2:19 *\n"
+    "context 1 2 malloc allocations=1 bytes=2 accesses=3 lifetime=4 recycled=5 unobserved=6\n"
+    "context ^1 3 calloc cold bytes=18446744073709551615\n"
+    "end\n";
+
+START_TEST(version_1_is_kept_whole)
+{
+    assert_reads_as(version_1, version_1);
+}
+
+START_TEST(a_file_as_people_save_it_reads_like_a_clean_one)
+{
+    assert_reads_as("\xef\xbb\xbf# mine\r\n\r\n ramet-profile\t1 \r\nfunction f # here\r\n"
+                    "call 1 0:1 malloc\r\ncontext 1 malloc bytes=1 hot\r\nend\r\n\r\n# done",
+                    "ramet-profile 1\nfunction f\n  call 1 0:1 malloc\n"
+                    "context 1 malloc hot bytes=1\nend\n");
+}
+
+START_TEST(every_truncation_is_refused)
+{
+    for (size_t length = 1; length < strlen(version_1) - 1; length++) {
+        char *text = strndup(version_1, length);
+        ck_assert_ptr_null(parse(text));
+        ck_assert(length < strlen("ramet-profile 1\n") || strstr(complaint, "truncated"));
+        free(text);
+    }
+}
+
+static const char *const errors[][2] = {
+    {"\n", "p:1: not a Ramet profile: it is empty"},
+    {"ramet-profile 99\n", "p:1: format version 99 is unknown"},
+    {"ramet-profile 1\ncall 1 0:1 f\n", "p:2: a call must follow the 'function'"},
+    {START "call 3 0:1 f\n", "p:4: calls are numbered in order, so this one must be 2"},
+    {START "call 2 7 f\n", "p:4: expected OFFSET:COLUMN, found '7'"},
+    {START "function a%2\n", "p:4: '%' must be followed by two"},
+    {START "context 0 malloc\n", "p:4: call 0 is not defined"},
+    {START "context ^1 1 malloc\n", "p:4: the number of shared calls must be at most 0"},
+    {START "context 1 cold\n", "p:4: the allocator's name"},
+    {START "context 1 malloc warm\n", "p:4: expected cold, neither, hot or a count"},
+    {START "context 1 malloc bytes=1,000\n", "p:4: expected the number of bytes, found '1,000'"},
+    {START "context 1 malloc bytes=18446744073709551616\n", "p:4: the number of bytes must be at"},
+    {START "end\n" START, "p:5: text after 'end'"},
+};
+
+START_TEST(errors_name_the_line_and_the_cause)
+{
+    ck_assert_ptr_null(parse(errors[_i][0]));
+    ck_assert_msg(strstr(complaint, errors[_i][1]) == complaint, "%s", complaint);
+}
+
+START_TEST(limits_are_enforced)
+{
+    struct arena *arena = arena_create();
+    ck_assert_ptr_null(parse(arena_format(arena, START "#%3000000d\nend\n", 0)));
+    ck_assert_str_eq(complaint, "p:4: a line may have at most 1048576 bytes");
+    char *calls = NEW_ARRAY(arena, char, 2 * 65537 + 1);
+    for (size_t i = 0; i < 2 * 65537; i++)
+        calls[i] = " 1"[i % 2];
+    ck_assert_ptr_null(parse(arena_format(arena, START "context%s malloc\nend\n", calls)));
+    ck_assert_str_eq(complaint, "p:4: a stack may have at most 65536 calls");
+    free(print(parse(arena_format(arena, START "context%s malloc\nend\n", calls + 2))));
+    arena_destroy(arena);
+}
+
+/* Stacks over three calls are numbers in base 4, so an array can add up their bytes. */
+enum { DEPTH = 4, CODES = 1 << 2 * DEPTH };
+
+static struct profile *random_profile(uint64_t *seed, uint64_t bytes[CODES], unsigned weight)
+{
+    char text[4096] = "ramet-profile 1\nfunction f\n", *end = strchr(text, 0);
+    uint32_t rotation = random_below(seed, 3);
+    for (uint32_t call = 0; call < 3; call++)
+        end += sprintf(end, "call %u 0:%u f\n", call + 1, (call + rotation) % 3 + 1);
+    for (uint32_t left = random_below(seed, 60); left; left--) {
+        uint32_t code = 0, size = 1 + random_below(seed, 100);
+        end = stpcpy(end, "context");
+        for (uint32_t depth = 1 + random_below(seed, DEPTH); depth; depth--) {
+            uint32_t call = random_below(seed, 3);
+            code = code * 4 + (call + rotation) % 3 + 1;
+            end += sprintf(end, " %u", call + 1);
+        }
+        end += sprintf(end, " malloc bytes=%u\n", size);
+        bytes[code] += (uint64_t)size * weight;
+    }
+    stpcpy(end, "end\n");
+    return parse(text);
+}
+
+START_TEST(merging_and_rewriting_agree_with_a_table)
+{
+    uint64_t seed = (uint64_t)_i, bytes[CODES] = {0};
+    struct profile *sum = random_profile(&seed, bytes, 1), *more = random_profile(&seed, bytes, 3);
+    profile_merge(sum, more, 3);
+    profile_destroy(more);
+    char *text = print(sum);
+    struct profile *profile = parse(text);
+    EACH (context, profile->contexts) {
+        uint32_t code = 0, shift = 0;
+        for (uint32_t at = context->stack; at != NO_ID; at = profile->stacks.items[at].caller) {
+            code |= profile->frames.items[profile->stacks.items[at].frame].column << shift;
+            shift += 2;
+        }
+        ck_assert_uint_eq(context->counts.bytes, bytes[code]);
+        bytes[code] = 0;
+    }
+    for (int code = 0; code < CODES; code++)
+        ck_assert_uint_eq(bytes[code], 0);
+    profile_destroy(profile);
+    free(text);
+}
+
+START_TEST(equal_contexts_add_up)
+{
+    assert_reads_as(START "context 1 malloc cold allocations=1 lifetime=10\n"
+                          "context 1 malloc hot allocations=3 lifetime=30\nend\n",
+                    "ramet-profile 1\nfunction f\n  call 1 0:1 malloc\n"
+                    "context 1 malloc neither allocations=4 lifetime=25\nend\n");
+}
+
+/* Contexts of 1,000 bytes each, and the first letters of their temperatures. */
+static const struct {
+    const char *counts[5], *expected;
+} distributions[] = {
+    {{"accesses=500"}, "n"},
+    {{"accesses=500", "accesses=520", "accesses=560"}, "nnn"},
+    {{"accesses=0", "accesses=125", "accesses=9000", "accesses=30000"}, "cchh"},
+    {{"accesses=30", "accesses=300", "accesses=700"}, "chh"},
+    {{"accesses=700", "accesses=900", "accesses=2000", "accesses=2200"}, "cchh"},
+    {{"accesses=10", "accesses=5000", "accesses=900000"}, "cnh"},
+    {{"accesses=20000", "accesses=900000"}, "nh"},
+    {{"", "unobserved=1", "recycled=900", "accesses=9000", "cold accesses=9000"}, "cnnhc"},
+};
+
+START_TEST(temperatures_follow_the_distribution)
+{
+    char text[1024] = START, *end = strchr(text, 0), found[6] = "";
+    for (size_t i = 0; distributions[_i].expected[i]; i++)
+        end += sprintf(end, "context 1 a%zu bytes=1000 %s\n", i, distributions[_i].counts[i]);
+    stpcpy(end, "end\n");
+    struct profile *profile = parse(text);
+    profile_classify(profile);
+    for (uint32_t i = 0; i < profile->contexts.count; i++)
+        found[i] = *temperature_name(profile->contexts.items[i].temperature);
+    ck_assert_str_eq(found, distributions[_i].expected);
+    profile_destroy(profile);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, version_1_is_kept_whole);
+    tcase_add_test(tests, a_file_as_people_save_it_reads_like_a_clean_one);
+    tcase_add_test(tests, every_truncation_is_refused);
+    tcase_add_loop_test(tests, errors_name_the_line_and_the_cause, 0,
+                        sizeof errors / sizeof *errors);
+    tcase_add_test(tests, limits_are_enforced);
+    tcase_add_loop_test(tests, merging_and_rewriting_agree_with_a_table, 0, 100);
+    tcase_add_test(tests, equal_contexts_add_up);
+    tcase_add_loop_test(tests, temperatures_follow_the_distribution, 0,
+                        sizeof distributions / sizeof *distributions);
+}
