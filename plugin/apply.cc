@@ -169,8 +169,13 @@ void plan_writer::unroll(const version &wanted, body_edit &body)
     std::vector<std::pair<loop_p, uint32_t>> loops;
     EACH (peeled, wanted.unrolls) {
         std::vector<gimple *> anchors = find(peeled->statement);
-        if (!anchors.empty())
-            loops.emplace_back(gimple_bb(anchors[0])->loop_father, peeled->trips);
+        if (anchors.empty())
+            continue;
+        loop_p found = gimple_bb(anchors[0])->loop_father;
+        loops.emplace_back(found, peeled->trips);
+        if (peeled->keeps_outer_scalar && loop_depth(found) > 1 &&
+            !loop_outer(found)->force_vectorize)
+            loop_outer(found)->dont_vectorize = true;
     }
     peel_loops(loops);
     loop_optimizer_finalize();
@@ -187,6 +192,8 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     };
     EACH (parameter, wanted.parameters)
         assume(parameter_name(parameter->position), parameter->value);
+    EACH (position, wanted.exclusive)
+        declare_restrict(parameter_name(*position));
     EACH (position, wanted.hidden)
         hide_value(parameter_name(*position));
     EACH (fold, wanted.folds)

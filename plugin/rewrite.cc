@@ -129,6 +129,15 @@ void assume_constant(tree name, tree constant)
         trap_unless_equal(name, constant);
 }
 
+void declare_restrict(tree parameter_name)
+{
+    if (!parameter_name || !POINTER_TYPE_P(TREE_TYPE(parameter_name)))
+        return;
+    tree type = TREE_TYPE(parameter_name);
+    TREE_TYPE(parameter_name) = TREE_TYPE(SSA_NAME_VAR(parameter_name)) =
+        build_qualified_type(type, TYPE_QUALS(type) | TYPE_QUAL_RESTRICT);
+}
+
 void hide_value(tree name)
 {
     if (!name || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name))

@@ -11,6 +11,8 @@ void assume_constant(tree name, tree constant);
 /* Passes a parameter through an empty asm, so that GCC knows nothing of its value. */
 void hide_value(tree name);
 
+void declare_restrict(tree parameter_name);
+
 /* A pair of operands that must have the same bits. */
 using equality = std::pair<tree, tree>;
 

@@ -28,20 +28,32 @@ static void write_dumps(const ir_module &module)
                [&](FILE *out, bool dot) { dump_constants(&module, dot, out); });
 }
 
-unsigned run_specialize_pass()
+static unsigned run_round(specialize_progress &progress)
 {
     program symbols;
     lifted_module lifted(symbols);
-    if (!lifted.has_bodies)
-        return 0;
     if (flag_checking)
         verify(lifted.module);
-    write_dumps(lifted.module);
+    if (!progress.rounds && lifted.has_bodies)
+        write_dumps(lifted.module);
 
     plan changes = {};
     changes.arena = lifted.module.arena;
     specialize_options wanted = {options.growth, options.stress,
                                  dump_enabled_p() || (options.dumps & DUMP_PLAN)};
-    specialize(&lifted.module, &wanted, &changes);
-    return apply_plan(symbols, changes, "specialize");
+    specialize(&lifted.module, &wanted, &progress, &changes);
+    std::string name =
+        progress.rounds > 1 ? "specialize-" + std::to_string(progress.rounds) : "specialize";
+    return lifted.has_bodies ? apply_plan(symbols, changes, name.c_str()) : 0;
+}
+
+unsigned run_specialize_pass()
+{
+    specialize_progress progress = {};
+    unsigned todo = run_round(progress);
+    while (!progress.is_finished) {
+        symtab->remove_unreachable_nodes(nullptr);
+        todo |= run_round(progress);
+    }
+    return todo;
 }

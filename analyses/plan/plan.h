@@ -44,6 +44,7 @@ struct constant_edit {
 struct unroll_edit {
     uint32_t statement;
     uint32_t trips;
+    bool keeps_outer_scalar; /* the loop around it is not to be vectorized as a whole */
 };
 
 enum inlining { INLINING_DEFAULT, INLINING_WELCOME, INLINING_NEVER };
@@ -57,7 +58,8 @@ struct version {
     double share;            /* of the function's executions, for a clone */
     const char *description; /* what is special about it, for people */
     VECTOR(struct constant_edit) parameters;
-    id_vector hidden; /* parameters whose values GCC must not propagate either */
+    id_vector hidden;    /* parameters whose values GCC must not propagate either */
+    id_vector exclusive; /* pointer parameters that could be declared restrict */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
     VECTOR(struct unroll_edit) unrolls;

@@ -83,6 +83,8 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         print_constant("parameter", parameter, names, out);
     EACH (hidden, version->hidden)
         fprintf(out, "  parameter %u is hidden from GCC\n", *hidden);
+    EACH (exclusive, version->exclusive)
+        fprintf(out, "  parameter %u has no alias\n", *exclusive);
     EACH (fold, version->folds)
         print_constant("statement", fold, names, out);
     EACH (unroll, version->unrolls)

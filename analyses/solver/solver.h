@@ -47,15 +47,21 @@ struct call {
     struct value *pointers;        /* and where in it the slot points */
 };
 
+struct inner_trips {
+    uint32_t loop, trips;
+};
+
 /* A loop run iteration by iteration on the constants of a solution. */
 struct unrolling {
     uint32_t trips;       /* the most times that the header runs; 0 if that is not known */
     struct cost unrolled; /* of one run of the loop, with the inner loops that are bounded */
     double rolled_time;
-    uint32_t copied;                  /* instructions, before any are folded */
-    uint32_t decisions;               /* branches within the body that only unrolling decides */
-    bool is_leaf;                     /* no call or inner loop is left */
-    VECTOR(struct unroll_edit) inner; /* here `statement` is a loop */
+    uint32_t copied;      /* instructions, before any are folded */
+    uint32_t decisions;   /* branches within the body that only unrolling decides */
+    bool is_leaf;         /* no call or inner loop is left */
+    uint32_t revelations; /* arguments and table entries that are constants in one copy only */
+    uint32_t stores;
+    VECTOR(struct inner_trips) inner;
 };
 
 /* What a value is once its loop has ended. */

@@ -13,6 +13,9 @@
 #define STEP_LIMIT 20000
 #define NESTING_LIMIT 4
 
+/* A guess at what a callee gains from an argument that comes out of a table. */
+#define REVEALED_CALL_SAVING 8
+
 struct trial {
     struct solution *solution;
     struct value *values;
@@ -93,22 +96,59 @@ static struct value evaluate(const struct trial *trial, uint32_t id)
         value =
             read_constant_data(solution->solver, instruction, operand_value(trial, instruction, 0));
     }
-    return value_is_constant(value) ? value : solution->values[id];
+    return value_is_constant(value) || is_exact(value) ? value : solution->values[id];
+}
+
+/* Whether this copy of the instruction gives the solver something that the loop hid from it. */
+static bool reveals_constant(const struct trial *trial, uint32_t id)
+{
+    const struct solution *solution = trial->solution;
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    if (instruction->opcode == OP_LOAD) {
+        struct value pointer = trial->values[instruction->operands[0]];
+        uint32_t node =
+            objects_access(&solution->shape->objects, id, solution_tag(solution, instruction, 0));
+        return is_exact(pointer) && node != NO_ID && !value_is_constant(solution->values[id]) &&
+               value_is_constant(
+                   contents_read(contents_before(solution, node),
+                                 (struct range){pointer.bits, pointer.bits + instruction->size}));
+    }
+    if (instruction->opcode != OP_CALL)
+        return false;
+    const struct call *call = solution->calls[id];
+    for (uint32_t i = 0; i < (call->context ? instruction->operand_count : 1); i++) {
+        uint32_t operand = instruction->operands[i];
+        /* The counter itself is passed to all kinds of functions that gain nothing from it. */
+        if (value_is_constant(trial->values[operand]) &&
+            !value_is_constant(solution->values[operand]) &&
+            (trial->values[operand].kind != VALUE_INTEGER ||
+             ir_at(solution->function, operand)->opcode == OP_LOAD))
+            return true;
+    }
+    return false;
 }
 
 static void charge(struct trial *trial, uint32_t id, double flow)
 {
     const struct solution *solution = trial->solution;
     const struct ir_module *module = solution->solver->module;
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    struct unrolling *result = trial->result;
     struct cost cost = instruction_cost(module, solution->function, id, trial->values);
-    trial->result->unrolled.size += cost.size;
-    trial->result->unrolled.time += flow * cost.time;
-    trial->result->rolled_time +=
+    result->unrolled.size += cost.size;
+    result->unrolled.time += flow * cost.time;
+    result->rolled_time +=
         flow * instruction_cost(module, solution->function, id, solution->values).time;
-    trial->result->is_leaf &=
-        ir_at(solution->function, id)->opcode != OP_CALL ||
-        ir_operand(solution->function, ir_at(solution->function, id), 0)->opcode != OP_CONSTANT ||
-        !region_at(trial, ir_at(solution->function, id)->region)->outgoing.count;
+    if (reveals_constant(trial, id)) {
+        result->revelations++;
+        result->rolled_time +=
+            flow * (instruction->opcode == OP_CALL ? REVEALED_CALL_SAVING : cost.time);
+    }
+    result->stores += instruction->opcode == OP_STORE;
+    /* A callback that was resolved will be inlined, and a call that never returns is an error. */
+    if (instruction->opcode == OP_CALL && cost.time > 0 &&
+        region_at(trial, instruction->region)->outgoing.count)
+        result->is_leaf = false;
     trial->steps++;
 }
 

@@ -36,11 +36,13 @@ struct candidate {
     /* Estimates for one call.  Gains are against the root, and a root's against no analysis. */
     double time, benefit, local_time, local_benefit;
     double size, rolled_size;
-    bool has_loops; /* once it is unrolled */
+    bool reveals_more; /* unrolling brings out constants for another round */
+    bool has_loops;    /* once it is unrolled */
 
     VECTOR(struct constant_edit) folds;
     VECTOR(struct unroll_edit) unrolls;
     VECTOR(struct link) links;
+    id_vector exclusive; /* the private parameters that GCC gains from knowing about */
 
     bool is_accepted;
     const char *refusal; /* why a useful one was not */
@@ -67,6 +69,7 @@ struct specializer {
     struct arena *arena;
     const struct ir_module *module;
     const struct specialize_options *options;
+    struct specialize_progress *progress;
     struct plan *plan;
     struct solver solver;
     struct function_state *functions;

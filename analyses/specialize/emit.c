@@ -122,9 +122,12 @@ static struct version build_version(struct emitter *emitter, const struct candid
     for (uint32_t slot = 0; slot < context->slot_count; slot++)
         if (value_is_constant(context->bindings[slot].value))
             PUSH(arena, version.parameters, {slot, context->bindings[slot].value});
+    EACH (slot, candidate->exclusive)
+        PUSH(arena, version.exclusive, *slot);
     EACH (fold, candidate->folds)
         PUSH(arena, version.folds, *fold);
     if (candidate->is_accepted) {
+        specializer->progress->is_finished &= !candidate->reveals_more;
         version.optimize_harder = candidate->gains_locally;
         EACH (unroll, candidate->unrolls)
             PUSH(arena, version.unrolls, *unroll);
@@ -219,7 +222,7 @@ void emit_plan(struct specializer *specializer)
     if (specializer->has_profile)
         share_calls(&emitter);
 
-    if (!specializer->options->explains)
+    if (!specializer->options->explains || specializer->progress->rounds)
         return;
     for (uint32_t function = 0; function < function_count; function++)
         if (specializer->functions[function].is_live)

@@ -9,6 +9,10 @@
 #define UNROLLED_SIZE_LIMIT 500
 #define COPIED_INSTRUCTION_LIMIT 20000
 
+/* Vectorizing the loop around more unrolled stores than this is all shuffles, though GCC's costs
+ * often say otherwise.  The copies themselves are still vectorized. */
+#define INTERLEAVING_LIMIT 8
+
 #define FREQUENCY_LIMIT 1e12
 
 static uint32_t only_live_predecessor(const struct solution *solution, uint32_t region)
@@ -144,7 +148,7 @@ static bool is_worth_unrolling(const struct unrolling *unrolling, bool is_stress
         unrolling->copied > COPIED_INSTRUCTION_LIMIT)
         return false;
     /* Around a call or a loop, only dispatch that disappears is worth the copies. */
-    return is_stress || ((unrolling->is_leaf || unrolling->decisions) &&
+    return is_stress || ((unrolling->is_leaf || unrolling->decisions || unrolling->revelations) &&
                          unrolling->unrolled.time <= unrolling->rolled_time * (1 - UNROLL_GAIN));
 }
 
@@ -153,7 +157,9 @@ static void add_unroll(struct specializer *specializer, const struct solution *s
 {
     uint32_t anchor = loop_anchor(solution, loop);
     if (anchor != NO_ID)
-        PUSH(specializer->arena, candidate->unrolls, {anchor, trips[loop]});
+        PUSH(specializer->arena, candidate->unrolls,
+             {anchor, trips[loop],
+              solution->unrollings[loop].stores && trips[loop] > INTERLEAVING_LIMIT});
 }
 
 static void choose_unrolls(struct specializer *specializer, const struct solution *solution,
@@ -171,11 +177,12 @@ static void choose_unrolls(struct specializer *specializer, const struct solutio
             is_covered[id] = true;
             trips[id] = unrolling->trips;
             EACH (inner, unrolling->inner)
-                if (inner->trips > trips[inner->statement])
-                    trips[inner->statement] = inner->trips;
+                if (inner->trips > trips[inner->loop])
+                    trips[inner->loop] = inner->trips;
             estimate->loop_saving[id] = estimate->frequency[loop->header] / unrolling->trips *
                                         fmax(unrolling->rolled_time - unrolling->unrolled.time, 0);
             candidate->size += unrolling->unrolled.size;
+            candidate->reveals_more |= unrolling->revelations > 0;
             EACH (region, loop->regions)
                 candidate->size -= region_size[*region];
         }
@@ -183,6 +190,42 @@ static void choose_unrolls(struct specializer *specializer, const struct solutio
             add_unroll(specializer, solution, candidate, id, trips);
         else
             candidate->has_loops |= solution->is_live_region[loop->header] && unrolling->trips != 1;
+    }
+}
+
+/* That a pointer has no alias lets GCC keep values in registers across the stores of a loop, and
+ * vectorize without testing for overlap. */
+static void find_exclusive(struct specializer *specializer, const struct solution *solution,
+                           struct candidate *candidate)
+{
+    const struct ir_function *function = solution->function;
+    const struct shape *shape = solution->shape;
+    bool stores_in_loop = false;
+    EACH (instruction, function->instructions)
+        stores_in_loop |= instruction->opcode == OP_STORE &&
+                          solution->is_live_region[instruction->region] &&
+                          shape->forest.innermost[instruction->region] != NO_ID;
+    if (!stores_in_loop && !specializer->options->stress)
+        return;
+
+    const struct memory_ssa *ssa = &shape->objects.ssa;
+    bool *is_accessed = NEW_ARRAY(solution->arena, bool, ssa->object_count);
+    bool *is_escaped = NEW_ARRAY(solution->arena, bool, ssa->object_count);
+    for (uint32_t id = 0; id < ssa->nodes.count; id++) {
+        const struct memory_node *node = ssa_at(ssa, id);
+        is_escaped[node->object] |= solution->contents[id] && solution->contents[id]->is_escaped;
+        if (node->instruction == NO_ID || !solution->is_live_region[node->region])
+            continue;
+        enum ir_opcode opcode = ir_at(function, node->instruction)->opcode;
+        is_accessed[node->object] |=
+            (opcode == OP_LOAD || opcode == OP_STORE) &&
+            !value_is_constant(solution->values[node->instruction]) &&
+            (shape->forest.innermost[node->region] != NO_ID || specializer->options->stress);
+    }
+    for (uint32_t slot = 0; slot < function->parameters.count; slot++) {
+        uint32_t object = solution_slot_object(solution, slot);
+        if (object != NO_ID && is_accessed[object] && !is_escaped[object])
+            PUSH(specializer->arena, candidate->exclusive, slot);
     }
 }
 
@@ -197,6 +240,7 @@ struct estimate estimate_candidate(struct specializer *specializer, const struct
         .loop_saving = NEW_ARRAY(solution->arena, double, loop_count)};
     const double *region_size = weigh_instructions(specializer, solution, candidate, &estimate);
     candidate->rolled_size = candidate->size;
+    find_exclusive(specializer, solution, candidate);
 
     /* Loops that GCC could already count in the original are its own business. */
     if (candidate->is_root && !candidate->folds.count)

@@ -6,6 +6,9 @@
 #include "solver/lanes.h"
 #include "specialize/candidate.h"
 
+/* Of the regions, for a branch that makes them dead. */
+#define DECISIVE_SHARE 0.1
+
 struct trimmer {
     const struct solution *solution;
     struct lanes lanes;
@@ -144,6 +147,20 @@ static void need_gains(struct trimmer *trimmer, const struct estimate *estimate,
             need_loop(trimmer, loop);
 }
 
+/* A branch may save little time, and yet take much of the body with it. */
+static void need_decisions(struct trimmer *trimmer)
+{
+    const struct solution *solution = trimmer->solution;
+    const struct cfg *cfg = &solution->shape->cfg;
+    EACH (edge, solution->function->edges) {
+        const struct ir_instruction *last = ir_terminator(solution->function, edge->from);
+        if (last && solution->is_live_region[edge->from] && !solution->is_live_region[edge->to] &&
+            cfg->tree_end[edge->to] - cfg->tree_position[edge->to] >=
+                DECISIVE_SHARE * cfg->order.count + 2)
+            need_operand(trimmer, last, 0);
+    }
+}
+
 static void spread_need(struct trimmer *trimmer)
 {
     while (trimmer->instructions.count || trimmer->definitions.count) {
@@ -198,7 +215,12 @@ struct context *trim_key(const struct specializer *specializer, const struct sol
 
     need_callee_keys(&trimmer, specializer, candidate, threshold, false);
     need_gains(&trimmer, estimate, threshold);
+    if (candidate->gains_locally)
+        need_decisions(&trimmer);
     spread_need(&trimmer);
+    if (candidate->gains_locally)
+        EACH (slot, candidate->exclusive)
+            trimmer.must_be_private[solution_slot_object(solution, *slot)] = true;
 
     const struct context *full = solution->context;
     const id_vector *parameters = &solution->function->parameters;

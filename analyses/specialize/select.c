@@ -219,17 +219,19 @@ void select_candidates(struct specializer *specializer)
         run_time += state->heat * state->root->local_time;
     }
     double growth = specializer->options->stress ? STRESS_GROWTH : specializer->options->growth;
-    struct selector selector = {.specializer = specializer,
-                                .offers = fibheap_new(),
-                                .least_return = specializer->has_profile
-                                                    ? run_time * LEAST_MEASURED_RETURN
-                                                    : LEAST_GUESSED_RETURN,
-                                .budget = growth * fmax(unit_size, SMALL_UNIT_SIZE),
-                                .expects_removals = true};
+    struct selector selector = {
+        .specializer = specializer,
+        .offers = fibheap_new(),
+        .least_return =
+            specializer->has_profile ? run_time * LEAST_MEASURED_RETURN : LEAST_GUESSED_RETURN,
+        .budget = specializer->progress->rounds ? specializer->progress->budget
+                                                : growth * fmax(unit_size, SMALL_UNIT_SIZE),
+        .expects_removals = true};
     run_selection(&selector);
     if (selector.spent > selector.budget) {
         selector.expects_removals = false;
         run_selection(&selector);
     }
+    specializer->progress->budget = fmax(selector.budget - selector.spent, 0);
     fibheap_delete(selector.offers);
 }

@@ -12,8 +12,16 @@ struct specialize_options {
     bool explains; /* add remarks on what was missed */
 };
 
+/* Unrolling can bring out constants that only a fresh look at the result can use.  So until it is
+ * finished, the caller applies the plan, lifts again and calls again.  This starts as all zeros. */
+struct specialize_progress {
+    uint32_t rounds;
+    double budget; /* the instructions that may still be added */
+    bool is_finished;
+};
+
 /* Adds to `plan`, whose arena must be set. */
 void specialize(const struct ir_module *module, const struct specialize_options *options,
-                struct plan *plan);
+                struct specialize_progress *progress, struct plan *plan);
 
 #endif
