@@ -97,12 +97,16 @@ const struct ir_instruction *ir_terminator(const struct ir_function *function, u
     return last->opcode >= OP_BRANCH ? last : NULL;
 }
 
-bool ir_may_unwind(const struct ir_function *function, uint32_t region)
+uint32_t ir_unwinding_call(const struct ir_function *function, uint32_t region)
 {
+    bool may_unwind = false;
     EACH (edge, function->regions.items[region].outgoing)
-        if (function->edges.items[*edge].is_exceptional)
-            return true;
-    return false;
+        may_unwind |= function->edges.items[*edge].is_exceptional;
+    const id_vector *instructions = &function->regions.items[region].instructions;
+    for (uint32_t i = instructions->count; may_unwind && i-- > 0;)
+        if (ir_at(function, instructions->items[i])->opcode == OP_CALL)
+            return instructions->items[i];
+    return NO_ID;
 }
 
 static bool same_type(struct scalar_type a, struct scalar_type b)

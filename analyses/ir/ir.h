@@ -204,7 +204,8 @@ static inline bool ir_is_null(const struct ir_instruction *instruction)
 /* The region's branch, switch or return; null if it has none. */
 const struct ir_instruction *ir_terminator(const struct ir_function *function, uint32_t region);
 
-bool ir_may_unwind(const struct ir_function *function, uint32_t region);
+/* The last call of a region that has exceptional edges; otherwise NO_ID. */
+uint32_t ir_unwinding_call(const struct ir_function *function, uint32_t region);
 
 /* Whether the call certainly runs the body of function `callee`, with its arguments as they are. */
 bool ir_call_enters(const struct ir_module *module, const struct ir_function *caller,

@@ -234,7 +234,8 @@ static const struct contents *after_call(const struct solution *solution, uint32
 
 const struct contents *transfer_call(const struct solution *solution, uint32_t node)
 {
-    bool may_unwind = ir_may_unwind(solution->function, solution_node(solution, node)->region);
+    const struct memory_node *access = solution_node(solution, node);
+    bool may_unwind = ir_unwinding_call(solution->function, access->region) == access->instruction;
     return after_call(solution, node, may_unwind ? 0 : ALL_OUTCOMES);
 }
 

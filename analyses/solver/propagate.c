@@ -228,7 +228,8 @@ static void evaluate_node(struct worklist *work, uint32_t id)
     const struct contents *met = NULL;
     for (uint32_t i = 0; i < incoming->count; i++)
         if (solution->is_live_edge[incoming->items[i]])
-            met = contents_meet(solution->arena, met, solution->contents[node->operands[i]]);
+            met = contents_meet(solution->arena, met,
+                                contents_for(solution, node->operands[i], node->region));
     if (!contents_equal(contents_meet(solution->arena, solution->contents[id], met),
                         solution->contents[id]))
         lower_contents(work, id, met);

@@ -64,10 +64,11 @@ struct unrolling {
     VECTOR(struct inner_trips) inner;
 };
 
-/* What a value is once its loop has ended. */
+/* What a value, or an object after some definition, is once its loop has ended. */
 struct exit_value {
     uint32_t loop;
     struct value value;
+    const struct contents *contents;
 };
 
 struct solution {
@@ -79,10 +80,11 @@ struct solution {
     struct value *values;             /* of each instruction */
     const struct contents **contents; /* after each memory node that defines */
     bool *is_live_region, *is_live_edge;
-    struct call **calls;            /* of each instruction */
-    struct unrolling *unrollings;   /* of each loop */
-    struct exit_value *exit_values; /* of each instruction; null if none is known */
-    bool *is_dead_exit;             /* of each edge; null with the above */
+    struct call **calls;              /* of each instruction */
+    struct unrolling *unrollings;     /* of each loop */
+    struct exit_value *exit_values;   /* of each instruction; null if none is known */
+    struct exit_value *exit_contents; /* of each memory node; null with the above */
+    bool *is_dead_exit;               /* of each edge; likewise */
 };
 
 void solver_begin(struct arena *arena, const struct ir_module *module, struct solver *solver);

@@ -65,7 +65,7 @@ static const struct contents *contents_at_return(const struct solution *solution
     const struct contents *contents = contents_before(solution, node);
     if (contents && !contents->is_escaped && way != NO_ID && definition->kind == NODE_PHI &&
         definition->region == solution_node(solution, node)->region)
-        contents = solution->contents[definition->operands[way]];
+        contents = contents_for(solution, definition->operands[way], definition->region);
     return contents && !contents->is_escaped ? contents : NULL;
 }
 

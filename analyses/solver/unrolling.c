@@ -1,8 +1,8 @@
 /* Runs a loop iteration by iteration on the constants of a solution.  If the loop must end within a
  * few trips, this tells what unrolling would leave of it, and what its values are afterwards.
  *
- * The solution holds in every iteration, so it stands in for all that is not evaluated here: calls,
- * mutable memory, and inner loops that do not end. */
+ * The solution holds in every iteration, so it stands in for all that is not evaluated here: calls
+ * and inner loops that do not end. */
 #include "ir/fold.h"
 #include "solver/transfer.h"
 
@@ -18,7 +18,8 @@
 
 struct trial {
     struct solution *solution;
-    struct value *values;
+    struct solution iteration; /* the same, but with the values and contents of this iteration */
+    struct value *values;      /* those of `iteration` */
     double *flow; /* how likely each edge is to be taken in this iteration; negative if it cannot */
     struct unrolling *result;
     uint32_t steps;
@@ -29,6 +30,8 @@ struct loop_run {
     uint32_t loop;
     id_vector leaving; /* the values that are used after it */
     struct value *exit_values;
+    id_vector leaving_nodes; /* likewise for definitions in memory */
+    const struct contents **exit_contents;
     id_vector exits;
     double *exit_flow;
     bool has_decided_exit;
@@ -93,10 +96,62 @@ static struct value evaluate(const struct trial *trial, uint32_t id)
         value =
             fold_instruction(solution->solver->module, solution->function, instruction, operands);
     } else if (instruction->opcode == OP_LOAD || instruction->opcode == OP_LENGTH) {
-        value =
-            read_constant_data(solution->solver, instruction, operand_value(trial, instruction, 0));
+        value = transfer_read(&trial->iteration, id);
     }
-    return value_is_constant(value) || is_exact(value) ? value : solution->values[id];
+    bool is_place = is_exact(value) && solution->shape->objects.tags[id] != NO_ID;
+    return value_is_constant(value) || is_place ? value : solution->values[id];
+}
+
+static void merge_memory(struct trial *trial, uint32_t region)
+{
+    const id_vector *incoming = &region_at(trial, region)->incoming;
+    EACH (phi, trial->solution->shape->objects.ssa.phis[region]) {
+        const uint32_t *operands = solution_node(trial->solution, *phi)->operands;
+        const struct contents *met = NULL;
+        for (uint32_t i = 0; i < incoming->count; i++)
+            if (trial->flow[incoming->items[i]] >= 0)
+                met = contents_meet(trial->solution->arena, met,
+                                    contents_for(&trial->iteration, operands[i], region));
+        trial->iteration.contents[*phi] = met;
+        trial->steps++;
+    }
+}
+
+/* The definitions of calls, and so their refinements, are never touched. */
+static void write_memory(struct trial *trial, uint32_t id)
+{
+    const struct objects *objects = &trial->solution->shape->objects;
+    if (ir_at(trial->solution->function, id)->opcode == OP_CALL)
+        return;
+    uint32_t end = objects_end_node(objects, id);
+    for (uint32_t node = objects->first_node[id]; node < end; node++)
+        if (solution_node(trial->solution, node)->kind != NODE_USE)
+            trial->iteration.contents[node] = transfer_write(&trial->iteration, node);
+}
+
+static id_vector loop_nodes(const struct trial *trial, uint32_t loop)
+{
+    const struct memory_ssa *ssa = &trial->solution->shape->objects.ssa;
+    id_vector nodes = {0};
+    EACH (region, loop_at(trial, loop)->regions) {
+        EACH (phi, ssa->phis[*region])
+            PUSH(trial->solution->arena, nodes, *phi);
+        EACH (access, ssa->accesses[*region])
+            if (ssa_at(ssa, *access)->kind != NODE_USE)
+                PUSH(trial->solution->arena, nodes, *access);
+    }
+    return nodes;
+}
+
+/* Goes back to what holds in every iteration. */
+static void forget_iterations(struct trial *trial, uint32_t loop)
+{
+    EACH (region, loop_at(trial, loop)->regions)
+        EACH (id, region_at(trial, *region)->instructions)
+            trial->values[*id] = trial->solution->values[*id];
+    id_vector nodes = loop_nodes(trial, loop);
+    EACH (node, nodes)
+        trial->iteration.contents[*node] = trial->solution->contents[*node];
 }
 
 /* Whether this copy of the instruction gives the solver something that the loop hid from it. */
@@ -104,15 +159,9 @@ static bool reveals_constant(const struct trial *trial, uint32_t id)
 {
     const struct solution *solution = trial->solution;
     const struct ir_instruction *instruction = ir_at(solution->function, id);
-    if (instruction->opcode == OP_LOAD) {
-        struct value pointer = trial->values[instruction->operands[0]];
-        uint32_t node =
-            objects_access(&solution->shape->objects, id, solution_tag(solution, instruction, 0));
-        return is_exact(pointer) && node != NO_ID && !value_is_constant(solution->values[id]) &&
-               value_is_constant(
-                   contents_read(contents_before(solution, node),
-                                 (struct range){pointer.bits, pointer.bits + instruction->size}));
-    }
+    if (instruction->opcode == OP_LOAD)
+        return is_exact(trial->values[instruction->operands[0]]) &&
+               value_is_constant(trial->values[id]) && !value_is_constant(solution->values[id]);
     if (instruction->opcode != OP_CALL)
         return false;
     const struct call *call = solution->calls[id];
@@ -187,9 +236,7 @@ static void keep_loop(struct trial *trial, uint32_t loop, double flow)
 {
     const struct solution *solution = trial->solution;
     trial->result->is_leaf = false;
-    EACH (region, loop_at(trial, loop)->regions)
-        EACH (id, region_at(trial, *region)->instructions)
-            trial->values[*id] = solution->values[*id];
+    forget_iterations(trial, loop);
     EACH (region, loop_at(trial, loop)->regions) {
         if (solution->is_live_region[*region])
             EACH (id, region_at(trial, *region)->instructions)
@@ -217,6 +264,7 @@ static void start_iteration(struct trial *trial, uint32_t loop, struct value *ph
     for (; phi_count < header->count && ir_at(function, header->items[phi_count])->opcode == OP_PHI;
          phi_count++)
         phi_values[phi_count] = evaluate(trial, header->items[phi_count]);
+    merge_memory(trial, loop_at(trial, loop)->header);
 
     EACH (edge, region_at(trial, loop_at(trial, loop)->header)->incoming)
         trial->flow[*edge] = -1;
@@ -249,9 +297,12 @@ static void run_body(struct trial *trial, struct loop_run *run, double header_fl
             run_inner_loop(trial, innermost, flow, depth);
             continue;
         }
+        if (*region != loop->header)
+            merge_memory(trial, *region);
         EACH (id, region_at(trial, *region)->instructions) {
             if (trial->values[*id].kind == VALUE_PENDING)
                 trial->values[*id] = evaluate(trial, *id);
+            write_memory(trial, *id);
             charge(trial, *id, flow);
         }
         leave_region(trial, run, *region, flow);
@@ -262,6 +313,14 @@ static bool is_used_outside(const struct trial *trial, uint32_t loop, uint32_t i
 {
     EACH (user, trial->solution->shape->users[id])
         if (!is_inside(trial, loop, ir_at(trial->solution->function, *user)->region))
+            return true;
+    return false;
+}
+
+static bool reaches_outside(const struct trial *trial, uint32_t loop, uint32_t node)
+{
+    EACH (user, solution_node(trial->solution, node)->users)
+        if (!is_inside(trial, loop, solution_node(trial->solution, *user)->region))
             return true;
     return false;
 }
@@ -280,6 +339,11 @@ static struct loop_run begin_run(struct trial *trial, uint32_t loop)
                 PUSH(arena, run.exits, *edge);
         }
     }
+    id_vector nodes = loop_nodes(trial, loop);
+    EACH (node, nodes)
+        if (reaches_outside(trial, loop, *node))
+            PUSH(arena, run.leaving_nodes, *node);
+    run.exit_contents = NEW_ARRAY(arena, const struct contents *, run.leaving_nodes.count);
     run.exit_values = NEW_ARRAY(arena, struct value, run.leaving.count);
     run.exit_flow = NEW_ARRAY(arena, double, run.exits.count);
     for (uint32_t i = 0; i < run.exits.count; i++)
@@ -297,6 +361,10 @@ static void gather_exits(const struct trial *trial, struct loop_run *run)
     }
     for (uint32_t i = 0; may_exit && i < run->leaving.count; i++)
         run->exit_values[i] = value_meet(run->exit_values[i], trial->values[run->leaving.items[i]]);
+    for (uint32_t i = 0; may_exit && i < run->leaving_nodes.count; i++)
+        run->exit_contents[i] =
+            contents_meet(trial->solution->arena, run->exit_contents[i],
+                          trial->iteration.contents[run->leaving_nodes.items[i]]);
 }
 
 static void record_trips(struct trial *trial, uint32_t loop, uint32_t trips, uint32_t depth)
@@ -325,6 +393,9 @@ static bool run_loop(struct trial *trial, uint32_t loop, uint32_t depth)
     }
     for (uint32_t i = 0; i < run.leaving.count; i++)
         trial->values[run.leaving.items[i]] = run.exit_values[i];
+    for (uint32_t i = 0; i < run.leaving_nodes.count; i++)
+        if (run.exit_contents[i])
+            trial->iteration.contents[run.leaving_nodes.items[i]] = run.exit_contents[i];
     for (uint32_t i = 0; i < run.exits.count; i++)
         trial->flow[run.exits.items[i]] = run.exit_flow[i];
     record_trips(trial, loop, trips, depth);
@@ -347,26 +418,44 @@ static bool starts_from_constant(const struct solution *solution, uint32_t loop)
     return false;
 }
 
+static void allow_exit_values(struct solution *solution)
+{
+    if (solution->exit_values)
+        return;
+    struct arena *arena = solution->arena;
+    solution->exit_values =
+        NEW_ARRAY(arena, struct exit_value, solution->function->instructions.count);
+    solution->exit_contents =
+        NEW_ARRAY(arena, struct exit_value, solution->shape->objects.ssa.nodes.count);
+    solution->is_dead_exit = NEW_ARRAY(arena, bool, solution->function->edges.count);
+}
+
 static bool keep_exit_values(struct trial *trial, uint32_t loop)
 {
     struct solution *solution = trial->solution;
     bool is_news = false;
     EACH (region, loop_at(trial, loop)->regions)
-        EACH (id, region_at(trial, *region)->instructions) {
-            if (!value_is_constant(trial->values[*id]) ||
-                value_is_constant(solution->values[*id]) ||
-                (solution->exit_values && value_is_constant(solution->exit_values[*id].value)) ||
-                !is_used_outside(trial, loop, *id))
-                continue;
-            if (!solution->exit_values) {
-                solution->exit_values = NEW_ARRAY(solution->arena, struct exit_value,
-                                                  solution->function->instructions.count);
-                solution->is_dead_exit =
-                    NEW_ARRAY(solution->arena, bool, solution->function->edges.count);
+        EACH (id, region_at(trial, *region)->instructions)
+            if (value_is_constant(trial->values[*id]) &&
+                !value_is_constant(solution->values[*id]) &&
+                !(solution->exit_values && value_is_constant(solution->exit_values[*id].value)) &&
+                is_used_outside(trial, loop, *id)) {
+                allow_exit_values(solution);
+                solution->exit_values[*id] = (struct exit_value){loop, trial->values[*id], NULL};
+                is_news = true;
             }
-            solution->exit_values[*id] = (struct exit_value){loop, trial->values[*id]};
+    id_vector nodes = loop_nodes(trial, loop);
+    EACH (node, nodes) {
+        const struct contents *always = solution->contents[*node],
+                              *after = trial->iteration.contents[*node];
+        if (always && !always->is_escaped && after && after->count > always->count &&
+            !(solution->exit_contents && solution->exit_contents[*node].contents) &&
+            reaches_outside(trial, loop, *node)) {
+            allow_exit_values(solution);
+            solution->exit_contents[*node] = (struct exit_value){loop, value_unknown(), after};
             is_news = true;
         }
+    }
     if (is_news)
         EACH (region, loop_at(trial, loop)->regions)
             EACH (edge, region_at(trial, *region)->outgoing)
@@ -388,6 +477,11 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
         if (!trial.values) {
             trial.values = arena_copy(solution->arena, solution->values,
                                       function->instructions.count * sizeof *trial.values);
+            trial.iteration = *solution;
+            trial.iteration.values = trial.values;
+            trial.iteration.contents = arena_copy(solution->arena, solution->contents,
+                                                  solution->shape->objects.ssa.nodes.count *
+                                                      sizeof(const struct contents *));
             trial.flow = NEW_ARRAY(solution->arena, double, function->edges.count);
         }
         trial.result = &solution->unrollings[loop];
@@ -403,9 +497,7 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
         if (run_loop(&trial, loop, 0) && wants_exit_values)
             is_news |= keep_exit_values(&trial, loop);
         solution->solver->steps_left -= trial.steps / 4;
-        EACH (region, loop_at(&trial, loop)->regions)
-            EACH (id, region_at(&trial, *region)->instructions)
-                trial.values[*id] = solution->values[*id];
+        forget_iterations(&trial, loop);
     }
     return is_news;
 }

@@ -147,8 +147,8 @@ static bool is_worth_editing(const struct specializer *specializer, const struct
         if (!link->is_required &&
             (link_destination(specializer, link) || is_indirect(function, link)))
             return true;
-    return root->folds.count &&
-           (root->is_accepted || root->local_benefit * root->heat >= LEAST_ROOT_SAVING);
+    return root->is_accepted ||
+           (root->folds.count && root->local_benefit * root->heat >= LEAST_ROOT_SAVING);
 }
 
 /* A clone's few callers may all pass one address, which GCC would then substitute in our place. */

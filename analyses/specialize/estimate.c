@@ -173,7 +173,11 @@ static void choose_unrolls(struct specializer *specializer, const struct solutio
         const struct loop_shape *loop = &forest->loops.items[id];
         const struct unrolling *unrolling = &solution->unrollings[id];
         is_covered[id] = loop->parent != NO_ID && is_covered[loop->parent];
-        if (!is_covered[id] && is_worth_unrolling(unrolling, specializer->options->stress)) {
+        /* A plain loop that GCC could already count in the original is its own business. */
+        bool is_ours = !candidate->is_root || candidate->folds.count || unrolling->decisions ||
+                       unrolling->revelations;
+        if (!is_covered[id] && is_ours &&
+            is_worth_unrolling(unrolling, specializer->options->stress)) {
             is_covered[id] = true;
             trips[id] = unrolling->trips;
             EACH (inner, unrolling->inner)
@@ -242,9 +246,6 @@ struct estimate estimate_candidate(struct specializer *specializer, const struct
     candidate->rolled_size = candidate->size;
     find_exclusive(specializer, solution, candidate);
 
-    /* Loops that GCC could already count in the original are its own business. */
-    if (candidate->is_root && !candidate->folds.count)
-        return estimate;
     choose_unrolls(specializer, solution, candidate, &estimate, region_size);
     for (uint32_t loop = 0; loop < loop_count; loop++) {
         candidate->local_benefit += estimate.loop_saving[loop];

@@ -128,6 +128,8 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
     else if (version->folds.count)
         text = arena_format(plan->arena, "replaced %u loads or call results by constants",
                             version->folds.count);
+    else if (version->unrolls.count)
+        text = "evaluated its loops over constants";
     else
         return;
     if (version->unrolls.count)

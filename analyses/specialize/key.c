@@ -169,8 +169,14 @@ static void spread_need(struct trimmer *trimmer)
             continue;
         }
         uint32_t writer = ssa_at(trimmer->lanes.flow.ssa, POP(trimmer->definitions))->instruction;
-        if (writer != NO_ID)
-            need(trimmer, writer);
+        if (writer == NO_ID)
+            continue;
+        need(trimmer, writer);
+        const struct solution *solution = trimmer->solution;
+        uint32_t loop =
+            solution->shape->forest.innermost[ir_at(solution->function, writer)->region];
+        if (loop != NO_ID && solution->exit_contents && solution->unrollings[loop].trips)
+            need_loop(trimmer, loop);
     }
 }
 

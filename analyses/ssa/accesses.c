@@ -117,16 +117,8 @@ static uint32_t refined_call(const struct ir_function *function, uint32_t region
         return NO_ID;
     uint32_t from = function->edges.items[incoming->items[0]].from;
     const struct ir_instruction *test = result_test(function, from);
-    if (test)
-        return test->operands[ir_operand(function, test, 0)->opcode != OP_CALL];
-
-    const struct ir_region *before = &function->regions.items[from];
-    if (!ir_may_unwind(function, from))
-        return NO_ID;
-    for (uint32_t i = before->instructions.count; i-- > 0;)
-        if (ir_at(function, before->instructions.items[i])->opcode == OP_CALL)
-            return before->instructions.items[i];
-    return NO_ID;
+    return test ? test->operands[ir_operand(function, test, 0)->opcode != OP_CALL]
+                : ir_unwinding_call(function, from);
 }
 
 void objects_add_accesses(struct arena *arena, const struct ir_module *module,
