@@ -49,4 +49,6 @@ pkgconfig.generate(
   description: 'GCC plugin that gives a function one copy for each way it is used',
   variables: ['plugin=' + plugin_dir / 'ramet.so'],
   extra_cflags: '-fplugin=${plugin}',
-  libraries: ['-L${libdir}', '-lramet', '-lmimalloc'])
+  # libstdc++'s operator new must win: mimalloc's aborts instead of throwing if it was built as C.
+  libraries: ['-L${libdir}', '-lramet', '-Wl,--push-state,--as-needed,-lstdc++,--pop-state',
+    '-lmimalloc'])

@@ -49,8 +49,7 @@ static void *place_aligned(size_t alignment, size_t size, unsigned char hint)
 {
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)))
         return NULL;
-    mi_heap_t *heap = heap_for(hint, size);
-    return heap ? mi_heap_malloc_aligned(heap, size, alignment) : NULL;
+    return ramet_place_aligned(RAMET_FAMILY_MALLOC, size, alignment, hint);
 }
 
 void *ramet_aligned_alloc(size_t alignment, size_t size, unsigned char hint)

@@ -80,8 +80,22 @@ mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temp
     return heap;
 }
 
-/* The executable or library that defines the function; null in a static link. */
-static const void *home_of(struct ramet_function function)
+void *ramet_place_aligned(enum ramet_family family, size_t size, size_t alignment,
+                          unsigned char hint)
+{
+    mi_heap_t *heap = ramet_heap(family, hint, size);
+    if (!families[family].is_on)
+        return NULL;
+    /* mimalloc 2.0.9 takes it that a small block is aligned to its size, which holds only to 128.
+     */
+    if (alignment > 128 && size <= 1024 && size % alignment == 0)
+        size++;
+    return heap ? mi_heap_malloc_aligned(heap, size, alignment)
+                : mi_malloc_aligned(size, alignment);
+}
+
+/* The file of the executable or library that defines the function; null in a static link. */
+static const char *home_of(struct ramet_function function)
 {
     Dl_info place;
     const ElfW(Sym) *symbol = NULL;
@@ -89,17 +103,18 @@ static const void *home_of(struct ramet_function function)
         return NULL;
     /* An executable that is not position independent has stubs that stand for the addresses. */
     bool is_stub = symbol && symbol->st_shndx == SHN_UNDEF;
-    return !is_stub || dladdr(dlsym(RTLD_NEXT, function.name), &place) ? place.dli_fbase : NULL;
+    return !is_stub || dladdr(dlsym(RTLD_NEXT, function.name), &place) ? place.dli_fname : NULL;
 }
 
-/* The first of the functions that is defined neither by mimalloc nor at `other_home`. */
+/* The first of the functions that is neither mimalloc's nor that of the system library, if one is
+ * named, whose own forms of them only call malloc and its kin. */
 static const char *find_foreign(const struct ramet_function *functions, size_t count,
-                                const void *other_home)
+                                const char *system_library)
 {
-    const void *mimalloc = home_of((struct ramet_function)FUNCTION(mi_heap_new));
+    const char *mimalloc = home_of((struct ramet_function)FUNCTION(mi_heap_new));
     for (size_t i = 0; i < count; i++) {
-        const void *home = home_of(functions[i]);
-        if (!home || (home != mimalloc && home != other_home))
+        const char *home = home_of(functions[i]);
+        if (!home || (home != mimalloc && !(system_library && strstr(home, system_library))))
             return functions[i].name;
     }
     return NULL;
@@ -111,13 +126,11 @@ static const char *find_foreign_in_libc(void)
         FUNCTION(malloc),        FUNCTION(free),     FUNCTION(calloc),         FUNCTION(realloc),
         FUNCTION(aligned_alloc), FUNCTION(memalign), FUNCTION(posix_memalign),
     };
-    /* libc's own forms of these call malloc and realloc. */
     const struct ramet_function wrappers[] = {FUNCTION(strdup), FUNCTION(strndup),
                                               FUNCTION(reallocarray)};
     const char *foreign = find_foreign(allocators, sizeof allocators / sizeof *allocators, NULL);
     if (!foreign)
-        foreign = find_foreign(wrappers, sizeof wrappers / sizeof *wrappers,
-                               home_of((struct ramet_function)FUNCTION(__cxa_thread_atexit_impl)));
+        foreign = find_foreign(wrappers, sizeof wrappers / sizeof *wrappers, "/libc.so.");
     if (foreign)
         return foreign;
     void *volatile probe = calloc(1, 1);
@@ -151,13 +164,13 @@ __attribute__((constructor(101))) static void start(void)
     errno = program_errno;
 }
 
-void ramet_start_family(enum ramet_family family, const struct ramet_function *functions,
-                        size_t count)
+bool ramet_start_operators(const struct ramet_function *operators, size_t count)
 {
-    if (!families[RAMET_FAMILY_MALLOC].is_on)
-        return;
-    families[family].foreign = find_foreign(functions, count, NULL);
-    families[family].is_on = !families[family].foreign;
+    if (families[RAMET_FAMILY_MALLOC].is_on) {
+        families[RAMET_FAMILY_NEW].foreign = find_foreign(operators, count, "/libstdc++.so.");
+        families[RAMET_FAMILY_NEW].is_on = !families[RAMET_FAMILY_NEW].foreign;
+    }
+    return mi_heap_new && !find_foreign(operators, count, NULL);
 }
 
 static void print_statistics(void)

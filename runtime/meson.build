@@ -8,8 +8,11 @@ runtime_options = ['b_lto=false']
 
 # An archive: a C program then takes nothing from it that needs the C++ library.
 cc.has_header('mimalloc.h', required: true)
-static_library('ramet', 'allocate.c', 'heaps.c', 'operators.cc',
+placement = static_library('ramet', 'allocate.c', 'anchor.c', 'heaps.c', 'operators.cc',
   pic: true, override_options: runtime_options, install: true)
+custom_target(input: placement.extract_objects('anchor.c'), output: 'ramet-anchor.o',
+  command: ['cp', '@INPUT@', '@OUTPUT@'], install: true, install_dir: get_option('libdir'))
+install_data('libramet.so.in', rename: 'libramet.so', install_dir: get_option('libdir'))
 
 profiler = static_library('ramet-profile',
   files('profiler/calls.c', 'profiler/memory.c', 'profiler/output.c', 'profiler/process.c',

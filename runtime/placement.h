@@ -7,6 +7,8 @@
 #include <mimalloc.h>
 
 /* A program may link libramet without mimalloc. */
+#pragma weak mi_malloc
+#pragma weak mi_malloc_aligned
 #pragma weak mi_heap_new
 #pragma weak mi_heap_malloc
 #pragma weak mi_heap_malloc_aligned
@@ -30,14 +32,18 @@ extern __thread mi_heap_t *ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
 mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temperature,
                            size_t size);
 
+/* Null means that the program's own function must take over. */
+void *ramet_place_aligned(enum ramet_family family, size_t size, size_t alignment,
+                          unsigned char hint);
+
 struct ramet_function {
     const void *address;
     const char *name;
 };
 
-/* Turns the family's hints on if all of these functions are mimalloc's own. */
-void ramet_start_family(enum ramet_family family, const struct ramet_function *functions,
-                        size_t count);
+/* Turns on the hints for these operators, unless the program has replaced one.  Returns whether
+ * they are mimalloc's rather than the C++ library's. */
+bool ramet_start_operators(const struct ramet_function *operators, size_t count);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

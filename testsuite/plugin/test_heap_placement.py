@@ -37,7 +37,7 @@ def libraries():
     return pkg_config("--libs", "ramet")
 
 
-@pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie"])
+@pytest.mark.parametrize("flags", ["", "-fno-pie -no-pie", "-flto -Wl,--as-needed,--gc-sections"])
 def test_temperatures_get_pages_of_their_own(tools, flags):
     build(tools, INTERLEAVED, *flags.split(), *libraries())
     quiet = tools.run("./a.out")
@@ -90,8 +90,8 @@ def test_the_programs_own_operator_new_is_not_bypassed(tools):
     assert "own operator new" in tools.run("./a.out", env=STATISTICS).stderr
 
 
-@pytest.mark.parametrize("with_mimalloc", [False, True])
-def test_hinted_functions_behave_as_the_plain_ones(tools, with_mimalloc):
+@pytest.mark.parametrize("allocator", [[], ["-lmimalloc"], ["-lstdc++", "-lmimalloc"]])
+def test_hinted_functions_behave_as_the_plain_ones(tools, allocator):
     source = """
         #include <cassert>
         #include <cerrno>
@@ -113,6 +113,8 @@ def test_hinted_functions_behave_as_the_plain_ones(tools, with_mimalloc):
                 assert(!ramet_posix_memalign(&block, 256, 8, hint) && aligned(block, 256));
                 assert(aligned(ramet_aligned_alloc(4096, 8192, hint), 4096));
                 assert(aligned(ramet_memalign(1 << 20, 5, hint), 1 << 20));
+                for (size_t size = 16; size <= 2048; size *= 2)
+                    assert(aligned(ramet_aligned_alloc(size, size, hint), size));
 
                 auto mark = __hot_cold_t(hint);
                 std::align_val_t wide{512};
@@ -123,16 +125,29 @@ def test_hinted_functions_behave_as_the_plain_ones(tools, with_mimalloc):
                 assert(aligned(operator new(8, wide, std::nothrow, mark), 512));
                 assert(!operator new[](huge, std::nothrow, mark));
                 assert(!operator new[](huge, wide, std::nothrow, mark));
-                bool plain_throws = false, hinted_throws = false;
-                try { keep(operator new(huge)); } catch (std::bad_alloc &) { plain_throws = true; }
-                try { keep(operator new(huge, mark)); } catch (std::bad_alloc &) { hinted_throws = true; }
-                assert(plain_throws == hinted_throws);
+                try { keep(operator new(huge, mark)); abort(); } catch (std::bad_alloc &) {}
+                try { keep(operator new[](huge, wide, mark)); abort(); } catch (std::bad_alloc &) {}
+                std::set_new_handler([] { throw 5; });
+                try { keep(operator new(huge, mark)); abort(); } catch (int) {}
+                std::set_new_handler(nullptr);
             }
         }
     """
     flags = ["-std=c++17", "-include", "initializer_list"]
-    build(tools, source, *flags, *(libraries() if with_mimalloc else ALONE), name="program.cc")
+    build(tools, source, *flags, *ALONE, *allocator, name="program.cc")
     tools.run("./a.out")
+
+
+def test_a_plain_new_that_fails_still_throws(tools):
+    source = """
+        int main() {
+            keep(operator new(8, __hot_cold_t{1}));
+            try { keep(operator new(~size_t(0) / 2)); } catch (std::bad_alloc &) { return 0; }
+            return 1;
+        }
+    """
+    build(tools, source, *libraries(), name="program.cc")
+    assert "8 bytes placed apart" in tools.run("./a.out", env=STATISTICS).stderr
 
 
 @pytest.mark.parametrize("host_flags", [[], ["-Wl,--no-as-needed", "-lmimalloc"]])
