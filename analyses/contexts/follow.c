@@ -245,7 +245,7 @@ static void add_path(struct follower *follower, const struct branch *last, struc
     path.steps = NEW_ARRAY(graph->arena, struct step, path.length);
     for (const struct branch *branch = last;; branch = &follower->branches.items[branch->parent]) {
         path.steps[branch->length - 1].call = branch->call;
-        if (graph->has_obstacles && branch != last &&
+        if (graph->has_obstacles && (branch != last || path.end != END_ROOT) &&
             graph->functions.items[branch->function].obstacle) {
             path.length = branch->length;
             path.end = END_OBSTACLE;
