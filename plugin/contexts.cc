@@ -48,19 +48,18 @@ bool defines_main(const unit &code)
 /* Most units have nothing to do with a profile, but a whole program or its `main` should. */
 void warn_if_stale(const context_result &result, const unit &code)
 {
-    if (!result.touching_bytes && code.source && !defines_main(code))
+    if (!result.touches_unit && code.source && !defines_main(code))
         return;
     if (!result.profile->contexts.count) {
         warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
                    "ramet: the profile %qs records no allocation", options.profile_use);
         return;
     }
-    double share = result.touching_bytes ? result.matching_bytes / result.touching_bytes : 0;
-    if (share < STALE_SHARE)
+    if (result.fit < STALE_SHARE)
         warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
                    "ramet: the profile %qs is stale: only %d%% of the profiled bytes match %s; "
                    "train again",
-                   options.profile_use, int(share * 100),
+                   options.profile_use, int(result.fit * 100),
                    code.source ? code.source : "the program");
 }
 

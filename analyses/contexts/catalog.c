@@ -246,6 +246,8 @@ static void find_frames(struct catalog *catalog, const struct pairing *pairing)
     align_calls(pairing->calls, pairing->routine->calls, pairing->agreement != OTHER_FILE);
     EACH (call, pairing->calls) {
         catalog->frames[call->id] = call->partner;
+        catalog->has_partners |= pairing->routine->has_body;
+        catalog->has_losses |= call->partner == NO_ID;
         catalog->has_body[call->id] = pairing->routine->has_body;
     }
 }

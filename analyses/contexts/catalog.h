@@ -35,7 +35,9 @@ struct catalog {
     VECTOR(struct chain) chains;
     struct pair_map extensions; /* a chain and the next frame give a chain */
     uint32_t *frames;           /* by the profile's frame: the unit's, or NO_ID */
-    bool *has_body;             /* by the profile's frame: its function is defined here */
+    bool has_partners;          /* some function of the profile has a body here */
+    bool has_losses; /* some function that is here, if only inlined, lacks a profiled call */
+    bool *has_body;  /* by the profile's frame: its function is defined here */
 };
 
 /* Reads the functions that the profile names, and finds its frames in them.  The unit's calls go

@@ -36,8 +36,8 @@ struct context_result {
     struct arena *arena;
     struct plan plan;
     struct context_delivery *deliveries; /* by the profile's context */
-    /* Of the contexts that pass through this unit's functions: all, and those that still fit. */
-    double touching_bytes, matching_bytes;
+    bool touches_unit;                   /* some context passes through one of its functions */
+    double fit; /* the share of those contexts' bytes whose calls were all found */
     /* The invariant that the verifier found broken, or null.  The plan is empty then. */
     const char *failure;
     const struct profile *profile;

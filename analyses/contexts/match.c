@@ -121,35 +121,53 @@ static void add_all_echoes(struct matcher *matcher)
             add_echoes(matcher, *folded);
 }
 
-/* Finds which contexts pass through the unit, and which of those name a call that is gone. */
-static void measure_fit(struct matcher *matcher)
+/* What a frame says about the stacks that hold it. */
+enum {
+    TOUCHES = 1,    /* it belongs to a body in this unit */
+    IS_MISSING = 2, /* the unit has no such call */
+    IS_INLINED = 4, /* the unit has it only inlined, so the next frame belongs to the same body */
+};
+
+static const uint8_t *describe_frames(const struct matcher *matcher)
 {
-    enum { TOUCHES = 1, IS_STALE = 2, IS_INLINED = 4 };
-    const struct profile *profile = matcher->result->profile;
     const struct catalog *catalog = matcher->catalog;
+    uint32_t count = matcher->result->profile->frames.count;
+    uint8_t *traits = NEW_ARRAY(matcher->arena, uint8_t, count);
+    for (uint32_t id = 0; id < count; id++) {
+        uint32_t chain = catalog->frames[id];
+        traits[id] = catalog->has_body[id] ? TOUCHES : 0;
+        if (chain == NO_ID)
+            traits[id] |= IS_MISSING;
+        else if (catalog->chains.items[chain].first_site == NO_ID &&
+                 !catalog->chains.items[chain].is_extended)
+            traits[id] |= IS_INLINED;
+    }
+    return traits;
+}
+
+/* Of the bytes whose contexts pass through the unit, the share that names no missing call. */
+static double measure_fit(const struct matcher *matcher)
+{
+    const struct profile *profile = matcher->result->profile;
+    const uint8_t *traits = describe_frames(matcher);
+    const struct profile_stack *stacks = profile->stacks.items;
     uint8_t *states = NEW_ARRAY(matcher->arena, uint8_t, profile->stacks.count);
-    for (uint32_t id = 0; id < profile->stacks.count; id++) {
-        struct profile_stack stack = profile->stacks.items[id];
-        uint8_t outer = stack.caller == NO_ID ? 0 : states[stack.caller];
-        uint8_t state = outer & ~IS_INLINED;
-        /* What a function of this unit has inlined must be here as well. */
-        if (catalog->has_body[stack.frame] || (outer & IS_INLINED)) {
-            uint32_t chain = catalog->frames[stack.frame];
-            state |= TOUCHES;
-            if (chain == NO_ID)
-                state |= IS_STALE;
-            else if (catalog->chains.items[chain].first_site == NO_ID &&
-                     !catalog->chains.items[chain].is_extended)
-                state |= IS_INLINED;
-        }
-        states[id] = state;
+    unsigned previous = 0;
+    for (uint32_t id = 0, count = profile->stacks.count; id < count; id++) {
+        uint32_t caller = stacks[id].caller;
+        unsigned outer = caller + 1 == id ? previous : caller == NO_ID ? 0 : states[caller];
+        unsigned own = traits[stacks[id].frame];
+        previous = outer;
+        if ((own & TOUCHES) || (outer & IS_INLINED))
+            previous = (outer & ~IS_INLINED) | own | TOUCHES;
+        states[id] = (uint8_t)previous;
     }
+    double touching = 0, missing = 0;
     EACH (context, profile->contexts) {
-        uint8_t state = states[context->stack];
-        matcher->result->touching_bytes += state & TOUCHES ? (double)context_bytes(context) : 0;
-        if ((state & TOUCHES) && !(state & IS_STALE))
-            matcher->result->matching_bytes += (double)context_bytes(context);
+        touching += states[context->stack] & TOUCHES ? (double)context_bytes(context) : 0;
+        missing += states[context->stack] & IS_MISSING ? (double)context_bytes(context) : 0;
     }
+    return missing ? 1 - missing / touching : 1;
 }
 
 void match_contexts(struct context_result *result, const struct unit *unit)
@@ -183,6 +201,7 @@ void match_contexts(struct context_result *result, const struct unit *unit)
     EACH (id, candidates)
         match_context(&matcher, *id);
     add_all_echoes(&matcher);
-    measure_fit(&matcher);
+    result->touches_unit = catalog->has_partners;
+    result->fit = catalog->has_losses ? measure_fit(&matcher) : catalog->has_partners;
     arena_destroy(arena);
 }

@@ -5,7 +5,7 @@
 #include "contexts/contexts.h"
 #include "contexts/graph.h"
 
-/* Sets the result's graph and byte counts, and the outcome of each context that has no path. */
+/* Sets the result's graph and fit, and the outcome of each context that has no path. */
 void match_contexts(struct context_result *result, const struct unit *unit);
 
 /* Written profiles may give no counts. */

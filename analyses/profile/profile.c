@@ -1,13 +1,17 @@
 /* Interning and merging.
  *
- * Every compilation reads the whole profile, and a large one has millions of stacks, so those are
- * mostly not hashed: a stack that was added right after its caller is found by looking there. */
+ * Every compilation reads the whole profile, and a large one has millions of items.  Each hashed
+ * item costs a cache miss, so most are not hashed, but found where a written file puts them: a
+ * stack right after its caller, a frame near its function's first, and contexts in order of their
+ * stacks. */
 #include "profile/internal.h"
 
 #include <libiberty/libiberty.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define EARLY_FRAMES 16
 
 /* Open addressing over ids.  Keeping the hashes spares a probe its visit to the item, which makes
  * this about three times as fast as libiberty's table of pointers. */
@@ -21,6 +25,8 @@ struct id_table {
 
 struct profile_index {
     VECTOR(const char *) spellings;
+    id_vector first_frames;   /* by function; NO_ID until it has one */
+    uint32_t sorted_contexts; /* the first this many have rising stacks */
     struct id_table names, functions, frames, stacks, contexts;
 };
 
@@ -30,6 +36,7 @@ struct profile_index {
         if ((vector).capacity - (vector).count < (extra)) {                                        \
             (vector).capacity = larger_capacity((vector).count, extra);                            \
             (vector).items = xrealloc((vector).items, (vector).capacity * sizeof *(vector).items); \
+            prefer_huge_pages((vector).items, (vector).capacity * sizeof *(vector).items);         \
         }                                                                                          \
     } while (0)
 
@@ -56,8 +63,9 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 static void grow_table(struct id_table *table)
 {
     struct id_table old = *table;
-    table->size = old.size ? larger_capacity(old.size, 0) : 256;
+    table->size = old.size ? larger_capacity(old.size, old.size) : 256;
     table->slots = xcalloc(table->size, sizeof *table->slots);
+    prefer_huge_pages(table->slots, table->size * sizeof *table->slots);
     for (uint32_t i = 0; i < old.size; i++) {
         if (!old.slots[i].hash)
             continue;
@@ -100,10 +108,20 @@ struct profile *profile_create(void)
     return profile;
 }
 
+void profile_expect(struct profile *profile, uint32_t file_size)
+{
+    /* Generous guesses: pages that stay untouched cost nothing, and growing would split huge ones.
+     */
+    RESERVE(profile->frames, file_size / 256);
+    RESERVE(profile->stacks, file_size / 16);
+    RESERVE(profile->contexts, file_size / 256);
+}
+
 void profile_destroy(struct profile *profile)
 {
     struct profile_index *index = profile->index;
     free((void *)index->spellings.items);
+    free(index->first_frames.items);
     free(index->names.slots);
     free(index->functions.slots);
     free(index->frames.slots);
@@ -128,7 +146,7 @@ static bool same_name(const struct profile *profile, uint32_t id, const void *ke
     return !strncmp(known, name->text, name->length) && !known[name->length];
 }
 
-const char *profile_intern_name(struct profile *profile, const char *name, size_t length)
+static uint64_t hash_text(const char *name, size_t length)
 {
     uint64_t hash = length, word = 0;
     size_t at = 0;
@@ -138,9 +156,13 @@ const char *profile_intern_name(struct profile *profile, const char *name, size_
     }
     for (word = 0; at < length; at++)
         word = word << 8 | (unsigned char)name[at];
+    return mix(hash, word);
+}
 
+const char *profile_intern_name(struct profile *profile, const char *name, size_t length)
+{
     struct profile_index *index = profile->index;
-    uint32_t id = find_or_enter(profile, &index->names, mix(hash, word), same_name,
+    uint32_t id = find_or_enter(profile, &index->names, hash_text(name, length), same_name,
                                 &(struct span){name, length}, index->spellings.count);
     if (id == index->spellings.count)
         APPEND(index->spellings, memcpy(NEW_ARRAY(profile->arena, char, length + 1), name, length));
@@ -155,16 +177,19 @@ const char *profile_add_name(struct profile *profile, const char *name)
 static bool same_function(const struct profile *profile, uint32_t id, const void *key)
 {
     const struct profile_function *a = &profile->functions.items[id], *b = key;
-    return a->name == b->name && a->source == b->source;
+    return a->source == b->source && !strcmp(a->name, b->name);
 }
 
 uint32_t profile_intern_function(struct profile *profile, struct profile_function function)
 {
-    uint64_t hash = mix(mix(0, (uintptr_t)function.name), (uintptr_t)function.source);
+    uint64_t hash =
+        mix(hash_text(function.name, strlen(function.name)), (uintptr_t)function.source);
     uint32_t id = find_or_enter(profile, &profile->index->functions, hash, same_function, &function,
                                 profile->functions.count);
-    if (id == profile->functions.count)
+    if (id == profile->functions.count) {
         APPEND(profile->functions, function);
+        APPEND(profile->index->first_frames, NO_ID);
+    }
     return id;
 }
 
@@ -179,17 +204,34 @@ static bool same_frame(const struct profile *profile, uint32_t id, const void *k
 {
     const struct profile_frame *a = &profile->frames.items[id], *b = key;
     return a->function == b->function && a->line_offset == b->line_offset &&
-           a->column == b->column && a->ordinal == b->ordinal && a->callee == b->callee;
+           a->column == b->column && a->ordinal == b->ordinal &&
+           (a->callee && b->callee ? !strcmp(a->callee, b->callee) : a->callee == b->callee);
 }
 
-uint32_t profile_intern_frame(struct profile *profile, struct profile_frame frame)
+/* Finds a frame among the first few of its function, or returns the next id if it would be one. */
+static uint32_t find_early_frame(struct profile *profile, const struct profile_frame *frame)
 {
-    uint64_t hash = mix(0, (uint64_t)frame.function << 32 | (uint32_t)frame.line_offset);
-    hash = mix(mix(hash, (uint64_t)frame.column << 32 | frame.ordinal), (uintptr_t)frame.callee);
-    uint32_t id = find_or_enter(profile, &profile->index->frames, hash, same_frame, &frame,
-                                profile->frames.count);
+    uint32_t *first = &profile->index->first_frames.items[frame->function];
+    if (*first == NO_ID)
+        *first = profile->frames.count;
+    for (uint32_t id = *first; id < *first + EARLY_FRAMES; id++)
+        if (id == profile->frames.count || same_frame(profile, id, frame))
+            return id;
+    return NO_ID;
+}
+
+uint32_t profile_intern_frame(struct profile *profile, const struct profile_frame *frame)
+{
+    uint32_t id = find_early_frame(profile, frame);
+    if (id == NO_ID) {
+        uint64_t hash = mix(0, (uint64_t)frame->function << 32 | (uint32_t)frame->line_offset);
+        hash = mix(hash, (uint64_t)frame->column << 32 | frame->ordinal);
+        hash = mix(hash, frame->callee ? hash_text(frame->callee, strlen(frame->callee)) : 0);
+        id = find_or_enter(profile, &profile->index->frames, hash, same_frame, frame,
+                           profile->frames.count);
+    }
     if (id == profile->frames.count)
-        APPEND(profile->frames, frame);
+        APPEND(profile->frames, *frame);
     return id;
 }
 
@@ -197,7 +239,7 @@ uint32_t profile_add_frame(struct profile *profile, struct profile_frame frame)
 {
     if (frame.callee)
         frame.callee = profile_add_name(profile, frame.callee);
-    return profile_intern_frame(profile, frame);
+    return profile_intern_frame(profile, &frame);
 }
 
 static bool same_stack(const struct profile *profile, uint32_t id, const void *key)
@@ -206,13 +248,25 @@ static bool same_stack(const struct profile *profile, uint32_t id, const void *k
     return a->caller == b->caller && a->frame == b->frame;
 }
 
+static uint64_t hash_stack(uint32_t caller, uint32_t frame)
+{
+    return mix(0, (uint64_t)caller << 32 | frame);
+}
+
+void profile_prefetch_stack(const struct profile *profile, uint32_t caller, uint32_t frame)
+{
+    const struct id_table *table = &profile->index->stacks;
+    if (table->size)
+        __builtin_prefetch(&table->slots[mix(hash_stack(caller, frame), 0) & (table->size - 1)]);
+}
+
 uint32_t profile_add_stack(struct profile *profile, uint32_t caller, uint32_t frame)
 {
     struct profile_stack stack = {caller, frame};
     uint32_t id = caller + 1; /* 0 for NO_ID */
     if (id < profile->stacks.count && !same_stack(profile, id, &stack))
-        id = find_or_enter(profile, &profile->index->stacks, mix(0, (uint64_t)caller << 32 | frame),
-                           same_stack, &stack, profile->stacks.count);
+        id = find_or_enter(profile, &profile->index->stacks, hash_stack(caller, frame), same_stack,
+                           &stack, profile->stacks.count);
     if (id == profile->stacks.count)
         APPEND(profile->stacks, stack);
     return id;
@@ -228,8 +282,9 @@ void profile_intern_stacks(struct profile *profile, uint32_t caller, uint32_t *f
     /* The newest stack has no callees yet, so all the rest are new. */
     RESERVE(profile->stacks, count - done);
     profile->stacks.count += count - done;
+    struct profile_stack *stacks = profile->stacks.items;
     for (; done < count; done++) {
-        profile->stacks.items[caller + 1] = (struct profile_stack){caller, frames[done]};
+        stacks[caller + 1] = (struct profile_stack){caller, frames[done]};
         frames[done] = ++caller;
     }
 }
@@ -261,11 +316,31 @@ static void add_counts(struct profile_counts *sum, const struct profile_counts *
     sum->lifetime = blocks ? saturating_round(ticks / blocks) : 0;
 }
 
+static int compare_stacks(const void *left, const void *right)
+{
+    const struct profile_context *a = left, *b = right;
+    return (a->stack > b->stack) - (a->stack < b->stack);
+}
+
+/* Returns the next id if the context is new. */
+static uint32_t find_context(struct profile *profile, const struct profile_context *context)
+{
+    struct profile_index *index = profile->index;
+    uint32_t count = profile->contexts.count;
+    if (index->sorted_contexts == count &&
+        (!count || LAST(profile->contexts).stack < context->stack))
+        return index->sorted_contexts++;
+    const struct profile_context *sorted = bsearch(
+        context, profile->contexts.items, index->sorted_contexts, sizeof *context, compare_stacks);
+    if (sorted && sorted->allocator == context->allocator)
+        return (uint32_t)(sorted - profile->contexts.items);
+    uint64_t hash = mix(mix(0, context->stack), (uintptr_t)context->allocator);
+    return find_or_enter(profile, &index->contexts, hash, same_context, context, count);
+}
+
 void profile_intern_context(struct profile *profile, const struct profile_context *context)
 {
-    uint64_t hash = mix(mix(0, context->stack), (uintptr_t)context->allocator);
-    uint32_t id = find_or_enter(profile, &profile->index->contexts, hash, same_context, context,
-                                profile->contexts.count);
+    uint32_t id = find_context(profile, context);
     if (id == profile->contexts.count) {
         APPEND(profile->contexts, *context);
         return;

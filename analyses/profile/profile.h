@@ -1,7 +1,7 @@
 /* A training profile in memory.  docs/profile-format.md describes the file.
  *
- * Everything is interned: equal names share one pointer, and equal functions, frames, stacks and
- * contexts share one id.  Ids follow the order of first sight.
+ * Equal functions, frames, stacks and contexts share one id.  Equal sources share one pointer, and
+ * so do equal allocators.  Ids follow the order of first sight.
  *
  * The profiler folds recursion: a call that would put a frame on the stack once too often goes back
  * to that frame's innermost occurrence instead.  So when a call leaves the tree of stacks, and its
@@ -40,8 +40,8 @@ struct profile_frame {
     uint32_t function;
     int32_t line_offset; /* from the function's line */
     uint32_t column;
-    uint32_t ordinal;   /* among the function's calls that agree in all else */
-    const char *callee; /* the linkage name, or null for a call through a pointer */
+    uint32_t ordinal;     /* among the function's calls that agree in all else */
+    const char *callee;   /* the linkage name, or null for a call through a pointer */
     uint32_t fingerprint; /* of its line's text, or 0; it takes no part in the frame's identity */
 };
 

@@ -2,6 +2,7 @@
  * a newline, so that no scanning loop needs to test a bound. */
 #include "profile/internal.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <libiberty/libiberty.h>
@@ -28,10 +29,11 @@ struct reader {
     uint32_t line;
     char *at; /* the next word of the line, or its newline */
     enum { BEFORE_HEADER, IN_RECORDS, AFTER_END } place;
-    uint32_t function;     /* of the last `function` record */
-    id_vector calls;       /* the frame of each `call` record */
-    const char *allocator; /* of the previous context */
-    uint32_t depth;        /* of the previous context, whose stacks are in `path` */
+    uint32_t function;       /* of the last `function` record */
+    id_vector calls;         /* the frame of each `call` record */
+    uint32_t distinct_calls; /* the first this many are their own frames */
+    const char *allocator;   /* of the previous context */
+    uint32_t depth;          /* of the previous context, whose stacks are in `path` */
     uint32_t path[MAX_DEPTH];
     char buffer[MAX_LINE + READ_SIZE + 32];
     const char *failure;
@@ -121,12 +123,27 @@ static inline bool take_keyword(struct reader *reader, const char *keyword)
     return true;
 }
 
+/* Reads up to eight digits at once.  A loop would mispredict the end of most numbers. */
+static inline char *scan_digits(char *at, uint64_t *value)
+{
+    uint64_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    bytes = le64toh(bytes) ^ 0x3030303030303030U;
+    uint64_t others = ((bytes + 0x7676767676767676U) | bytes) & 0x8080808080808080U;
+    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    bytes = count ? bytes << (64 - 8 * count) : 0;
+    bytes = (bytes * 10 + (bytes >> 8)) & 0x00ff00ff00ff00ffU;
+    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000ffff0000ffffU;
+    *value = (bytes * 10000 + (bytes >> 32)) & 0xffffffffU;
+    return at + count;
+}
+
 /* Leaves the reader where it was, for messages, and returns the end of the digits. */
 static inline char *scan_number(struct reader *reader, uint64_t limit, uint64_t *number,
                                 const char *what)
 {
-    char *end = reader->at;
-    uint64_t value = 0;
+    uint64_t value;
+    char *end = scan_digits(reader->at, &value);
     for (; is_digit(*end); end++)
         value = value * 10 + (uint64_t)(*end - '0');
     if (end == reader->at)
@@ -167,15 +184,33 @@ static void unescape(struct reader *reader, struct word *word)
     word->length = length;
 }
 
+static inline struct word take_word(struct reader *reader, const char *what)
+{
+    char *end = reader->at;
+    bool has_escape = false;
+    for (; (unsigned char)*end > ' '; end++)
+        has_escape |= *end == '%';
+    struct word word = {reader->at, (size_t)(end - reader->at)};
+    if (!word.length)
+        expected(reader, what);
+    end_word(reader, end, what);
+    if (has_escape)
+        unescape(reader, &word);
+    return word;
+}
+
+static const char *take_copy(struct reader *reader, const char *what)
+{
+    struct word word = take_word(reader, what);
+    char *copy = arena_copy(reader->profile->arena, word.text, word.length + 1);
+    copy[word.length] = '\0';
+    return copy;
+}
+
 /* `likely` is an interned name that may save the look-up, or null. */
 static const char *take_name(struct reader *reader, const char *what, const char *likely)
 {
-    struct word word = peek_word(reader);
-    if (!word.length)
-        expected(reader, what);
-    end_word(reader, word.text + word.length, what);
-    if (memchr(word.text, '%', word.length))
-        unescape(reader, &word);
+    struct word word = take_word(reader, what);
     if (likely && !strncmp(likely, word.text, word.length) && !likely[word.length])
         return likely;
     return profile_intern_name(reader->profile, word.text, word.length);
@@ -196,7 +231,7 @@ static void read_function(struct reader *reader)
 {
     struct profile *profile = reader->profile;
     const char *last_source = profile->functions.count ? LAST(profile->functions).source : NULL;
-    struct profile_function function = {.name = take_name(reader, "a function's name", NULL)};
+    struct profile_function function = {.name = take_copy(reader, "a function's name")};
     function.source = has_word(reader) ? take_name(reader, "a source file", last_source)
                                        : profile_add_name(profile, "");
     if (has_word(reader))
@@ -222,12 +257,31 @@ static void read_call(struct reader *reader)
     frame.line_offset = is_negative ? -(int32_t)offset : (int32_t)offset;
     frame.column = (uint32_t)take_number(reader, UINT32_MAX, "the column");
     if (!take_keyword(reader, "*"))
-        frame.callee = take_name(reader, "the callee's name or '*'", NULL);
+        frame.callee = take_copy(reader, "the callee's name or '*'");
     if (has_word(reader) && *reader->at != 't')
         frame.ordinal = (uint32_t)take_number(reader, UINT32_MAX, "the ordinal");
     if (take_prefix(reader, "text="))
         frame.fingerprint = (uint32_t)take_number(reader, UINT32_MAX, "the hash of the text");
-    PUSH(reader->profile->arena, reader->calls, profile_intern_frame(reader->profile, frame));
+    uint32_t id = profile_intern_frame(reader->profile, &frame);
+    if (id == reader->calls.count)
+        reader->distinct_calls++;
+    PUSH(reader->profile->arena, reader->calls, id);
+}
+
+/* Most of a large file is this: well-formed call numbers with one space after each. */
+static uint32_t take_plain_calls(struct reader *reader, uint32_t depth)
+{
+    char *at = reader->at;
+    for (uint32_t limit = reader->distinct_calls; depth < MAX_DEPTH;) {
+        uint64_t call;
+        char *end = scan_digits(at, &call);
+        if (*end != ' ' || call - 1 >= limit)
+            break;
+        reader->path[depth++] = (uint32_t)call - 1;
+        at = end + 1;
+    }
+    reader->at = skip_blanks(at);
+    return depth;
 }
 
 static uint32_t read_stack(struct reader *reader)
@@ -236,7 +290,12 @@ static uint32_t read_stack(struct reader *reader)
     if (take_prefix(reader, "^"))
         shared = (uint32_t)take_number(reader, reader->depth, "the number of shared calls");
 
-    uint32_t depth = shared;
+    uint32_t caller = shared ? reader->path[shared - 1] : NO_ID;
+    uint64_t first;
+    scan_digits(reader->at, &first);
+    profile_prefetch_stack(reader->profile, caller, (uint32_t)first - 1);
+
+    uint32_t depth = take_plain_calls(reader, shared);
     while (is_digit(*reader->at)) {
         uint64_t call = take_number(reader, UINT32_MAX, "a call's number");
         if (call - 1 >= reader->calls.count)
@@ -247,8 +306,7 @@ static uint32_t read_stack(struct reader *reader)
     }
     if (!depth)
         expected(reader, "a call's number");
-    profile_intern_stacks(reader->profile, shared ? reader->path[shared - 1] : NO_ID,
-                          reader->path + shared, depth - shared);
+    profile_intern_stacks(reader->profile, caller, reader->path + shared, depth - shared);
     reader->depth = depth;
     return reader->path[depth - 1];
 }
@@ -343,8 +401,10 @@ static void check_file_size(struct reader *reader, uint64_t size)
 static void read_file(struct reader *reader, FILE *in)
 {
     struct stat status;
-    if (fstat(fileno(in), &status) == 0)
+    if (fstat(fileno(in), &status) == 0) {
         check_file_size(reader, (uint64_t)status.st_size);
+        profile_expect(reader->profile, (uint32_t)status.st_size);
+    }
 
     char *buffer = reader->buffer;
     size_t held = 0, got;

@@ -6,6 +6,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HUGE_PAGE (2U << 20)
 
 static void *checked(void *memory, size_t size)
 {
@@ -14,9 +18,20 @@ static void *checked(void *memory, size_t size)
     return memory;
 }
 
+void prefer_huge_pages(void *memory, size_t size)
+{
+    /* Whole pages, so that the mapping is not split and can still be moved. */
+    if (size >= HUGE_PAGE) {
+        size_t skew = (uintptr_t)memory % (size_t)getpagesize();
+        madvise((char *)memory - skew, size + skew, MADV_HUGEPAGE);
+    }
+}
+
 static void *allocate_raw(struct arena *arena, size_t size)
 {
-    return checked(objalloc_alloc((struct objalloc *)arena, size), size);
+    void *memory = checked(objalloc_alloc((struct objalloc *)arena, size), size);
+    prefer_huge_pages(memory, size);
+    return memory;
 }
 
 struct arena *arena_create(void)

@@ -20,6 +20,9 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 char *arena_format(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Spares a large array most of its page faults and TLB misses.  Arenas do this themselves. */
+void prefer_huge_pages(void *memory, size_t size);
+
 /* `count` ids, all NO_ID. */
 uint32_t *arena_absent_ids(struct arena *arena, size_t count);
 

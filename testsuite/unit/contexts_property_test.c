@@ -225,7 +225,7 @@ static struct totals check_world(struct world *world, double growth)
     struct context_settings settings = {growth, UINT32_MAX, NULL};
     struct context_result *result = contexts_plan(world->profile, &world->toy->unit, &settings);
     ck_assert_pstr_eq(result->failure, NULL);
-    ck_assert(result->matching_bytes == result->touching_bytes);
+    ck_assert(result->fit == result->touches_unit);
 
     struct totals totals = {0};
     EACH (version, result->plan.versions) {
