@@ -13,6 +13,7 @@ from .process import Failure, run, text_of
 from .workloads import Sources, Workload, locked
 
 CLANG_VERSION = "22"
+MIMALLOC = ["-Wl,--push-state,--no-as-needed", "-lmimalloc", "-Wl,--pop-state"]
 TRAINING_SEED, MEASURING_SEED = "1", "2"
 SYNTAX = """\
 A configuration is TOOL-LEVEL[+MODIFIER...], such as gcc-O3, clang-O3+pgo or ramet-O2+lto+growth=50.
@@ -117,7 +118,7 @@ def build_in(directory: Path, sources: Sources, configuration: Configuration) ->
     binary, flags = directory / "program", list(configuration.flags)
     libraries = []
     if "mimalloc" in configuration.switches:
-        libraries = ["-Wl,--push-state,--no-as-needed", "-lmimalloc", "-Wl,--pop-state"]
+        libraries = MIMALLOC
 
     def train(instrumenting: str, runtime: list[str]) -> None:
         compile_and_link(configuration.compiler, sources, [*flags, instrumenting], runtime, binary)

@@ -1,10 +1,11 @@
 """Instrumented programs, and the profiles that they write."""
 
+import re
 from collections import Counter
 
 import pytest
 from heap import EVERY_BLOCK, INCLUDE, PRELUDE, RUNTIME, STRESS, contexts, files, instrument, train
-from toolchain import TESTSUITE, plugin
+from toolchain import PREFIX, ROOT, TESTSUITE, plugin
 
 HOT_AND_COLD = """
 APART void *get(void) { return keep(malloc(48)); }
@@ -346,3 +347,12 @@ def test_the_profiler_is_clean_under_sanitizers(tools, sanitizer):
     # The sanitizers' own allocators do not survive a fork among threads.
     tools.run("setarch", "-R", "./a.out", "no-fork", env={"RAMET_SAMPLE_BYTES": "500"})
     assert contexts(tools)
+
+
+def test_try_runs_the_whole_cycle(tools):
+    source = TESTSUITE / "benchmarks" / "heap" / "order_book.cc"
+    environment = {"RAMET_PREFIX": str(PREFIX)}
+    result = tools.run(ROOT / "scripts" / "try", "--heap", source, "--", "2000", env=environment)
+    assert "The outputs match" in result.stdout
+    assert "hints are in effect" in result.stderr
+    assert not re.search(r"(hot|cold) +0 bytes", result.stderr)
