@@ -34,7 +34,7 @@ struct candidate {
     bool gains_locally;            /* ... even without its callees' */
 
     /* Estimates for one call.  Gains are against the root, and a root's against no analysis. */
-    double time, benefit, local_time, local_benefit;
+    double benefit, local_time, local_benefit;
     double size, rolled_size;
     bool reveals_more; /* unrolling brings out constants for another round */
     bool has_loops;    /* once it is unrolled */

@@ -6,7 +6,8 @@
 
 #define CANDIDATES_PER_FUNCTION 200
 
-/* A clone must save this much for each call, and this share of its own or of its callees' time. */
+/* A clone must save this much for each call, and this share of its own time by itself or in its
+ * callees. */
 #define LEAST_BENEFIT 3
 #define LEAST_LOCAL_SHARE 0.1
 #define LEAST_INHERITED_SHARE 0.03
@@ -18,9 +19,8 @@
 #define NEGLIGIBLE_SHARE 0.01
 #define RETAINED_SHARE 0.85
 
-#define UNKNOWN_CALLEE_TIME 20
 #define RECURSION_FACTOR 4
-#define TIME_LIMIT 1e15
+#define BENEFIT_LIMIT 1e15
 
 static struct candidate *evaluate(struct specializer *specializer, struct context *context);
 static struct candidate *evaluate_regardless(struct specializer *specializer,
@@ -126,57 +126,50 @@ static void add_links(struct specializer *specializer, const struct solution *so
     add_link(specializer, solution, caller, whole, may_differ_from_root(call));
 }
 
-static double callee_time(const struct specializer *specializer, const struct link *link)
-{
-    const struct candidate *callee = link_target(specializer, link);
-    if (!callee)
-        callee = link->callee ? link->callee : specializer->functions[link->context->function].root;
-    return callee ? callee->time : UNKNOWN_CALLEE_TIME;
-}
-
 static void add_callees(struct specializer *specializer, const struct solution *solution,
                         const struct estimate *estimate, struct candidate *candidate)
 {
-    double time = candidate->time = candidate->local_time;
     candidate->benefit = candidate->local_benefit;
-    for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
-        if (!solution->calls[id])
-            continue;
-        double frequency = estimate->frequency[ir_at(solution->function, id)->region];
-        if (solution->calls[id]->context)
-            add_links(specializer, solution, candidate, id, frequency);
-        else
-            time += frequency * UNKNOWN_CALLEE_TIME;
-    }
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
+        if (solution->calls[id] && solution->calls[id]->context)
+            add_links(specializer, solution, candidate, id,
+                      estimate->frequency[ir_at(solution->function, id)->region]);
+}
 
+/* Gains are set against the candidate's own time only: guessed counts make the time of callees,
+ * with their nested loops, too wild to compare with. */
+static void judge(struct specializer *specializer, struct candidate *candidate)
+{
     double inherited = 0, factor = 1;
-    bool has_useful_callee = false;
+    bool awaits_callee = false;
     struct function_state *state = &specializer->functions[candidate->context->function];
     EACH (link, candidate->links) {
         const struct candidate *target = link_target(specializer, link);
-        if (target == candidate) {
+        if (target == candidate)
             factor = RECURSION_FACTOR;
+        if (!target || target == candidate)
             continue;
-        }
-        time += link->frequency * callee_time(specializer, link);
         inherited += link_gain(specializer, candidate, link);
         /* In mutual recursion the gain is further up, and not known yet. */
-        has_useful_callee |= target && (specializer->options->stress || !target->is_finished);
-        if (candidate->is_root && target)
+        awaits_callee |= !target->is_finished;
+        if (candidate->is_root)
             state->root_benefit[link->instruction] += (float)(link->probability * target->benefit);
     }
 
-    double local = candidate->local_benefit;
-    candidate->time = fmin(time * factor, TIME_LIMIT);
-    candidate->benefit = fmin((local + inherited) * factor, TIME_LIMIT);
-    candidate->gains_locally =
-        local >= LEAST_BENEFIT && local >= LEAST_LOCAL_SHARE * (local + candidate->local_time);
+    double local = candidate->local_benefit, before = local + candidate->local_time;
+    candidate->benefit = fmin((local + inherited) * factor, BENEFIT_LIMIT);
+    candidate->gains_locally = (local >= LEAST_BENEFIT && local >= LEAST_LOCAL_SHARE * before) ||
+                               specializer->options->stress ||
+                               candidate_function(specializer, candidate)->is_requested;
     candidate->is_useful =
-        has_useful_callee ||
-        (candidate->gains_locally && local + inherited >= LEAST_INHERITED_SHARE * time) ||
-        (inherited >= LEAST_BENEFIT && inherited >= LEAST_INHERITED_SHARE * time);
-    if (specializer->options->stress || solution->function->is_requested)
-        candidate->is_useful = candidate->gains_locally = true;
+        candidate->gains_locally || awaits_callee ||
+        (inherited >= LEAST_BENEFIT && inherited >= LEAST_INHERITED_SHARE * before);
+}
+
+static bool is_as_good(const struct candidate *trimmed, const struct candidate *full)
+{
+    return trimmed->is_useful && trimmed->benefit >= RETAINED_SHARE * full->benefit &&
+           trimmed->rolled_size * RETAINED_SHARE <= full->rolled_size + LEAST_BENEFIT;
 }
 
 /* Any weaker key is safe, since its candidate is solved afresh. */
@@ -194,9 +187,7 @@ static struct candidate *find_replacement(struct specializer *specializer,
             return NULL;
         const struct candidate *final = final_candidate(trimmed);
         if (wants_all || !final->is_finished ||
-            (final->is_root
-                 ? i > 0
-                 : final->is_useful && final->benefit >= RETAINED_SHARE * candidate->benefit))
+            (final->is_root ? i > 0 : is_as_good(final, candidate)))
             return trimmed;
     }
     return NULL;
@@ -235,6 +226,7 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
     struct estimate estimate = estimate_candidate(specializer, solution, candidate);
     PUSH(specializer->arena, specializer->stack, context);
     add_callees(specializer, solution, &estimate, candidate);
+    judge(specializer, candidate);
     specializer->stack.count--;
     candidate->is_finished = true;
     if (!is_root && candidate->is_useful)
