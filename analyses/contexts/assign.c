@@ -49,6 +49,7 @@ struct function_state {
     uint32_t rank;   /* callers have lower ranks, except around a cycle */
     bool is_entered; /* some path starts in its first version, which must stay the original */
     id_vector versions;
+    id_vector arrivals;            /* the paths that wait to enter it */
     VECTOR(struct slot *) callers; /* slots with waiting paths */
 };
 
@@ -113,8 +114,9 @@ static uint32_t add_version(struct assigner *assigner, uint32_t function)
 
 static void wait_at(struct assigner *assigner, struct slot *slot, uint32_t callee, uint32_t path)
 {
+    struct function_state *state = &assigner->functions[callee];
+    PUSH(assigner->arena, state->arrivals, path);
     if (slot->waiting == NO_ID) {
-        struct function_state *state = &assigner->functions[callee];
         if (!state->callers.count)
             fibheap_insert(assigner->ready, state->rank, state);
         PUSH(assigner->arena, state->callers, slot);
@@ -248,6 +250,11 @@ static int compare_groups(const void *left, const void *right)
 static void place_callers(struct assigner *assigner, uint32_t function)
 {
     struct function_state *state = &assigner->functions[function];
+    /* Following the lists would wait for one cache miss after another. */
+    EACH (path, state->arrivals)
+        __builtin_prefetch(assigner->walkers[*path].step - 1);
+    state->arrivals.count = 0;
+
     assigner->groups.count = 0;
     EACH (slot, state->callers)
         PUSH(assigner->arena, assigner->groups, describe_group(assigner, *slot));

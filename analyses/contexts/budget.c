@@ -6,8 +6,10 @@
 
 #include <stdlib.h>
 
-/* After the first run is found, no trial starts once trials have walked this many steps. */
-#define WORK_LIMIT 20000000
+/* Once trials have walked this many steps, no further run is sought, and the end of the current one
+ * is found only to this fraction of its place. */
+#define WORK_LIMIT 4000000
+#define ROUGH_FRACTION 32
 
 struct candidate {
     uint64_t bytes;
@@ -74,7 +76,7 @@ static uint32_t admit_run(struct selection *selection, uint32_t begin, uint32_t 
         begin += stride;
     }
     /* One of the next `stride` is too much. */
-    while (stride > 1) {
+    while (stride > 1 && (selection->work < WORK_LIMIT || stride > begin / ROUGH_FRACTION)) {
         uint32_t half = stride / 2;
         bool fits = try_to_admit(selection, begin, begin + half);
         begin += fits ? half : 0;

@@ -256,8 +256,10 @@ static void add_path(struct follower *follower, const struct branch *last, struc
     PUSH(graph->arena, graph->paths, path);
 }
 
-/* A large catalog is far from the cache, and the search would wait for each site in turn. */
-static void prefetch_sites(const struct catalog *catalog, id_vector stack)
+/* A large catalog is far from the cache, and the search would wait for each site in turn.
+ * GCC would drop a call of this, as it has no effect. */
+__attribute__((always_inline)) static inline void prefetch_sites(const struct catalog *catalog,
+                                                                 id_vector stack)
 {
     EACH (frame, stack) {
         uint32_t chain = catalog->frames[*frame];

@@ -17,6 +17,7 @@ enum {
     ACCEPTS_ANY = 7,
 };
 
+/* No hint at all counts as the neutral one. */
 static inline uint8_t accepts_only(uint8_t temperature)
 {
     return temperature == TEMPERATURE_COLD  ? ACCEPTS_COLD

@@ -8,6 +8,9 @@
  * many turns is taken to be the one that calls itself. */
 #define ECHO_TURNS (PROFILE_RECURSION_LEVELS + 1)
 
+/* Only a context's innermost cycles get echoes. */
+#define ECHO_CYCLE_LIMIT 8
+
 /* The profiler folded a cycle of this context. */
 struct folded {
     uint32_t context, repeats;
@@ -90,13 +93,15 @@ static void add_echoes(struct matcher *matcher, struct folded folded)
         .context = folded.context, .accepts = accepts_only(context->temperature), .is_echo = true};
     id_vector stack = matcher->stack;
     count_repeats(matcher);
-    for (uint32_t begin = 0; begin < stack.count; begin++) {
+    for (uint32_t begin = 0, cycles = 0; begin < stack.count && cycles < ECHO_CYCLE_LIMIT;
+         begin++) {
         if (matcher->repeats[stack.items[begin]] != folded.repeats)
             continue;
+        /* This is the frame's innermost occurrence, so there is another. */
         uint32_t end = begin + 1;
-        while (end < stack.count && stack.items[end] != stack.items[begin])
+        while (stack.items[end] != stack.items[begin])
             end++;
-        for (uint32_t turns = 1; end < stack.count && turns <= ECHO_TURNS; turns++) {
+        for (uint32_t turns = 1; turns <= ECHO_TURNS; turns++) {
             matcher->echo.count = 0;
             append_frames(matcher, 0, end);
             for (uint32_t turn = 0; turn < turns; turn++)
@@ -104,8 +109,9 @@ static void add_echoes(struct matcher *matcher, struct folded folded)
             append_frames(matcher, end, stack.count);
             follow_stack(matcher->follower, matcher->echo, context->allocator, model);
         }
-        for (uint32_t i = begin; i < end && end < stack.count; i++)
+        for (uint32_t i = begin; i < end; i++)
             matcher->repeats[stack.items[i]] = 0;
+        cycles++;
     }
     clear_repeats(matcher);
 }

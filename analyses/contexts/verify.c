@@ -60,6 +60,11 @@ struct replay replay_begin(struct arena *arena, const struct context_graph *grap
 
 uint8_t replay_path(const struct replay *replay, const struct path *path, uint32_t *clones)
 {
+    for (uint32_t i = 0; i < path->length; i++) {
+        __builtin_prefetch(&replay->turns[path->steps[i].call]);
+        if (i < path->kept)
+            __builtin_prefetch(&replay->graph->calls.items[path->steps[i].call]);
+    }
     struct turn turn = {.clone = NO_ID};
     for (uint32_t i = path->length; i--;) {
         uint32_t call = path->steps[i].call;

@@ -1,4 +1,5 @@
 unit_tests = [
+  'contexts',
   'contexts_property',
   'memory',
   'profile',
