@@ -6,6 +6,8 @@
 
 struct global_use {
     bool is_exposed;    /* code outside main's call tree may do more than load from it */
+    bool is_watched;    /* such code names it at all */
+    bool is_lent;       /* it may be written through a parameter */
     bool is_configured; /* something suggests that constants are put into it */
 };
 
@@ -70,9 +72,13 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
         EACH (user, function->instructions)
             for (uint32_t i = 0; i < user->operand_count; i++) {
                 uint32_t global = named_global(ir_operand(function, user, i));
-                if (global == NO_ID ||
-                    !(survey->pointer_uses[id][user->operands[i]] & POINTER_ALTERS))
+                if (global == NO_ID)
                     continue;
+                unsigned pointer_uses = survey->pointer_uses[id][user->operands[i]];
+                uses[global].is_watched |= is_exposed[id];
+                if (!(pointer_uses & POINTER_ALTERS))
+                    continue;
+                uses[global].is_lent |= (pointer_uses & POINTER_PASSED) != 0;
                 survey->is_never_written[global] = false;
                 uses[global].is_exposed |= is_exposed[id];
                 uses[global].is_configured |= may_configure(module, function, user);
@@ -118,8 +124,9 @@ void survey_statics(struct arena *arena, const struct ir_module *module, struct 
     id_vector chosen = {0};
     for (uint32_t id = 0; id < survey->global_count && chosen.count < STATIC_LIMIT; id++) {
         const struct ir_global *global = module->globals.items[id];
+        /* A parameter that points to a private object is taken to be the only way to it. */
         if (global->is_enclosed && !global->is_constant && uses[id].is_configured &&
-            !uses[id].is_exposed) {
+            !uses[id].is_exposed && !(uses[id].is_watched && uses[id].is_lent)) {
             bit_of_global[id] = 1U << chosen.count;
             PUSH(scratch, chosen, id);
         }

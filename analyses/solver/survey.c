@@ -57,8 +57,10 @@ static unsigned direct_use(const struct ir_function *function,
                            const struct ir_instruction *instruction, bool is_direct_call,
                            uint32_t operand)
 {
-    if (carries_pointer(instruction, operand) || is_direct_call)
+    if (carries_pointer(instruction, operand))
         return 0;
+    if (instruction->opcode == OP_CALL)
+        return is_direct_call ? POINTER_PASSED : POINTER_PASSED | POINTER_ALTERS;
     if (ir_is_comparison(instruction->opcode))
         return !is_foreign_comparison(function, instruction) ? 0
                : instruction->opcode <= OP_UNEQUAL           ? POINTER_EQUATED
@@ -132,7 +134,7 @@ bool survey_may_substitute(const struct ir_module *module, const struct survey *
 {
     if (constant.kind != VALUE_GLOBAL)
         return true;
-    unsigned uses = survey->pointer_uses[function][instruction];
+    unsigned uses = survey->pointer_uses[function][instruction] & ~POINTER_PASSED;
     return module->globals.items[constant.symbol]->is_duplicated ? !uses
                                                                  : !(uses & POINTER_EQUATED);
 }

@@ -10,6 +10,7 @@ enum pointer_use {
     POINTER_ALTERS = 1 << 0,  /* it is written through, or goes where we do not follow it */
     POINTER_ORDERED = 1 << 1, /* against a pointer that may lead into another object */
     POINTER_EQUATED = 1 << 2, /* likewise */
+    POINTER_PASSED = 1 << 3,  /* to a function */
 };
 
 struct call_site {

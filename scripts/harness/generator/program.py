@@ -93,11 +93,11 @@ class Writer(Expressions):
     def data(self) -> Lines:
         """What ends in 0 is writable, but most programs never write it."""
         lines = [f"static void hook{i}(struct config *, unsigned);" for i in range(2)]
-        for i in range(OPERATIONS):
-            result = self.dice.choice(BINARY).format("a", "b")
-            lines += [
-                f"{self.linkage()}unsigned operation{i}(unsigned a, unsigned b) {{ return {result} + {i}; }}"
-            ]
+        parameters = "(unsigned a, unsigned b)"
+        operations = [
+            f"{self.linkage()}unsigned operation{i}{parameters}" for i in range(OPERATIONS)
+        ]
+        lines += [f"{signature};" for signature in operations]
         for i in range(TABLES):
             entries = (
                 f"{{{self.dice.randint(1, 3)}, {self.dice.randint(-2, 9)}}}" for _ in range(4)
@@ -116,6 +116,12 @@ class Writer(Expressions):
             "const struct config preset",
         ):
             lines += [f"static {declaration} = {self.initializer()};"]
+        for signature in operations:
+            watched = self.world.one_of("global0.f0", "global1.f1", "level", "mode")
+            extra = watched if self.world.sometimes("statics", 0.5) else self.constant()
+            lines += [
+                f"{signature} {{ return {self.dice.choice(BINARY).format('a', 'b')} + {extra}; }}"
+            ]
         return lines + ["static square unit_square(1);"] * ("shapes" in self.world.features)
 
     def pointer_members(self, following: str = "&spare") -> dict[str, str]:
