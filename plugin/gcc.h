@@ -40,7 +40,6 @@
 #include "varasm.h"
 #include "alloc-pool.h"
 #include "symbol-summary.h"
-#include "sreal.h"
 #if BUILDING_GCC_MAJOR >= 14
 #include "ipa-cp.h"
 #endif

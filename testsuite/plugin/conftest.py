@@ -4,9 +4,18 @@ RAMET_PREFIX names the installation under test; CC and CXX name the GCC it was b
 """
 
 import pytest
-from toolchain import Toolchain
+from hints import RECORDER
+from toolchain import CXX, Toolchain
 
 
 @pytest.fixture
 def tools(tmp_path):
     return Toolchain(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def recorder(tmp_path_factory):
+    """An object file with hinted allocators that print what they receive."""
+    tools = Toolchain(tmp_path_factory.mktemp("recorder"))
+    tools.run(CXX, "-c", "-fno-exceptions", tools.write("recorder.cc", RECORDER))
+    return tools.directory / "recorder.o"

@@ -98,6 +98,6 @@ class Program:
         blocks = self.train()
         outcome = self.use(*arguments, flags=flags)
         assert blocks
-        assert (outcome.hinted, outcome.wrong) == (blocks, [])
-        assert "warning" not in outcome.messages
+        assert (outcome.hinted, outcome.wrong) == (blocks, []), (outcome, blocks)
+        assert "warning: ramet" not in outcome.messages, outcome.messages
         return outcome

@@ -2,8 +2,8 @@
 
 import pytest
 from harness import context_graphs
-from hints import COLD, HOT, RECORDER, Program
-from toolchain import CXX, Toolchain, plugin
+from hints import COLD, HOT, Program
+from toolchain import plugin
 
 WRAPPERS = """
     NOINLINE static void *inner(size_t size)
@@ -22,13 +22,6 @@ TWO_CONTEXTS = (
     }
 """
 )
-
-
-@pytest.fixture(scope="session")
-def recorder(tmp_path_factory):
-    tools = Toolchain(tmp_path_factory.mktemp("recorder"))
-    tools.run(CXX, "-c", "-fno-exceptions", tools.write("recorder.cc", RECORDER))
-    return tools.directory / "recorder.o"
 
 
 @pytest.fixture
