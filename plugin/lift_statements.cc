@@ -165,21 +165,37 @@ uint32_t body_lifter::lift_load(tree reference)
     return emit(OP_LOAD, type, {pointer}, size > 0 ? size : INT32_MAX);
 }
 
+/* A store to some bits may read and write back all of this, which GCC takes for one location. */
+static tree bit_container(tree reference)
+{
+    tree whole = TREE_OPERAND(reference, 0);
+    tree group = TREE_CODE(reference) == COMPONENT_REF
+                     ? DECL_BIT_FIELD_REPRESENTATIVE(TREE_OPERAND(reference, 1))
+                     : NULL_TREE;
+    return group ? build3(COMPONENT_REF, TREE_TYPE(group), whole, group, TREE_OPERAND(reference, 2))
+                 : whole;
+}
+
 void body_lifter::lift_store(tree reference, tree source)
 {
+    bool is_bits = bit_field_bytes(reference);
+    if (is_bits)
+        reference = bit_container(reference);
     tree type = TREE_TYPE(reference);
     uint32_t pointer = address(reference, true);
     /* A base class may be copied without its tail padding, where other members can lie. */
     bool is_padded = TREE_CODE(reference) == COMPONENT_REF && !is_scalar(type) &&
                      !(DECL_SIZE(TREE_OPERAND(reference, 1)) &&
                        tree_int_cst_equal(DECL_SIZE(TREE_OPERAND(reference, 1)), TYPE_SIZE(type)));
-    if (TREE_CLOBBER_P(source) || is_padded) {
+    if (is_bits) {
+        int64_t size = int_size_in_bytes(type);
+        emit(OP_STORE, no_type,
+             {pointer, emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(source)})},
+             size > 0 ? size : INT32_MAX);
+    } else if (TREE_CLOBBER_P(source) || is_padded) {
         if (!TREE_CLOBBER_P(source) && TREE_CODE(source) != CONSTRUCTOR)
             copy_of(source);
         emit_implicit(OP_FILL, no_type, {pointer, unknown(size_type), size_of(type)});
-    } else if (int64_t bytes = bit_field_bytes(reference)) {
-        emit(OP_STORE, no_type,
-             {pointer, emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(source)})}, bytes);
     } else if (TREE_CODE(source) == CONSTRUCTOR) {
         emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});
     } else if (is_scalar(type)) {
