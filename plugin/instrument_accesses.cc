@@ -11,6 +11,7 @@ namespace
 const HOST_WIDE_INT LINE_BYTES = 1 << RAMET_LINE_SHIFT;
 
 const HOST_WIDE_INT LARGEST_FIELD_OFFSET = 1024;
+const HOST_WIDE_INT LARGEST_DESCRIPTOR = 128;
 
 /* How many earlier accesses through its address an access tries to share a test with. */
 const size_t SHARING_WINDOW = 16;
@@ -347,6 +348,32 @@ void report_library_argument(gcall *call, unsigned position, const char *letters
                                  build_int_cst(pointer_sized_int_node, LONGEST_SCAN)));
 }
 
+bool holds_pointers(tree type)
+{
+    type = strip_array_types(type);
+    if (!RECORD_OR_UNION_TYPE_P(type))
+        return POINTER_TYPE_P(type);
+    for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+        if (TREE_CODE(field) == FIELD_DECL && POINTER_TYPE_P(strip_array_types(TREE_TYPE(field))))
+            return true;
+    return false;
+}
+
+/* Blocks also leave inside a variable that describes them, such as an iovec or a z_stream. */
+void report_descriptor(gcall *call, tree address)
+{
+    tree variable = TREE_OPERAND(address, 0);
+    if (!VAR_P(variable) || DECL_EXTERNAL(variable) || TREE_THIS_VOLATILE(variable) ||
+        TREE_READONLY(variable) || !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(variable))) ||
+        !AGGREGATE_TYPE_P(TREE_TYPE(variable)) || !holds_pointers(TREE_TYPE(variable)))
+        return;
+    HOST_WIDE_INT bytes = MIN(int_size_in_bytes(TREE_TYPE(variable)), LARGEST_DESCRIPTOR);
+    if (bytes > 0)
+        call_before(call, "__ramet_pass_object",
+                    {address, size_int(bytes),
+                     build_fold_addr_expr(weak_marker(gimple_call_fndecl(call)))});
+}
+
 void report_call(gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
@@ -363,6 +390,8 @@ void report_call(gcall *call)
         target = OBJ_TYPE_REF_EXPR(target);
     for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
         tree argument = gimple_call_arg(call, i);
+        if (callee && !letters && TREE_CODE(argument) == ADDR_EXPR)
+            report_descriptor(call, argument);
         if (!may_point_to_heap(argument))
             continue;
         if (letters)

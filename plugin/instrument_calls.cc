@@ -330,7 +330,7 @@ unsigned instrument_calls()
     bool has_code = false;
     for (uint32_t id = 0, count = symbols.function_count(); id < count; id++) {
         cgraph_node *node = symbols.function(id);
-        has_code = has_code || opt_for_fn(node->decl, optimize);
+        has_code |= opt_for_fn(node->decl, optimize) && !opt_for_fn(node->decl, optimize_debug);
         /* Stores would break the promise of a function that was declared to make none. */
         if (!is_readable(node) || !reach.from_body_of(node) ||
             flags_from_decl_or_type(node->decl) & (ECF_CONST | ECF_PURE))

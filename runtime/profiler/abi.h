@@ -89,11 +89,12 @@ void __ramet_allocated(struct ramet_slot *slot, uintptr_t allocator, uintptr_t r
 void __ramet_called(struct ramet_slot *slot, uintptr_t target, uintptr_t result, uintptr_t first,
                     uintptr_t second, uintptr_t third);
 
-/* These need no test of the filter. */
+/* These need no test of the filter.  `marker` is null unless the callee is instrumented. */
+void __ramet_pass_object(uintptr_t start, uintptr_t size, uintptr_t marker);
 void __ramet_release(uintptr_t block);
 void __ramet_range(uintptr_t start, uintptr_t size);
 
-/* These come after one.  `marker` is null unless the callee is instrumented. */
+/* These come after one. */
 void __ramet_access(uintptr_t address, uintptr_t count);
 void __ramet_string(uintptr_t address);
 void __ramet_pass(uintptr_t address, uintptr_t marker);

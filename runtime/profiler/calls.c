@@ -75,6 +75,14 @@ void __ramet_pass(uintptr_t address, uintptr_t marker)
         note_unobserved(address);
 }
 
+void __ramet_pass_object(uintptr_t start, uintptr_t size, uintptr_t marker)
+{
+    for (uintptr_t at = 0, word; !marker && at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, (const char *)start + at, sizeof word);
+        note_unobserved(word);
+    }
+}
+
 void __ramet_pass_indirect(uintptr_t address, uintptr_t target)
 {
     uintptr_t allocator = allocator_at(target);

@@ -20,6 +20,10 @@
 #define BLOCK_LINES 32
 #define HEAD_LINES 8
 
+/* A context's first block is watched whole up to this many, since it may be the only one and be
+ * used in one spot. */
+#define FIRST_BLOCK_LINES 256
+
 /* A line with this many accesses is hot enough.  To count more would only slow the run. */
 #define ENOUGH_ACCESSES 16384
 
@@ -270,7 +274,9 @@ static bool add_watches(struct block *block, uint64_t interval)
 {
     uintptr_t line = block->start >> RAMET_LINE_SHIFT;
     uintptr_t end = ((block->end - 1) >> RAMET_LINE_SHIFT) + 1, head_end = line + HEAD_LINES;
-    uintptr_t stretch = (end - line + BLOCK_LINES - 1) / BLOCK_LINES;
+    bool is_whole = block->serial == 1 && end - line <= FIRST_BLOCK_LINES &&
+                    filtered_lines < RAMET_FILTER_SIZE / 2;
+    uintptr_t stretch = is_whole ? 1 : (end - line + BLOCK_LINES - 1) / BLOCK_LINES;
     if (stretch > 1 + interval / LINE_BYTES)
         stretch = 1 + interval / LINE_BYTES;
     for (uintptr_t lines; line < end; line += lines) {

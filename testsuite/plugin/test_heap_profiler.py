@@ -108,11 +108,11 @@ def test_every_operator_new(tools):
 
 
 def test_library_functions_count_and_unseen_use_is_never_cold(tools):
-    tools.write("library.c", "void outside(char *p) { *p = 1; }")
+    tools.write("library.c", "void outside(char *p) { *p = 1; } void within(char **p) { **p = 1; }")
     tools.write("unit.c", "void inside(char *p) { *p = 1; }")
     tools.compile("-O2", "-c", "library.c")
     source = """
-        void outside(char *), inside(char *);
+        void outside(char *), within(char **), inside(char *);
         volatile size_t size = 24;
         volatile long sink;
         #define CONTEXT(name, times, use) APART void name(void) { \\
@@ -125,9 +125,11 @@ def test_library_functions_count_and_unseen_use_is_never_cold(tools):
         CONTEXT(printed, 1, snprintf(p, size, "%d", i))
         CONTEXT(passed_inside, 1, inside(p))
         CONTEXT(passed_outside, 1, outside(p))
+        CONTEXT(passed_within, 1, within((char *[]){p}))
         int main(void) {
             for (int i = 0; i < 100; i++)
-                compared(), copied(), measured(), printed(), passed_inside(), passed_outside();
+                compared(), copied(), measured(), printed(), passed_inside(), passed_outside(),
+                    passed_within();
         }
     """
     assert temperatures(train(tools, source, "library.o", "unit.c")) == {
@@ -137,7 +139,27 @@ def test_library_functions_count_and_unseen_use_is_never_cold(tools):
         "main;printed;malloc": "cold",
         "main;passed_inside;malloc": "cold",
         "main;passed_outside;malloc": "neither",
+        "main;passed_within;malloc": "neither",
     }
+
+
+def test_a_lone_page_that_is_used_in_one_spot_is_hot(tools):
+    spots = range(1000, 4000, 64)
+    source = "".join(
+        f"APART void at{n}(void) {{ touch((char *)keep(malloc(4096)) + {n}, 9000); }}\n"
+        for n in spots
+    )
+    source += f"int main(void) {{ keep(malloc(4096)); {''.join(f'at{n}();' for n in spots)} }}"
+    assert Counter(temperatures(train(tools, source)).values()) == {"hot": len(spots), "cold": 1}
+
+
+def test_a_call_that_never_returns_survives_jump_threading(tools):
+    source = """
+        struct Guard { ~Guard() { kept = 0; } };
+        APART void make(size_t size) { Guard guard; kept = new char[size]; throw size; }
+        int main() { try { make(3); } catch (size_t) {} }
+    """
+    assert list(allocations(train(tools, source, name="program.cc")).values()) == [1]
 
 
 def test_temporaries_are_not_cold(tools):
@@ -319,6 +341,7 @@ def test_mistakes_get_messages(tools):
     source = tools.write("odd name%.c", PRELUDE + HOT_AND_COLD)
     forgotten = tools.compile("-O2", *plugin("profile-generate"), source, check=False)
     assert "link_with_lramet_profile" in forgotten.stderr
+    assert "needs" in tools.compile("-O0", *plugin("profile-generate"), source).stderr
 
     instrument(tools, source)
     tools.write("file", "")
