@@ -5,7 +5,6 @@ it grows.
 """
 
 import functools
-import re
 from collections.abc import Callable
 
 from ..process import Failure
@@ -113,15 +112,14 @@ SHAPES: dict[Callable[[int], str], int] = {
 def check(shape: Callable[[int], str], size: int, plugin: tuple[str, ...], shop: Workshop) -> None:
     shop.compile_seconds = 900
     (shop.directory / "shape.c").write_text(shape(size))
-    shop.compile(["shape.c", "-o", "expected"], None)
-    built = shop.compile(["-O2", "-ftime-report", "shape.c", "-o", "program"], plugin)
-    own = re.findall(r"^ *ramet[^:]*: *([\d.]+)", built.errors, re.MULTILINE)
+    plain = shop.compile(["-O2", "shape.c", "-o", "expected"], None)
+    built = shop.compile(["-O2", "shape.c", "-o", "program"], plugin)
     shop.note = (
-        f"{built.seconds:.1f} s, of which Ramet's passes {sum(map(float, own)):.2f} s; "
-        f"{built.peak_bytes >> 20} MiB"
+        f"{built.seconds:.1f} s and {built.peak_bytes >> 20} MiB; "
+        f"without Ramet {plain.seconds:.1f} s and {plain.peak_bytes >> 20} MiB"
     )
     if shop.execute("./program") != shop.execute("./expected"):
-        raise Failure("the output differs from that at -O0")
+        raise Failure("the output differs from plain GCC's")
 
 
 def cases(divisors: tuple[int, ...] = (4, 1), plugin: tuple[str, ...] = ()) -> list[Case]:
