@@ -33,6 +33,8 @@ private:
     std::vector<cgraph_node *> nodes;           /* of each version */
     std::multimap<uint32_t, gimple *> numbered; /* the statements of the version being edited */
 
+    std::map<uint32_t, profile_count> taken; /* by its clones, from each function */
+
     void edit(const version &wanted, cgraph_node *node);
     void number_statements(uint32_t function);
     std::vector<gimple *> find(uint32_t statement) const;
@@ -54,7 +56,7 @@ void plan_writer::make_clones()
 /* A body's counts follow its node's when the body is next repaired. */
 void plan_writer::split_profile_counts()
 {
-    std::map<uint32_t, profile_count> taken;
+
     for (uint32_t i = 0; i < nodes.size(); i++) {
         const version &wanted = changes.versions.items[i];
         profile_count whole = symbols.function(wanted.function)->count;
@@ -92,6 +94,12 @@ void plan_writer::edit_versions()
 {
     for (uint32_t i = 0; i < nodes.size(); i++)
         edit(changes.versions.items[i], nodes[i]);
+    for (auto [function, count] : taken) {
+        cgraph_node *original = symbols.function(function);
+        if (!(ENTRY_BLOCK_PTR_FOR_FN(DECL_STRUCT_FUNCTION(original->decl))->count ==
+              original->count))
+            body_edit rescale(original);
+    }
 }
 
 /* GCC may have dropped, replaced or duplicated a statement since it was numbered.  A replacement

@@ -70,7 +70,8 @@ static bool is_enclosed(varpool_node *node)
     return true;
 }
 
-const char *lifted_module::unique_name(std::map<std::string, uint32_t> &taken, const char *name)
+const char *lifted_module::unique_name(std::map<std::string, uint32_t> &taken,
+                                       const char *name) const
 {
     uint32_t earlier = taken[name]++;
     return arena_format(module.arena, earlier ? "%s#%u" : "%s", name, earlier + 1);

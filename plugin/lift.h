@@ -24,10 +24,11 @@ public:
     /* Declares the symbols that were given ids since the last call. */
     void declare_new_symbols();
 
+    /* The name, with a number if it is taken, since the text form tells things apart by name. */
+    const char *unique_name(std::map<std::string, uint32_t> &taken, const char *name) const;
+
 private:
     std::map<std::string, uint32_t> function_names, global_names;
-
-    const char *unique_name(std::map<std::string, uint32_t> &taken, const char *name);
     void declare_function(cgraph_node *node);
     void declare_global(tree global);
 };

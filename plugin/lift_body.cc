@@ -56,8 +56,7 @@ void body_lifter::lift_parameters()
          parameter = DECL_CHAIN(parameter)) {
         tree type = TREE_TYPE(parameter);
         uint32_t id = emit(OP_PARAMETER, lift_type(type), {});
-        if (DECL_NAME(parameter))
-            ir_at(target, id)->name = IDENTIFIER_POINTER(DECL_NAME(parameter));
+        name_after(parameter, id);
         if (!is_scalar(type))
             addresses.put(parameter, id);
         else if (!is_gimple_reg(parameter))

@@ -28,6 +28,8 @@ private:
     operand_list values;                /* by SSA version */
     hash_map<tree, uint32_t> addresses; /* of the variables that live in memory */
 
+    std::map<std::string, uint32_t> value_names;
+
     /* lift_body.cc */
     void add_regions(const std::vector<basic_block> &order);
     void add_edges(basic_block block);
@@ -50,6 +52,7 @@ private:
     uint32_t address(tree reference, bool is_accessed);
     uint32_t copy_of(tree aggregate);
     void define(tree name, uint32_t id);
+    void name_after(tree variable, uint32_t id);
 
     /* lift_statements.cc */
     void lift_statement(gimple *source);

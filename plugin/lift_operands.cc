@@ -37,6 +37,13 @@ void body_lifter::define(tree name, uint32_t id)
         values[SSA_NAME_VERSION(name)] = id;
 }
 
+void body_lifter::name_after(tree variable, uint32_t id)
+{
+    if (DECL_NAME(variable))
+        ir_at(target, id)->name =
+            lifted.unique_name(value_names, IDENTIFIER_POINTER(DECL_NAME(variable)));
+}
+
 uint32_t body_lifter::operand(tree expression)
 {
     scalar_type type = lift_type(TREE_TYPE(expression));
@@ -78,8 +85,7 @@ uint32_t body_lifter::variable_address(tree variable)
         return constant(pointer_type, symbol_address(lifted.symbols, variable));
 
     uint32_t id = ir_add_instruction(module, target, 0, OP_LOCAL, pointer_type, nullptr, 0);
-    if (DECL_NAME(variable))
-        ir_at(target, id)->name = IDENTIFIER_POINTER(DECL_NAME(variable));
+    name_after(variable, id);
     addresses.put(variable, id);
     return id;
 }

@@ -27,18 +27,6 @@ bool parse_count(const char *text, uint32_t &count)
     return !*end && parsed <= UINT32_MAX;
 }
 
-bool parse_growth(const char *text)
-{
-    if (text && !strcmp(text, "unlimited")) {
-        options.growth = __builtin_inf();
-        return true;
-    }
-    uint32_t percent = 0;
-    bool valid = parse_count(text, percent);
-    options.growth = percent / 100.0;
-    return valid;
-}
-
 bool parse_dumps(const char *text)
 {
     static const std::map<std::string, unsigned> kinds = {
@@ -76,7 +64,8 @@ const argument_syntax syntax[] = {
          options.profile_use = value;
          return value && *value;
      }},
-    {"growth", "growth=PERCENT|unlimited", parse_growth},
+    {"growth", "growth=PERCENT|unlimited",
+     [](const char *value) { return value && growth_parse(value, &options.growth); }},
     {"dump", "dump=regions|ssa|liveness|constants|contexts|plan|all|dot[,...]", parse_dumps},
     {"dump-allocation", "dump-allocation=FUNCTION",
      [](const char *value) {

@@ -4,6 +4,10 @@
 
 #include "gcc.h"
 
+extern "C" {
+#include "plan/growth.h"
+}
+
 enum ramet_dump : unsigned {
     DUMP_REGIONS = 1 << 0,
     DUMP_SSA = 1 << 1,
@@ -18,8 +22,8 @@ enum ramet_dump : unsigned {
 struct ramet_options {
     const char *profile_generate = nullptr; /* the directory, if instrumenting */
     const char *profile_use = nullptr;
-    double growth = 0.3; /* as a share of the unit's size; infinite if unlimited */
-    unsigned dumps = 0;  /* a set of ramet_dump */
+    double growth = DEFAULT_GROWTH; /* as a share of the unit's size; infinite if unlimited */
+    unsigned dumps = 0;             /* a set of ramet_dump */
     const char *dump_allocation = nullptr; /* context dumps show only this function's */
     bool stress = false;
     bool check = false;

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     {"show", command_show, "list a profile's heaviest contexts, or print folded stacks"},
     {"merge", command_merge, "combine profiles into one file"},
+    {"opt", command_opt, "run the analyses on text IR"},
 };
 
 #define COMMAND_COUNT (sizeof commands / sizeof *commands)

@@ -1,2 +1,3 @@
 analyses_sources += files(
-  'cfg.c', 'contents.c', 'fold.c', 'ir.c', 'loops.c', 'print.c', 'users.c', 'verify.c')
+  'cfg.c', 'contents.c', 'fold.c', 'ir.c', 'loops.c', 'parse.c', 'print.c', 'tokens.c',
+  'users.c', 'verify.c')

@@ -178,6 +178,15 @@ static struct candidate *find_replacement(struct specializer *specializer,
                                           const struct estimate *estimate,
                                           struct candidate *candidate)
 {
+    /* A first activation that differs from all the later ones is not worth a copy. */
+    EACH (link, candidate->links) {
+        struct candidate *target = link_target(specializer, link);
+        if (target && target != candidate &&
+            target->context->function == candidate->context->function &&
+            context_implies(candidate->context, target->context))
+            return target;
+    }
+
     bool wants_all = specializer->options->stress || solution->function->is_requested;
     const double thresholds[] = {wants_all ? -1 : candidate->benefit * NEGLIGIBLE_SHARE, 0};
     for (uint32_t i = 0; i < 2; i++) {

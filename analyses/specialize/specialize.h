@@ -3,8 +3,7 @@
 #define RAMET_SPECIALIZE_SPECIALIZE_H
 
 #include "ir/ir.h"
-
-#define DEFAULT_GROWTH 0.3
+#include "plan/growth.h"
 
 struct specialize_options {
     double growth; /* as a share of the module's size; may be infinite */

@@ -1,8 +1,13 @@
 unit_tests = [
   'contexts',
+  'contents_property',
   'contexts_property',
+  'dataflow_property',
   'memory',
   'profile',
+  'solver',
+  'specialize',
+  'text',
 ]
 
 foreach name : unit_tests

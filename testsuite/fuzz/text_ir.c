@@ -1,0 +1,29 @@
+/* A libFuzzer target: any bytes are refused, or read into a module that every analysis survives.
+ *
+ *   clang -fsanitize=fuzzer,address,undefined -D_GNU_SOURCE -Ianalyses testsuite/fuzz/text_ir.c \
+ *       $(find analyses -name '*.c') -liberty -lm
+ *   ./a.out -max_total_time=60 CORPUS      # seed CORPUS with a few dump=regions files */
+#include "ir/text.h"
+#include "solver/dump.h"
+#include "specialize/specialize.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    struct ir_module module = {.arena = arena_create()};
+    if (!ir_parse(&module,
+                  arena_format(module.arena, "%.*s", (int)size, size ? (const char *)bytes : ""))) {
+        FILE *out = fopen("/dev/null", "we");
+        dump_ssa(&module, false, out);
+        dump_liveness(&module, true, out);
+        dump_constants(&module, false, out);
+        fclose(out);
+
+        struct plan plan = {.arena = module.arena};
+        struct specialize_progress progress = {0};
+        struct specialize_options options = {
+            .growth = DEFAULT_GROWTH, .stress = size % 2, .explains = true};
+        specialize(&module, &options, &progress, &plan);
+    }
+    arena_destroy(module.arena);
+    return 0;
+}

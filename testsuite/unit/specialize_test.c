@@ -1,0 +1,206 @@
+/* The plans that the specializer makes for text IR. */
+#include "specialize/specialize.h"
+#include "text_ir.h"
+
+#include <math.h>
+
+/* Divides in a loop by a parameter, or by the field at offset 0; neither uses its last parameter.
+ */
+#define DIVIDING_LOOP(divisor)                                                                     \
+    " to loop\nloop: weight 100\n %v = u32 opaque\n" divisor " %q = u32 divide %v, %d\n"           \
+    " %more = u1 opaque %q\n branch %more\n to loop, end\nend:\n return\n"
+
+static const char library[] =
+    "function @scale v\nr:\n %d = u32 parameter\n %unused = u32 "
+    "parameter\n" DIVIDING_LOOP("") "function @by_field v\nr:\n %p = p64 "
+                                    "parameter\n" DIVIDING_LOOP(
+                                        " %d = u32 load %p size 4\n") "function "
+                                                                      "@wrapper "
+                                                                      "v\nr:\n %d = "
+                                                                      "u32 parameter\n "
+                                                                      "call p64 "
+                                                                      "@scale, %d, u32 "
+                                                                      "0\n return\n"
+                                                                      "function @main "
+                                                                      "v "
+                                                                      "open\nentry:\n "
+                                                                      "%any = u32 "
+                                                                      "parameter\n "
+                                                                      "%flag = u1 "
+                                                                      "parameter\n %s "
+                                                                      "= p64 local\n"
+                                                                      " %s4 = p64 "
+                                                                      "offset %s, i64 "
+                                                                      "4\n";
+
+static char *plan_text(const char *text, double growth, uint32_t limit)
+{
+    const struct ir_module *module = parse_module(text);
+    struct plan plan = {.arena = module->arena};
+    struct specialize_progress progress = {0};
+    specialize(module, &(struct specialize_options){.growth = growth, .explains = true}, &progress,
+               &plan);
+    plan_limit(&plan, &limit);
+
+    char *printed;
+    size_t size;
+    FILE *out = open_memstream(&printed, &size);
+    struct names names = ir_names(module);
+    plan_print(&plan, &names, out);
+    fclose(out);
+    return printed;
+}
+
+static const char *with_library(const char *main_body)
+{
+    return arena_format(arena_create(), "%s%s", library, main_body);
+}
+
+static char *plan_for(const char *main_body)
+{
+    return plan_text(with_library(main_body), DEFAULT_GROWTH, UINT32_MAX);
+}
+
+static uint32_t count_of(const char *text, const char *part)
+{
+    uint32_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+START_TEST(equal_keys_share_a_clone_and_hold_only_what_is_used)
+{
+    const char *plan = plan_for("call p64 @scale, u32 7, u32 1\n call p64 @scale, u32 7, u32 2\n"
+                                "call p64 @scale, u32 9, u32 1");
+    ck_assert_uint_eq(count_of(plan, "clone of scale"), 2);
+    assert_contains(plan, "for d = 7\n");
+    assert_contains(plan, "for d = 9\n");
+}
+
+START_TEST(liveness_trims_the_fields_of_a_key)
+{
+    const char *plan =
+        plan_for("store %s, u32 7 size 4\n store %s4, u32 1 size 4\n call p64 @by_field, %s\n"
+                 "store %s4, u32 2 size 4\n call p64 @by_field, %s");
+    ck_assert_uint_eq(count_of(plan, "clone of"), 1);
+    assert_contains(plan, "for p[byte 0] = 7\n");
+    ck_assert_uint_eq(count_of(plan, "-> by_field version 1"), 2);
+}
+
+START_TEST(a_wrapper_is_cloned_for_what_its_callee_gains)
+{
+    const char *plan = plan_for("call p64 @wrapper, u32 7");
+    assert_contains(plan, "clone of wrapper");
+    assert_contains(plan, "clone of scale");
+}
+
+START_TEST(a_dead_call_does_not_count)
+{
+    assert_lacks(plan_for("branch u1 0\n to a, b\na:\n call p64 @scale, u32 7, u32 0\nb:"),
+                 "clone");
+}
+
+START_TEST(a_call_comes_alive_only_in_the_clone_that_reaches_it)
+{
+    const char *plan = plan_for("call p64 @pick, u32 3\n call p64 @pick, u32 0\n"
+                                "function @pick v\nr:\n %d = u32 parameter\n branch %d\n to a, b\n"
+                                "a:\n call p64 @scale, %d, u32 0\n to b\nb:\n return");
+    assert_contains(plan, "for d = 3\n");
+    assert_lacks(plan, "for d = 0\n");
+}
+
+START_TEST(a_recursive_call_goes_to_its_own_clone)
+{
+    const char *plan = plan_for(
+        "call p64 @fold, u32 7, u32 0\n"
+        "function @fold v\nr:\n %d = u32 parameter\n %depth = u32 parameter\n %v = u32 opaque\n"
+        " %q = u32 divide %v, %d\n %more = u1 opaque %q\n branch %more\n to a, b\na: weight 0.9\n"
+        " %next = u32 add %depth, u32 1\n call p64 @fold, %d, %next\n to b\nb:\n return");
+    ck_assert_uint_eq(count_of(plan, "clone of fold"), 1);
+    ck_assert_uint_eq(count_of(plan, "-> fold version 1"), 2);
+}
+
+START_TEST(a_call_is_split_by_path)
+{
+    const char *plan =
+        plan_for("branch %flag\n to a, b\na:\n to b\nb:\n %d = u32 phi entry u32 7, a u32 9\n"
+                 "call p64 @scale, %d, %any");
+    assert_contains(plan, "if argument 0 = 7 ");
+    assert_contains(plan, "if argument 0 = 9 ");
+}
+
+START_TEST(a_loop_whose_trips_became_constant_is_unrolled)
+{
+    const char *plan = plan_for(
+        "call p64 @copy, u32 6\n"
+        "function @copy v\nr:\n %n = u32 parameter\n to loop\nloop: weight 9\n"
+        " %i = u32 phi r u32 0, loop %next\n store p64 ?, %i size 4\n %next = u32 add %i, u32 1\n"
+        " %more = u1 less %next, %n\n branch %more at 77\n to loop, end\nend:\n return");
+    assert_contains(plan, "unroll the loop at statement 77 by 6");
+}
+
+START_TEST(without_a_budget_only_replacements_are_made)
+{
+    const char *both = with_library("call p64 @scale, u32 7, u32 0\n call p64 @scale, %any, u32 0");
+    assert_lacks(plan_text(both, 0, UINT32_MAX), "clone of");
+    assert_contains(plan_text(both, 0, UINT32_MAX), "the growth budget is spent");
+    assert_contains(plan_text(both, INFINITY, UINT32_MAX), "clone of scale");
+}
+
+START_TEST(a_limit_keeps_the_first_changes)
+{
+    const char *two = with_library("call p64 @scale, u32 7, u32 0\n call p64 @scale, u32 9, u32 0");
+    assert_lacks(plan_text(two, DEFAULT_GROWTH, 0), "version");
+    assert_contains(plan_text(two, DEFAULT_GROWTH, 1), "d = 7");
+    assert_lacks(plan_text(two, DEFAULT_GROWTH, 1), "d = 9");
+}
+
+START_TEST(an_escape_is_explained)
+{
+    assert_contains(plan_for("store %s, u32 7 size 4\n opaque %s\n call p64 @by_field, %s"),
+                    "the address of s in main escapes here");
+}
+
+START_TEST(a_replaceable_constructor_is_called_through_a_copy)
+{
+    const char *plan = plan_for("call p64 @construct, %s\n call p64 @by_field, %s\n"
+                                "function @construct v open replaceable constructor\nr:\n"
+                                " %p = p64 parameter\n store %p, u32 7 size 4\n return");
+    assert_contains(plan, "for p[byte 0] = 7\n");
+    assert_contains(plan, "clone of construct");
+}
+
+/* Nested loops and diamonds in turn, each writing the field next to the constant one. */
+START_TEST(a_field_stays_constant_through_100000_regions)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fprintf(out, "%s store %%s, u32 7 size 4\n to r0\n", library);
+    for (uint32_t i = 0; i < 100000; i += 2)
+        fprintf(out,
+                "r%u:\n branch %%flag\n to r%u, r%u\nr%u:\n store %%s4, u32 %u size 4\n"
+                " branch %%flag\n to r%u, r%u\n",
+                i, i + 1, i + 2, i + 1, i, i + 2, i / 64 * 64);
+    fputs("r100000:\n call p64 @by_field, %s\n", out);
+    fclose(out);
+    assert_contains(plan_text(text, DEFAULT_GROWTH, UINT32_MAX), "for p[byte 0] = 7\n");
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, equal_keys_share_a_clone_and_hold_only_what_is_used);
+    tcase_add_test(tests, liveness_trims_the_fields_of_a_key);
+    tcase_add_test(tests, a_wrapper_is_cloned_for_what_its_callee_gains);
+    tcase_add_test(tests, a_dead_call_does_not_count);
+    tcase_add_test(tests, a_call_comes_alive_only_in_the_clone_that_reaches_it);
+    tcase_add_test(tests, a_recursive_call_goes_to_its_own_clone);
+    tcase_add_test(tests, a_call_is_split_by_path);
+    tcase_add_test(tests, a_loop_whose_trips_became_constant_is_unrolled);
+    tcase_add_test(tests, without_a_budget_only_replacements_are_made);
+    tcase_add_test(tests, a_limit_keeps_the_first_changes);
+    tcase_add_test(tests, an_escape_is_explained);
+    tcase_add_test(tests, a_replaceable_constructor_is_called_through_a_copy);
+    tcase_add_test(tests, a_field_stays_constant_through_100000_regions);
+}

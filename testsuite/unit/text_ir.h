@@ -1,0 +1,44 @@
+/* Runs the analyses on text IR, for tests that look at what they print. */
+#ifndef RAMET_TEXT_IR_H
+#define RAMET_TEXT_IR_H
+
+#include "ir/text.h"
+#include "unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each test runs in a process of its own, so nothing here is freed. */
+static inline struct ir_module *parse_module(const char *text)
+{
+    struct arena *arena = arena_create();
+    struct ir_module *module = NEW(arena, struct ir_module);
+    module->arena = arena;
+    const char *fault = ir_parse(module, text);
+    ck_assert_msg(!fault, "%s", fault);
+    return module;
+}
+
+static inline uint32_t find_function(const struct ir_module *module, const char *name)
+{
+    uint32_t id = 0;
+    while (id < module->functions.count && strcmp(module->functions.items[id]->name, name) != 0)
+        id++;
+    ck_assert_msg(id < module->functions.count, "no function %s", name);
+    return id;
+}
+
+static inline uint32_t find_value(const struct ir_function *function, const char *name)
+{
+    for (uint32_t id = 0; id < function->instructions.count; id++)
+        if (ir_at(function, id)->name && !strcmp(ir_at(function, id)->name, name))
+            return id;
+    ck_abort_msg("no value %s", name);
+    return NO_ID;
+}
+
+#define assert_contains(text, part)                                                                \
+    ck_assert_msg(strstr(text, part), "no '%s' in:\n%.3000s", part, text)
+#define assert_lacks(text, part) ck_assert_msg(!strstr(text, part), "'%s' in:\n%.3000s", part, text)
+
+#endif
