@@ -7,6 +7,7 @@ subdir('ir')
 subdir('ssa')
 subdir('solver')
 subdir('specialize')
+subdir('values')
 
 # A private copy: cc1 and lto1 export only part of libiberty, and of another version.
 libiberty = cc.find_library('iberty', static: true, has_headers: 'libiberty/hashtab.h',

@@ -4,6 +4,7 @@
 #define RAMET_IR_IR_H
 
 #include "ir/contents.h"
+#include "ir/observed.h"
 #include "plan/plan.h"
 
 enum ir_type_kind { IR_VOID, IR_SIGNED, IR_UNSIGNED, IR_POINTER, IR_FLOAT, IR_OTHER };
@@ -132,6 +133,7 @@ struct ir_function {
     VECTOR(struct ir_instruction) instructions;
     VECTOR(struct ir_region) regions; /* the entry comes first; a declaration has none */
     VECTOR(struct ir_edge) edges;
+    VECTOR(struct observed_site) observed; /* at most one for each statement */
 };
 
 struct ir_global {

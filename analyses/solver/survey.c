@@ -7,7 +7,7 @@
 struct spreading {
     struct arena *scratch;
     struct survey *survey;
-    call_sites pending; /* values whose uses have grown */
+    site_vector pending; /* values whose uses have grown */
 };
 
 static void add_uses(struct spreading *spreading, uint32_t function, uint32_t value, unsigned uses)
@@ -72,7 +72,7 @@ static unsigned direct_use(const struct ir_function *function,
 
 /* A use of a derived pointer, or of a parameter, is a use of what it came from. */
 static void spread_to_sources(const struct ir_module *module, struct spreading *spreading,
-                              struct call_site value)
+                              struct instruction_place value)
 {
     const struct ir_instruction *instruction =
         ir_at(module->functions.items[value.function], value.instruction);
@@ -116,7 +116,7 @@ void survey_module(struct arena *arena, const struct ir_module *module, struct s
 {
     *survey = (struct survey){.function_count = module->functions.count,
                               .global_count = module->globals.count,
-                              .callers = NEW_ARRAY(arena, call_sites, module->functions.count)};
+                              .callers = NEW_ARRAY(arena, site_vector, module->functions.count)};
     for (uint32_t caller = 0; caller < survey->function_count; caller++) {
         const struct ir_function *function = module->functions.items[caller];
         for (uint32_t id = 0; id < function->instructions.count; id++) {

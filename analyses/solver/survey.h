@@ -13,15 +13,15 @@ enum pointer_use {
     POINTER_PASSED = 1 << 3,  /* to a function */
 };
 
-struct call_site {
+struct instruction_place {
     uint32_t function, instruction;
 };
 
-typedef VECTOR(struct call_site) call_sites;
+typedef VECTOR(struct instruction_place) site_vector;
 
 struct survey {
     uint32_t function_count, global_count; /* any added later are declarations and constants */
-    call_sites *callers;                   /* the direct calls of each function */
+    site_vector *callers;                  /* the direct calls of each function */
     uint8_t **pointer_uses;                /* a set of pointer_use, by function and value */
     bool *is_never_written;                /* of each global */
     /* For each function, the globals that it or its callees name and that only the direct call

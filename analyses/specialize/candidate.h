@@ -87,6 +87,11 @@ struct estimate {
     double *loop_saving; /* from unrolling each loop; 0 if it stays */
 };
 
+/* Evaluates the candidates, and decides nothing yet. */
+void specializer_begin(struct specializer *specializer, const struct ir_module *module,
+                       const struct specialize_options *options);
+void specializer_end(struct specializer *specializer);
+
 void find_heat(struct specializer *specializer);
 void find_candidates(struct specializer *specializer);
 

@@ -260,7 +260,7 @@ def test_gdb_shows_a_clones_source(tools):
     stop = ["-ex", "info symbol $pc", "-ex", "backtrace", "-ex", "list"]
     commands = ["-ex", "break sum", "-ex", "run", *stop, "-ex", "continue", *stop]
     both = tools.run("gdb", "-nx", "-batch", *commands, "a.out").stdout
-    shown = both.split("sum.ramet.")[1].split("Breakpoint")[0]
+    shown = both.split("sum.ramet")[1].split("Breakpoint")[0]
     assert re.search(r"#0 .*sum \(.*init\.c:\d+", shown)
     assert "total += i / c->divisor" in shown
 

@@ -1,0 +1,1 @@
+analyses_sources += files('heat.c', 'watch.c')
