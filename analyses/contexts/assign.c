@@ -62,6 +62,7 @@ struct assigner {
     fibheap_t ready;        /* the functions that have callers, by rank */
     VECTOR(struct group) groups;
     VECTOR(struct undo) log;
+    VECTOR(id_vector) spare_lists; /* empty ones, for arrivals */
 };
 
 /* Reverse post-order over the calls. */
@@ -115,6 +116,8 @@ static uint32_t add_version(struct assigner *assigner, uint32_t function)
 static void wait_at(struct assigner *assigner, struct slot *slot, uint32_t callee, uint32_t path)
 {
     struct function_state *state = &assigner->functions[callee];
+    if (!state->arrivals.capacity && assigner->spare_lists.count)
+        state->arrivals = POP(assigner->spare_lists);
     PUSH(assigner->arena, state->arrivals, path);
     if (slot->waiting == NO_ID) {
         if (!state->callers.count)
@@ -254,6 +257,8 @@ static void place_callers(struct assigner *assigner, uint32_t function)
     EACH (path, state->arrivals)
         __builtin_prefetch(assigner->walkers[*path].step - 1);
     state->arrivals.count = 0;
+    PUSH(assigner->arena, assigner->spare_lists, state->arrivals);
+    state->arrivals = (id_vector){0};
 
     assigner->groups.count = 0;
     EACH (slot, state->callers)
@@ -319,6 +324,11 @@ struct assignment *assign_clones(const struct context_graph *graph, uint64_t bud
         .walkers = NEW_ARRAY(arena, struct walker, graph->paths.count),
         .ready = fibheap_new(),
     };
+    uint32_t expected = 0;
+    for (uint32_t function = 0; function < graph->functions.count; function++)
+        expected += graph->fork_counts[function] ? 3 : 1;
+    RESERVE_EMPTY(result_arena, result->versions, expected);
+
     rank_functions(&assigner);
     for (uint32_t path = 0; path < graph->paths.count; path++)
         enter(&assigner, path);

@@ -4,6 +4,8 @@
 
 #include "contexts/follow.h"
 
+#include <string.h>
+
 /* The extra turns around a folded cycle that echoes take.  A version that behaves alike for this
  * many turns is taken to be the one that calls itself. */
 #define ECHO_TURNS (PROFILE_RECURSION_LEVELS + 1)
@@ -28,13 +30,24 @@ struct matcher {
     VECTOR(struct folded) folded;
 };
 
+/* A function's call of itself that this build, unlike the profiled one, has made a loop. */
+static bool became_loop(const struct matcher *matcher, uint32_t id)
+{
+    if (!matcher->catalog->has_losses || matcher->catalog->frames[id] != NO_ID)
+        return false;
+    const struct profile *profile = matcher->result->profile;
+    const struct profile_frame *frame = &profile->frames.items[id];
+    return frame->callee && !strcmp(frame->callee, profile->functions.items[frame->function].name);
+}
+
 static const struct profile_context *read_stack(struct matcher *matcher, uint32_t id)
 {
     const struct profile *profile = matcher->result->profile;
     matcher->stack.count = 0;
     for (uint32_t at = profile->contexts.items[id].stack; at != NO_ID;
          at = profile->stacks.items[at].caller)
-        PUSH(matcher->arena, matcher->stack, profile->stacks.items[at].frame);
+        if (!matcher->stack.count || !became_loop(matcher, profile->stacks.items[at].frame))
+            PUSH(matcher->arena, matcher->stack, profile->stacks.items[at].frame);
     return &profile->contexts.items[id];
 }
 
@@ -143,7 +156,7 @@ static const uint8_t *describe_frames(const struct matcher *matcher)
         uint32_t chain = catalog->frames[id];
         traits[id] = catalog->has_body[id] ? TOUCHES : 0;
         if (chain == NO_ID)
-            traits[id] |= IS_MISSING;
+            traits[id] |= became_loop(matcher, id) ? 0 : IS_MISSING;
         else if (catalog->chains.items[chain].first_site == NO_ID &&
                  !catalog->chains.items[chain].is_extended)
             traits[id] |= IS_INLINED;

@@ -280,6 +280,18 @@ def test_a_profile_made_without_lto_serves_a_build_with_it(unit):
     unit.check_exact(flags=["-flto"])
 
 
+def test_a_tail_recursion_may_become_a_loop_after_training(unit):
+    unit.flags = ["-O1"]
+    source = """
+        NOINLINE void *skip(const char *text, size_t size)
+        {
+            return *text ? skip(text + 1, size) : malloc(size);
+        }
+        int main(void) { kept = skip("a", HOT); kept = skip("ab", COLD); }
+    """
+    unit.write("app.c", source).check_exact(flags=["-O2"])
+
+
 def test_unseen_paths_are_neutral(unit):
     body = "int main(void) { outer(COLD); outer(NEITHER); if (UNSEEN) outer(7), inner(8); }"
     unit.write("app.c", f"static volatile int UNSEEN = SETTING;\n{WRAPPERS}{body}")

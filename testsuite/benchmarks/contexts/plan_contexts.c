@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #define FUNCTION_SIZE 20
@@ -39,11 +38,18 @@ static struct toy_unit *unit_of(const struct profile *profile)
     return toy;
 }
 
+/* Not getrusage, whose peak includes that of the process that started this one. */
 static double peak_megabytes(void)
 {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss / 1024;
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    double kilobytes = NAN;
+    while (status && fgets(line, sizeof line, status))
+        if (!strncmp(line, "VmHWM:", strlen("VmHWM:")))
+            kilobytes = strtod(line + strlen("VmHWM:"), NULL);
+    if (status)
+        fclose(status);
+    return kilobytes / 1024;
 }
 
 int main(int argc, char **argv)
