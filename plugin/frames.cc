@@ -112,7 +112,7 @@ uint32_t frame_fingerprint(const source_frame &frame)
     expanded_location place = expand_location(frame.location);
     if (!place.file || !place.line)
         return 0;
-    char_span line = source_line(place);
+    auto line = source_line(place);
     hashval_t hash = 0;
     for (size_t i = 0; i < line.length(); i++)
         if (!ISSPACE(line[i]))

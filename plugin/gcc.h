@@ -45,6 +45,9 @@
 #endif
 #include "ipa-prop.h"
 #include "ipa-fnsummary.h"
+#if BUILDING_GCC_MAJOR >= 16
+#include "diagnostics/file-cache.h"
+#endif
 // clang-format on
 
 extern "C" {
@@ -52,7 +55,7 @@ extern "C" {
 }
 
 /* The text of a line of source; empty if it cannot be read. */
-inline char_span source_line(const expanded_location &place)
+inline auto source_line(const expanded_location &place)
 {
 #if BUILDING_GCC_MAJOR >= 14
     return global_dc->get_file_cache().get_source_line(place.file, place.line);
