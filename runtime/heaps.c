@@ -21,10 +21,17 @@
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module);
 extern void *__dso_handle __attribute__((visibility("hidden")));
 
-__thread mi_heap_t *ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
+/* How many bytes of small blocks a heap hands out between looks at its size. */
+#define REVIEW_BYTES ((size_t)1 << 20)
+
+__thread struct ramet_ready_heap ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
 
 static __thread struct {
-    mi_heap_t *heaps[RAMET_KINDS];
+    struct thread_heaps {
+        mi_heap_t *ordinary;
+        mi_heap_t *huge; /* takes over the small blocks once there are many */
+        size_t unreviewed;
+    } heaps[RAMET_KINDS];
     enum { THREAD_NEW, THREAD_RUNNING, THREAD_ENDING } stage;
 } this_thread;
 
@@ -50,32 +57,45 @@ static void end_thread(void *unused)
     memset((void *)ramet_ready_heaps, 0, sizeof ramet_ready_heaps);
 }
 
-static mi_heap_t *thread_heap(enum ramet_temperature temperature)
+static bool thread_is_running(void)
 {
     if (this_thread.stage == THREAD_NEW) {
         bool is_watched = pthread_setspecific(exit_key, &this_thread) == 0 &&
                           __cxa_thread_atexit_impl(end_thread, NULL, &__dso_handle) == 0;
         this_thread.stage = is_watched ? THREAD_RUNNING : THREAD_ENDING;
     }
-    if (this_thread.stage == THREAD_ENDING)
-        return NULL;
-    if (!this_thread.heaps[temperature])
-        this_thread.heaps[temperature] = mi_heap_new();
-    return this_thread.heaps[temperature];
+    return this_thread.stage == THREAD_RUNNING;
+}
+
+/* Counts `bytes` of small blocks as handed out. */
+static mi_heap_t *thread_heap(enum ramet_temperature temperature, bool is_small, size_t bytes)
+{
+    struct thread_heaps *heaps = &this_thread.heaps[temperature];
+    if (!heaps->ordinary)
+        heaps->ordinary = mi_heap_new();
+    if (!is_small || !heaps->ordinary)
+        return heaps->ordinary;
+    if (!heaps->huge && (heaps->unreviewed += bytes) >= REVIEW_BYTES) {
+        heaps->unreviewed = 0;
+        heaps->huge = ramet_promote_heap(heaps->ordinary, temperature);
+    }
+    return heaps->huge ? heaps->huge : heaps->ordinary;
 }
 
 mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temperature,
                            size_t size)
 {
-    bool is_placed = families[family].is_on && temperature != RAMET_KIND_NEITHER;
-    mi_heap_t *heap = is_placed ? thread_heap(temperature) : NULL;
+    bool is_small = size <= RAMET_SMALL_BLOCK;
+    mi_heap_t *heap = NULL;
+    if (families[family].is_on && temperature != RAMET_KIND_NEITHER && thread_is_running())
+        heap = thread_heap(temperature, is_small, wants_statistics ? size : REVIEW_BYTES);
     if (wants_statistics) {
         __atomic_fetch_add(&statistics[temperature].allocations, 1, __ATOMIC_RELAXED);
         __atomic_fetch_add(&statistics[temperature].bytes, size, __ATOMIC_RELAXED);
         __atomic_fetch_add(&statistics[temperature].placed_bytes, heap ? size : 0,
                            __ATOMIC_RELAXED);
-    } else if (heap) {
-        ramet_ready_heaps[family][temperature] = heap;
+    } else if (is_small) {
+        ramet_ready_heaps[family][temperature] = (struct ramet_ready_heap){heap, REVIEW_BYTES};
     }
     return heap;
 }

@@ -14,7 +14,10 @@
 #pragma weak mi_heap_malloc_aligned
 #pragma weak mi_heap_calloc
 #pragma weak mi_heap_realloc
+#pragma weak mi_heap_new_in_arena
+#pragma weak mi_heap_visit_blocks
 #pragma weak mi_is_in_heap_region
+#pragma weak mi_manage_os_memory_ex
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,8 +29,17 @@ enum ramet_temperature { RAMET_KIND_COLD, RAMET_KIND_NEITHER, RAMET_KIND_HOT, RA
 /* The program may replace operator new and keep malloc, so each has its own switch. */
 enum ramet_family { RAMET_FAMILY_MALLOC, RAMET_FAMILY_NEW, RAMET_FAMILIES };
 
-/* This thread's heaps, where they are ready and nothing has to be counted. */
-extern __thread mi_heap_t *ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
+/* Larger blocks have pages of their own, which the program may never touch. */
+#define RAMET_SMALL_BLOCK 4096
+
+/* This thread's heaps for small blocks, and the bytes that may go there before the next look. */
+extern __thread struct ramet_ready_heap {
+    mi_heap_t *heap;
+    size_t allowance;
+} ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
+
+/* A heap on huge pages, if `heap` has grown enough to fill them; otherwise null. */
+mi_heap_t *ramet_promote_heap(mi_heap_t *heap, enum ramet_temperature temperature);
 
 mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temperature,
                            size_t size);
@@ -56,8 +68,11 @@ static inline mi_heap_t *ramet_heap(enum ramet_family family, unsigned char hint
     enum ramet_temperature temperature = hint < RAMET_NEITHER ? RAMET_KIND_COLD
                                          : hint < 240         ? RAMET_KIND_NEITHER
                                                               : RAMET_KIND_HOT;
-    mi_heap_t *heap = ramet_ready_heaps[family][temperature];
-    return heap ? heap : ramet_find_heap(family, temperature, size);
+    struct ramet_ready_heap *ready = &ramet_ready_heaps[family][temperature];
+    if (size > RAMET_SMALL_BLOCK || size >= ready->allowance)
+        return ramet_find_heap(family, temperature, size);
+    ready->allowance -= size;
+    return ready->heap;
 }
 
 #endif

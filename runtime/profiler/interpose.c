@@ -4,7 +4,6 @@
 #include "profiler.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 static void *next_free, *next_realloc;
 

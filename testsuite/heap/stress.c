@@ -15,7 +15,11 @@
 #define CALL(function, hint, ...) ((void)(hint), function(__VA_ARGS__))
 #endif
 
+#ifdef LARGE /* enough for heaps to move to huge pages */
+enum { WAVES = 4, THREADS = 8, STEPS = 100000, SLOTS = 1 << 20 };
+#else
 enum { WAVES = 6, THREADS = 16, STEPS = 3000, SLOTS = 512 };
+#endif
 
 static unsigned char *slots[SLOTS];
 static pthread_key_t key;

@@ -1,5 +1,7 @@
 """libramet: where hinted blocks go, and when it leaves them to the program's allocator."""
 
+from pathlib import Path
+
 import pytest
 from heap import INCLUDE, PRELUDE, RUNTIME, STRESS
 from toolchain import PREFIX, pkg_config
@@ -138,6 +140,46 @@ def test_hinted_functions_behave_as_the_plain_ones(tools, allocator):
     tools.run("./a.out")
 
 
+def test_only_heaps_full_of_small_blocks_move_to_huge_pages(tools):
+    source = """
+        #include <mimalloc.h>
+        #include <pthread.h>
+        int is_huge(void *block) {
+            char line[256];
+            size_t start, end, inside = 0;
+            FILE *maps = fopen("/proc/self/smaps", "r");
+            while (fgets(line, sizeof line, maps) && !(inside && strstr(line, "VmFlags")))
+                if (sscanf(line, "%zx-%zx", &start, &end) == 2)
+                    inside = start <= (size_t)block && (size_t)block < end;
+            fclose(maps);
+            return mi_is_in_heap_region(block) ? !!strstr(line, " hg") : -1;
+        }
+        void *fill(void *list) {
+            for (int i = 0; i < 100000; i++) {
+                free(ramet_malloc(64, RAMET_COLD));
+                list = memcpy(ramet_malloc(64, RAMET_HOT), &list, sizeof list);
+            }
+            printf("%d%d%d ", is_huge(list), is_huge(ramet_malloc(64, RAMET_COLD)),
+                   is_huge(ramet_malloc(50000, RAMET_HOT)));
+            return list;
+        }
+        int main(void) {
+            for (int i = 0; i < 3; i++) {
+                pthread_t thread;
+                void **list, **next;
+                pthread_create(&thread, 0, fill, 0);
+                for (pthread_join(thread, (void **)&list); list; list = next)
+                    next = *list, free(list);
+            }
+        }
+    """
+    if not Path("/sys/kernel/mm/transparent_hugepage").exists():
+        pytest.skip("the kernel has no transparent huge pages")
+    build(tools, source, "-pthread", *libraries())
+    assert tools.run("./a.out").stdout == "100 " * 3
+    assert tools.run("prlimit", "--as=2000000000", "./a.out").stdout == "000 " * 3
+
+
 def test_a_plain_new_that_fails_still_throws(tools):
     source = """
         int main() {
@@ -168,8 +210,9 @@ def test_a_loaded_library_gives_blocks_to_its_hosts_free(tools, host_flags):
     assert ("are in effect" in tools.run("./a.out", env=STATISTICS).stderr) == bool(host_flags)
 
 
-def test_threads_with_remote_frees_and_forks(tools):
-    tools.compile("-O2", "-DHINTED", INCLUDE, STRESS, "-pthread", *libraries())
+@pytest.mark.parametrize("size", ["-DSMALL", "-DLARGE"])
+def test_threads_with_remote_frees_and_forks(tools, size):
+    tools.compile("-O2", size, "-DHINTED", INCLUDE, STRESS, "-pthread", *libraries())
     tools.run("./a.out")
     assert "are in effect" in tools.run("./a.out", env=STATISTICS).stderr
 
