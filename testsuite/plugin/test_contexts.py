@@ -369,7 +369,7 @@ def test_a_bad_profile_gets_one_error(program, text, cause):
     if text is not None:
         program.tools.write("profile", text)
     result = program.write("app.c", TWO_CONTEXTS).compile(check=False)
-    (message,) = [line for line in result.stderr.splitlines() if "ramet" in line]
+    (message,) = [line for line in result.stderr.splitlines() if "ramet:" in line]
     assert result.returncode != 0
     assert "error: ramet: cannot use the profile" in message
     assert cause in message

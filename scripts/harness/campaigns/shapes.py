@@ -34,12 +34,14 @@ def many_functions(size: int) -> str:
 
 
 def deep_chain(size: int) -> str:
-    head = NOINLINE + " unsigned f{}(struct s *p, unsigned x)"
-    lines = [f"{head.format(0)} {{ p->count++; return x / p->divisor; }}"]
-    lines += [f"{head.format(i)} {{ return f{i - 1}(p, x + 1) + 1; }}" for i in range(1, size)]
+    head = NOINLINE + " unsigned f{}(struct s *p, unsigned x, unsigned d)"
+    lines = [f"{head.format(0)} {{ p->count++; return x / p->divisor / d; }}"]
+    lines += [
+        f"{head.format(i)} {{ return f{i - 1}(p, x + x / d, d) + 1; }}" for i in range(1, size)
+    ]
     call = f"f{size - 1}"
     return program(
-        lines, ["struct s a = {3, 0}, b = {5, 0};", f"x = {call}(&a, x) + {call}(&b, x);"]
+        lines, ["struct s a = {3, 0}, b = {5, 0};", f"x = {call}(&a, x, 7) + {call}(&b, x, 9);"]
     )
 
 
