@@ -14,4 +14,7 @@ subdir('analyses')
 subdir('plugin')
 subdir('runtime')
 subdir('tools')
-subdir('testsuite')
+subdir('integration')
+if not meson.is_subproject()
+  subdir('testsuite')
+endif

@@ -2,6 +2,7 @@
 #include "allocators.h"
 
 #include "../runtime/profiler/abi.h"
+#include "wrappers.h"
 
 namespace
 {
@@ -95,20 +96,19 @@ bool fits(const gcall *call, const allocator &kind)
                                : POINTER_TYPE_P(result);
 }
 
-/* The hinted form must not call itself, when the program defines it in terms of the plain one. */
-bool is_hinted_form(tree function)
-{
-    const char *name = linkage_name(DECL_ORIGIN(function));
-    return (!strncmp(name, "ramet_", strlen("ramet_")) && index_of(name + strlen("ramet_")) >= 0) ||
-           (!strncmp(name, "_Zn", strlen("_Zn")) && strstr(name, "12__hot_cold_t"));
-}
-
 } // namespace
 
 const char *linkage_name(tree declaration)
 {
     const char *name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(declaration));
     return name + (name[0] == '*');
+}
+
+bool is_hinted_form(tree function)
+{
+    const char *name = linkage_name(DECL_ORIGIN(function));
+    return (!strncmp(name, "ramet_", strlen("ramet_")) && index_of(name + strlen("ramet_")) >= 0) ||
+           (!strncmp(name, "_Zn", strlen("_Zn")) && strstr(name, "12__hot_cold_t"));
 }
 
 int allocator_index(tree declaration)
@@ -150,9 +150,15 @@ bool fits_some_allocator(const gcall *call)
 
 void hint_allocation(gcall *call, tree allocator, unsigned char hint)
 {
-    if (!allocation_fits(call, allocator) || is_hinted_form(current_function_decl))
+    /* The hinted form must not call itself, when the program defines it by the plain one. */
+    if (is_hinted_form(current_function_decl))
         return;
-    tree hinted = hinted_form(allocators[allocator_index(allocator)]);
+    tree hinted = is_wrapper(allocator) ? hinted_wrapper(allocator)
+                  : allocation_fits(call, allocator)
+                      ? hinted_form(allocators[allocator_index(allocator)])
+                      : NULL_TREE;
+    if (!hinted)
+        return;
     auto_vec<tree> arguments;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++)
         arguments.safe_push(gimple_call_arg(call, i));

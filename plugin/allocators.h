@@ -20,6 +20,9 @@ bool fits_some_allocator(const gcall *call);
  * result and exception edges.  A call that does not fit is left alone. */
 void hint_allocation(gcall *call, tree allocator, unsigned char hint);
 
+/* It is ramet_malloc, a hinted operator new or one of their kin. */
+bool is_hinted_form(tree function);
+
 /* Its place in RAMET_ALLOCATORS, or -1 unless is_allocator holds. */
 int allocator_index(tree declaration);
 

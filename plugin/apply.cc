@@ -8,6 +8,7 @@
 #include "dumps.h"
 #include "edit.h"
 #include "quiet_clones.h"
+#include "record.h"
 #include "rewrite.h"
 #include "thunks.h"
 
@@ -24,7 +25,7 @@ public:
 
     void make_clones();
     void split_profile_counts();
-    void give_remarks();
+    void give_remarks(const char *pass_name);
     void edit_versions();
 
 private:
@@ -35,6 +36,7 @@ private:
 
     std::map<uint32_t, profile_count> taken; /* by its clones, from each function */
 
+    location_t locate(const remark &note) const;
     void edit(const version &wanted, cgraph_node *node);
     void number_statements(uint32_t function);
     std::vector<gimple *> find(uint32_t statement) const;
@@ -72,20 +74,27 @@ void plan_writer::split_profile_counts()
     }
 }
 
-void plan_writer::give_remarks()
+location_t plan_writer::locate(const remark &note) const
 {
+    location_t location = UNKNOWN_LOCATION;
+    if (note.statement != NO_ID)
+        location = gimple_location(symbols.statements(note.function)[note.statement]);
+    if (LOCATION_LOCUS(location) == UNKNOWN_LOCATION)
+        location = DECL_SOURCE_LOCATION(symbols.function(note.function)->decl);
+    return location;
+}
+
+void plan_writer::give_remarks(const char *pass_name)
+{
+    record_plan(changes, pass_name, symbols.spelling(), nodes,
+                [&](const remark &note) { return locate(note); });
     if (!dump_enabled_p())
         return;
     EACH (note, changes.remarks) {
-        location_t location = UNKNOWN_LOCATION;
-        if (note->statement != NO_ID)
-            location = gimple_location(symbols.statements(note->function)[note->statement]);
-        if (LOCATION_LOCUS(location) == UNKNOWN_LOCATION)
-            location = DECL_SOURCE_LOCATION(symbols.function(note->function)->decl);
         bool is_named = note->version != NO_ID;
         dump_printf_loc(
             note->kind == REMARK_DONE ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,
-            dump_user_location_t::from_location_t(location), "ramet: %s%s%s\n",
+            dump_user_location_t::from_location_t(locate(*note)), "ramet: %s%s%s\n",
             is_named ? nodes[note->version]->asm_name() : "", is_named ? ": " : "", note->text);
     }
 }
@@ -232,7 +241,7 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
 
     plan_writer writer(symbols, changes);
     writer.make_clones();
-    writer.give_remarks();
+    writer.give_remarks(pass_name);
     writer.split_profile_counts();
     writer.edit_versions();
     return changes.versions.count ? TODO_remove_functions : 0;

@@ -5,7 +5,9 @@
 #include "contexts_unit.h"
 #include "dumps.h"
 #include "pass.h"
+#include "record.h"
 #include "thunks.h"
+#include "wrappers.h"
 
 extern "C" {
 #include "contexts/contexts.h"
@@ -79,12 +81,13 @@ unsigned run_contexts()
         return 0;
 
     std::unique_ptr<arena, decltype(&arena_destroy)> memory(arena_create(), arena_destroy);
+    uint64_t *keys = options.record ? record_context_keys(memory.get(), trained.get()) : nullptr;
+    cut_at_wrappers(*trained);
     program symbols;
     unit code = describe_unit(symbols, memory.get());
     names spelling = symbols.spelling();
-    bool wants_remarks = dump_enabled_p() || (options.dumps & DUMP_PLAN);
     context_settings settings = {options.growth, options.changes_left,
-                                 wants_remarks ? &spelling : nullptr};
+                                 wants_remarks() ? &spelling : nullptr};
     std::unique_ptr<context_result, decltype(&context_result_destroy)> result(
         contexts_plan(trained.get(), &code, &settings), context_result_destroy);
 
@@ -93,6 +96,7 @@ unsigned run_contexts()
         warning_at(UNKNOWN_LOCATION, 0, "ramet: no hints are given, because of a bug in Ramet: %s",
                    result->failure);
     write_dumps(*result, spelling);
+    add_record([&](FILE *out) { record_write_deliveries(result.get(), keys, out); });
     add_thunk_routes(symbols, result->plan);
     return apply_plan(symbols, result->plan, "contexts");
 }

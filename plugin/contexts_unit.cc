@@ -2,6 +2,7 @@
 
 #include "allocators.h"
 #include "frames.h"
+#include "wrappers.h"
 
 namespace
 {
@@ -43,7 +44,7 @@ unit_call_vector read_calls(void *owner, uint32_t function, arena *memory)
         call.callee = callee ? symbols.callee_id(callee) : NO_ID;
         if (callee && call.callee == NO_ID)
             continue;
-        call.is_allocation = callee && is_allocator(callee);
+        call.is_allocation = callee && (is_allocator(callee) || is_wrapper(callee));
         call.is_tail = is_tail_call(site.call);
         for (const source_frame &frame : site.frames)
             PUSH(memory, call.frames,
@@ -64,7 +65,8 @@ const char *find_obstacle(void *owner, uint32_t function)
 
 uint32_t find_allocator_id(void *owner, const char *name)
 {
-    tree allocator = find_allocator(name);
+    tree allocator = find_wrapper(name);
+    allocator = allocator ? allocator : find_allocator(name);
     return allocator ? static_cast<program *>(owner)->function_id(allocator) : NO_ID;
 }
 

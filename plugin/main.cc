@@ -1,9 +1,12 @@
 /* The plugin's entry point: checks the compiler, reads the arguments and registers the passes. */
 #include "gcc.h"
 
+#include "attributes.h"
 #include "contexts.h"
+#include "dependencies.h"
 #include "frames.h"
 #include "instrument.h"
+#include "link_checks.h"
 #include "options.h"
 #include "pass.h"
 #include "plugin-version.h"
@@ -36,10 +39,13 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *argumen
     const char *name = arguments->base_name;
     static plugin_info information = {RAMET_VERSION, options_help};
     register_callback(name, PLUGIN_INFO, nullptr, &information);
+    register_attributes(name);
+    register_dependencies(name);
     register_quiet_clones(name);
     register_frame_names(name);
     register_instrumentation(name);
     register_contexts(name);
     add_ipa_pass(name, "ramet-specialize", run_specialize_pass);
+    register_link_checks(name);
     return 0;
 }

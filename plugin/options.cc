@@ -8,6 +8,7 @@ const char options_help[] =
     "    profile-generate[=DIR]  instrument; each process adds a file to DIR (ramet-profile)\n"
     "    profile-use=PATH        optimize with a profile, or a directory of them\n"
     "    growth=PERCENT          the code growth budget (30), or growth=unlimited\n"
+    "    record                  keep what was done and missed in the output, for ramet report\n"
     "    dump=KIND[,KIND]        regions, ssa, liveness, constants, contexts, plan, all; dot\n"
     "    dump-allocation=NAME    dump only the contexts that allocate in this function\n"
     "    stress                  for testing: clone wherever a value is known\n"
@@ -73,6 +74,7 @@ const argument_syntax syntax[] = {
          options.dumps |= DUMP_CONTEXTS;
          return value && *value;
      }},
+    {"record", "record", [](const char *value) { return options.record = !value; }},
     {"stress", "stress", [](const char *value) { return options.stress = !value; }},
     {"check", "check", [](const char *value) { return options.check = !value; }},
     {"limit", "limit=N",

@@ -25,6 +25,7 @@ struct ramet_options {
     double growth = DEFAULT_GROWTH; /* as a share of the unit's size; infinite if unlimited */
     unsigned dumps = 0;             /* a set of ramet_dump */
     const char *dump_allocation = nullptr; /* context dumps show only this function's */
+    bool record = false;
     bool stress = false;
     bool check = false;
     uint32_t changes_left = UINT32_MAX; /* what remains of limit=N; the passes share it */
@@ -35,5 +36,11 @@ extern const char options_help[];
 
 /* Fills `options`.  A bad argument gets an error and false. */
 bool options_parse(const plugin_name_args &arguments);
+
+/* Someone will read a plan's remarks, so those on misses are worth making. */
+inline bool wants_remarks()
+{
+    return dump_enabled_p() || (options.dumps & DUMP_PLAN) || options.record;
+}
 
 #endif

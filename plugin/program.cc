@@ -7,8 +7,9 @@ program::program()
     cgraph_node *node;
     FOR_EACH_DEFINED_FUNCTION (node)
         functions.push_back(node);
-    std::stable_sort(functions.begin(), functions.end(),
-                     [](const cgraph_node *a, const cgraph_node *b) { return a->order < b->order; });
+    std::stable_sort(
+        functions.begin(), functions.end(),
+        [](const cgraph_node *a, const cgraph_node *b) { return a->order < b->order; });
     for (uint32_t id = 0; id < functions.size(); id++)
         ids.put(functions[id]->decl, id);
 }
@@ -43,8 +44,8 @@ uint32_t program::global_id(tree variable_or_string)
     if (TREE_CODE(variable_or_string) == STRING_CST) {
         /* Equal literals are one global, so that their users share a clone. */
         tree type = TREE_TYPE(variable_or_string);
-        std::string key = std::to_string(int_size_in_bytes(type)) + "/" +
-                          std::to_string(TYPE_ALIGN(type)) + "/";
+        std::string key =
+            std::to_string(int_size_in_bytes(type)) + "/" + std::to_string(TYPE_ALIGN(type)) + "/";
         key.append(TREE_STRING_POINTER(variable_or_string), TREE_STRING_LENGTH(variable_or_string));
         id = string_ids.emplace(key, id).first->second;
     }
@@ -116,6 +117,8 @@ bool is_trusted(cgraph_node *node)
 const char *clone_obstacle(cgraph_node *node)
 {
     tree declaration = node->decl;
+    if (has_attribute(node, "ramet_no_specialize"))
+        return "it is marked RAMET_NO_SPECIALIZE";
     if (has_attribute(node, "noipa") || has_attribute(node, "noclone"))
         return "it is marked noclone or noipa";
     if (!is_readable(node))

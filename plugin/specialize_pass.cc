@@ -39,8 +39,7 @@ static unsigned run_round(specialize_progress &progress)
 
     plan changes = {};
     changes.arena = lifted.module.arena;
-    specialize_options wanted = {options.growth, options.stress,
-                                 dump_enabled_p() || (options.dumps & DUMP_PLAN)};
+    specialize_options wanted = {options.growth, options.stress, wants_remarks()};
     specialize(&lifted.module, &wanted, &progress, &changes);
     std::string name =
         progress.rounds > 1 ? "specialize-" + std::to_string(progress.rounds) : "specialize";

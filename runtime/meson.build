@@ -21,7 +21,7 @@ profiler = static_library('ramet-profile',
 
 # Shared by default, so that all the instrumented modules of a process have one profiler.  Its
 # destructors for threads and for exit must outlive the module that loaded it.
-shared_library('ramet-profile', 'profiler/interpose.c', link_whole: profiler,
+shared_profiler = shared_library('ramet-profile', 'profiler/interpose.c', link_whole: profiler,
   dependencies: [dependency('threads'), dependency('dl')], link_args: ['-Wl,-z,nodelete'],
   soversion: 0, override_options: runtime_options, install: true)
 

@@ -8,6 +8,26 @@
 #define RAMET_NEITHER 128
 #define RAMET_HOT 254
 
+/* Marks for functions.  They vanish when the plugin is not loaded.
+ *
+ * RAMET_SPECIALIZE       Copy it for the constants that it is called with, even if the estimated
+ *                        gain is small.  The growth budget still holds.
+ * RAMET_NO_SPECIALIZE    Never copy it.
+ * RAMET_WRAPPER(hinted)  It allocates for its callers.  `hinted` does the same, but takes a hint as
+ *                        a last `unsigned char`; callers in other units may be sent to it. */
+#if defined __has_attribute
+#if __has_attribute(__ramet_specialize__)
+#define RAMET_SPECIALIZE __attribute__((__ramet_specialize__))
+#define RAMET_NO_SPECIALIZE __attribute__((__ramet_no_specialize__))
+#define RAMET_WRAPPER(hinted) __attribute__((__ramet_wrapper__(hinted)))
+#endif
+#endif
+#ifndef RAMET_SPECIALIZE
+#define RAMET_SPECIALIZE
+#define RAMET_NO_SPECIALIZE
+#define RAMET_WRAPPER(hinted)
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -7,6 +7,7 @@
 int command_show(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_opt(int argc, char **argv);
+int command_report(int argc, char **argv);
 
 /* Prints "ramet: MESSAGE" on standard error. */
 void print_error(const char *format, ...) __attribute__((format(printf, 1, 2)));

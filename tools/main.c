@@ -15,6 +15,7 @@ static const struct command {
     {"show", command_show, "list a profile's heaviest contexts, or print folded stacks"},
     {"merge", command_merge, "combine profiles into one file"},
     {"opt", command_opt, "run the analyses on text IR"},
+    {"report", command_report, "write an HTML page on a build and its profile"},
 };
 
 #define COMMAND_COUNT (sizeof commands / sizeof *commands)

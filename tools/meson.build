@@ -1,6 +1,10 @@
-executable('ramet',
+subdir('report')
+
+tool = executable('ramet',
   'main.c',
   'merge.c',
   'opt.c',
   'show.c',
+  report_sources,
+  include_directories: report_include,
   dependencies: analyses, install: true)

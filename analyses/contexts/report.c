@@ -1,6 +1,7 @@
 #include "contexts/report.h"
 
 #include "contexts/match.h"
+#include "plan/remedy.h"
 #include "support/quote.h"
 
 #include <inttypes.h>
@@ -47,27 +48,29 @@ void print_context_stack(const struct profile *profile, uint32_t context, uint32
         fputs(" < ...", out);
 }
 
-static void print_reason(const struct context_result *result, const struct path *path,
-                         enum context_outcome outcome, const struct names *names, FILE *out)
+/* Returns the words that decide what would help. */
+static const char *print_reason(const struct context_result *result, const struct path *path,
+                                enum context_outcome outcome, const struct names *names, FILE *out)
 {
     const struct context_graph *graph = result->graph;
     uint32_t outermost = graph->calls.items[path->steps[path->length - 1].call].function;
     if (outcome == OUTCOME_OVER_BUDGET) {
-        fputs("the growth budget or the limit on changes is spent", out);
-        return;
+        const char *reason = "the growth budget or the limit on changes is spent";
+        fputs(reason, out);
+        return reason;
     }
     fputs("only the callers of ", out);
     print_name(out, names->function(names->owner, outermost));
     fputs(" set it apart, and ", out);
+    const char *reason = "their calls cannot be redirected";
     if (outcome == OUTCOME_NEEDS_LTO)
-        fputs("they are outside this unit; it needs -flto", out);
+        reason = "they are outside this unit; it needs -flto";
     else if (outcome == OUTCOME_STALE)
-        fputs("they have changed since the profile was made", out);
+        reason = "they have changed since the profile was made";
     else if (outcome == OUTCOME_OBSTACLE)
-        fprintf(out, "that cannot be cloned because %s",
-                graph->functions.items[outermost].obstacle);
-    else
-        fputs("their calls cannot be redirected", out);
+        reason = graph->functions.items[outermost].obstacle;
+    fprintf(out, outcome == OUTCOME_OBSTACLE ? "that cannot be cloned because %s" : "%s", reason);
+    return reason;
 }
 
 static void report_miss(struct context_result *result, const struct path *path,
@@ -81,9 +84,10 @@ static void report_miss(struct context_result *result, const struct path *path,
         xmalloc_failed(BUFSIZ);
     fprintf(out, "no hint for the %s context ", temperature_name(context->temperature));
     print_context_stack(result->profile, context->id, REMARK_FRAMES, out);
-    fprintf(out,
-            " (%" PRIu64 " bytes): ", result->profile->contexts.items[context->id].counts.bytes);
-    print_reason(result, path, result->deliveries[context->id].outcome, names, out);
+    uint64_t bytes = result->profile->contexts.items[context->id].counts.bytes;
+    fprintf(out, " (%" PRIu64 " bytes): ", bytes);
+    const char *reason =
+        print_reason(result, path, result->deliveries[context->id].outcome, names, out);
     fclose(out);
 
     const struct graph_call *allocation = &result->graph->calls.items[path->steps[0].call];
@@ -92,7 +96,9 @@ static void report_miss(struct context_result *result, const struct path *path,
                          .function = allocation->function,
                          .statement = allocation->first->statement,
                          .version = NO_ID,
-                         .text = arena_copy(result->arena, text, size + 1)});
+                         .text = arena_copy(result->arena, text, size + 1),
+                         .benefit = (double)bytes,
+                         .remedy = remedy_for(reason)});
     free(text);
 }
 

@@ -1,1 +1,1 @@
-analyses_sources += files('growth.c', 'limit.c', 'print.c')
+analyses_sources += files('growth.c', 'limit.c', 'print.c', 'remedy.c')

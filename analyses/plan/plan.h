@@ -73,8 +73,10 @@ struct remark {
     uint32_t statement; /* or NO_ID for the function as a whole */
     uint32_t version;   /* the version that this announces, or NO_ID; it is named before `text` */
     const char *text;
-    double benefit; /* estimated instructions saved, or lost by a miss; 0 if not estimated */
-    uint32_t size;  /* estimated instructions in the clone; 0 if not estimated */
+    double benefit;     /* estimated instructions saved or missed, or bytes without a hint; or 0 */
+    uint32_t size;      /* estimated instructions in the clone; 0 if not estimated */
+    double calls;       /* over the whole run, each with that benefit; 0 if not estimated */
+    const char *remedy; /* what would unlock a miss, or null */
 };
 
 struct plan {

@@ -1,1 +1,2 @@
-analyses_sources += files('classify.c', 'load.c', 'profile.c', 'read.c', 'write.c')
+analyses_sources += files('classify.c', 'inputs.c', 'load.c', 'profile.c', 'read.c', 'wrappers.c',
+  'write.c')

@@ -1,4 +1,5 @@
 /* Puts the specializer's decisions into words. */
+#include "plan/remedy.h"
 #include "solver/transfer.h"
 #include "specialize/candidate.h"
 #include "support/quote.h"
@@ -137,26 +138,27 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
                             version->unrolls.count > 1 ? "s" : "");
     PUSH(plan->arena, plan->remarks,
          {REMARK_DONE, version->function, NO_ID, candidate->version, text, candidate->benefit,
-          (uint32_t)candidate->size});
+          (uint32_t)candidate->size, candidate->heat, NULL});
 }
 
-static void add_miss(struct specializer *specializer, uint32_t function, uint32_t statement,
-                     const char *text, const struct candidate *missed)
+/* Returns the remark, for its estimates; null if the function has too many. */
+static struct remark *add_miss(struct specializer *specializer, uint32_t function,
+                               uint32_t statement, const char *text, const char *reason)
 {
     struct plan *plan = specializer->plan;
     /* Several versions of a function tend to miss the same thing. */
     struct function_state *state = &specializer->functions[function];
     EACH (index, state->misses) {
-        const struct remark *earlier = &plan->remarks.items[*index];
+        struct remark *earlier = &plan->remarks.items[*index];
         if (earlier->statement == statement && !strcmp(earlier->text, text))
-            return;
+            return earlier;
     }
     if (state->misses.count == MISSES_PER_FUNCTION)
-        return;
+        return NULL;
     PUSH(specializer->arena, state->misses, plan->remarks.count);
     PUSH(plan->arena, plan->remarks,
-         {REMARK_MISSED, function, statement, NO_ID, text, missed ? missed->benefit : 0,
-          missed ? (uint32_t)missed->size : 0});
+         {REMARK_MISSED, function, statement, NO_ID, text, .remedy = remedy_for(reason)});
+    return &LAST(plan->remarks);
 }
 
 static void explain_link(struct specializer *specializer, const struct candidate *caller,
@@ -174,14 +176,20 @@ static void explain_link(struct specializer *specializer, const struct candidate
             function->is_small ? "it is optimized for size" : specializer->solver.limit_met[callee];
     else if (!reason)
         reason = missed->refusal ? missed->refusal : "too little of its time would be saved";
-    if (reason)
-        add_miss(specializer, caller->context->function,
-                 ir_at(candidate_function(specializer, caller), link->instruction)->statement,
-                 arena_format(specializer->plan->arena, "did not specialize %s for %s, because %s",
-                              function_name(specializer, callee),
-                              describe_key(specializer, missed ? missed->context : link->context),
-                              reason),
-                 missed);
+    if (!reason)
+        return;
+    struct remark *miss = add_miss(
+        specializer, caller->context->function,
+        ir_at(candidate_function(specializer, caller), link->instruction)->statement,
+        arena_format(specializer->plan->arena, "did not specialize %s for %s, because %s",
+                     function_name(specializer, callee),
+                     describe_key(specializer, missed ? missed->context : link->context), reason),
+        reason);
+    if (miss && missed) {
+        miss->benefit = missed->benefit;
+        miss->size = (uint32_t)missed->size;
+        miss->calls += caller->heat * link->frequency;
+    }
 }
 
 /* A callee that is defined here, but that the solver could not enter. */
@@ -199,7 +207,7 @@ static void explain_unentered(struct specializer *specializer, const struct solu
         add_miss(specializer, solution->context->function, site->statement,
                  arena_format(specializer->plan->arena, "did not specialize %s, because %s",
                               function_name(specializer, target.symbol), obstacle),
-                 NULL);
+                 obstacle);
 }
 
 /* An object that reaches a known callee too late: the remark goes where it escaped. */
@@ -224,8 +232,26 @@ static void explain_escapes(struct specializer *specializer, const struct soluti
                          name ? name : "an object",
                          function_name(specializer, solution->context->function),
                          function_name(specializer, solution->calls[id]->callee)),
-            NULL);
+            "escapes");
     }
+}
+
+/* A request that no call gave a chance has no other remark. */
+static void explain_request(struct specializer *specializer, uint32_t function)
+{
+    EACH (candidate, specializer->candidates)
+        if (*candidate && (*candidate)->context->function == function &&
+            !final_candidate(*candidate)->is_root)
+            return;
+    const struct ir_function *requested = specializer->module->functions.items[function];
+    const char *reason = requested->obstacle   ? requested->obstacle
+                         : requested->is_small ? "it is optimized for size"
+                                               : "no call passes it a constant that it uses";
+    add_miss(specializer, function, NO_ID,
+             arena_format(specializer->plan->arena,
+                          "did not specialize %s as requested, because %s",
+                          function_name(specializer, function), reason),
+             reason);
 }
 
 void explain_misses(struct specializer *specializer, const struct candidate *candidate)
@@ -250,5 +276,7 @@ void explain_misses(struct specializer *specializer, const struct candidate *can
                  arena_format(
                      specializer->plan->arena, "some calls of %s were left unknown, because %s",
                      function_name(specializer, function), specializer->solver.limit_met[function]),
-                 NULL);
+                 specializer->solver.limit_met[function]);
+    if (candidate->is_root && candidate_function(specializer, candidate)->is_requested)
+        explain_request(specializer, function);
 }

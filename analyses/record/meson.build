@@ -1,0 +1,1 @@
+analyses_sources += files('read.c', 'write.c')
