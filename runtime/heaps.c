@@ -24,6 +24,11 @@ extern void *__dso_handle __attribute__((visibility("hidden")));
 /* How many bytes of small blocks a heap hands out between looks at its size. */
 #define REVIEW_BYTES ((size_t)1 << 20)
 
+/* What a thread leaves behind goes to whichever heap next needs room, so temperatures mix, and free
+ * blocks lie where they are not wanted.  Past both limits, new threads get no heaps. */
+#define MOST_ENDED_THREADS 32
+#define MOST_ORPHANED_BYTES (UINT64_C(128) << 20)
+
 __thread struct ramet_ready_heap ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
 
 static __thread struct {
@@ -32,7 +37,7 @@ static __thread struct {
         mi_heap_t *huge; /* takes over the small blocks once there are many */
         size_t unreviewed;
     } heaps[RAMET_KINDS];
-    enum { THREAD_NEW, THREAD_RUNNING, THREAD_ENDING } stage;
+    enum { THREAD_NEW, THREAD_RUNNING, THREAD_UNPLACED } stage;
 } this_thread;
 
 /* Constructors set these before the program's own code runs. */
@@ -42,6 +47,8 @@ static struct {
 } families[RAMET_FAMILIES];
 static pthread_key_t exit_key;
 static bool wants_statistics;
+
+static uint64_t ended_threads, orphaned_bytes;
 
 static struct {
     uint64_t allocations, bytes, placed_bytes;
@@ -53,17 +60,47 @@ static struct {
 static void end_thread(void *unused)
 {
     (void)unused;
-    this_thread.stage = THREAD_ENDING;
+    this_thread.stage = THREAD_UNPLACED;
     memset((void *)ramet_ready_heaps, 0, sizeof ramet_ready_heaps);
+}
+
+static bool add_live_bytes(const mi_heap_t *heap, const mi_heap_area_t *area, void *block,
+                           size_t block_size, void *sum)
+{
+    (void)heap;
+    (void)block;
+    if (block_size <= RAMET_SMALL_BLOCK)
+        *(uint64_t *)sum += area->used * block_size;
+    return true;
+}
+
+static void count_orphans_and_end_thread(void *unused)
+{
+    uint64_t bytes = 0;
+    for (int kind = 0; kind < RAMET_KINDS && this_thread.stage == THREAD_RUNNING; kind++) {
+        if (this_thread.heaps[kind].ordinary)
+            mi_heap_visit_blocks(this_thread.heaps[kind].ordinary, false, add_live_bytes, &bytes);
+        if (this_thread.heaps[kind].huge)
+            mi_heap_visit_blocks(this_thread.heaps[kind].huge, false, add_live_bytes, &bytes);
+    }
+    __atomic_fetch_add(&orphaned_bytes, bytes, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&ended_threads, 1, __ATOMIC_RELAXED);
+    end_thread(unused);
+}
+
+static bool start_thread(void)
+{
+    if (__atomic_load_n(&ended_threads, __ATOMIC_RELAXED) >= MOST_ENDED_THREADS &&
+        __atomic_load_n(&orphaned_bytes, __ATOMIC_RELAXED) >= MOST_ORPHANED_BYTES)
+        return false;
+    return pthread_setspecific(exit_key, &this_thread) == 0 &&
+           __cxa_thread_atexit_impl(count_orphans_and_end_thread, NULL, &__dso_handle) == 0;
 }
 
 static bool thread_is_running(void)
 {
-    if (this_thread.stage == THREAD_NEW) {
-        bool is_watched = pthread_setspecific(exit_key, &this_thread) == 0 &&
-                          __cxa_thread_atexit_impl(end_thread, NULL, &__dso_handle) == 0;
-        this_thread.stage = is_watched ? THREAD_RUNNING : THREAD_ENDING;
-    }
+    if (this_thread.stage == THREAD_NEW)
+        this_thread.stage = start_thread() ? THREAD_RUNNING : THREAD_UNPLACED;
     return this_thread.stage == THREAD_RUNNING;
 }
 

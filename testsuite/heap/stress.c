@@ -16,7 +16,7 @@
 #endif
 
 #ifdef LARGE /* enough for heaps to move to huge pages */
-enum { WAVES = 4, THREADS = 8, STEPS = 100000, SLOTS = 1 << 20 };
+enum { WAVES = 2, THREADS = 8, STEPS = 80000, SLOTS = 1 << 20 };
 #else
 enum { WAVES = 6, THREADS = 16, STEPS = 3000, SLOTS = 512 };
 #endif

@@ -180,6 +180,19 @@ def test_only_heaps_full_of_small_blocks_move_to_huge_pages(tools):
     assert tools.run("prlimit", "--as=2000000000", "./a.out").stdout == "000 " * 3
 
 
+def test_hints_stop_for_new_threads_once_many_have_left_their_blocks_behind(tools):
+    source = """
+        #include <pthread.h>
+        void *leave(void *unused) { for (int i = 0; i < 1024; i++) keep(ramet_malloc(4096, RAMET_COLD)); }
+        int main(void) {
+            pthread_t thread;
+            for (int i = 0; i < 40; i++) pthread_create(&thread, 0, leave, 0), pthread_join(thread, 0);
+        }
+    """
+    build(tools, source, "-pthread", *libraries())
+    assert f"{32 << 22} bytes placed apart" in tools.run("./a.out", env=STATISTICS).stderr
+
+
 def test_a_plain_new_that_fails_still_throws(tools):
     source = """
         int main() {
