@@ -61,6 +61,16 @@ static uint32_t count_repeats(struct matcher *matcher)
     return most;
 }
 
+/* Counts in a small table, to spare most stacks a cache miss for each frame. */
+static bool may_be_folded(id_vector stack)
+{
+    uint8_t counts[512] = {0};
+    EACH (frame, stack)
+        if (++counts[*frame % sizeof counts] == PROFILE_RECURSION_LEVELS)
+            return true;
+    return false;
+}
+
 static void clear_repeats(struct matcher *matcher)
 {
     EACH (frame, matcher->stack)
@@ -84,6 +94,8 @@ static void match_context(struct matcher *matcher, uint32_t id)
          (struct graph_context){id, context->temperature, (float)context->counts.allocations + 1,
                                 context_bytes(context)});
 
+    if (!may_be_folded(matcher->stack))
+        return;
     uint32_t repeats = count_repeats(matcher);
     clear_repeats(matcher);
     if (repeats >= PROFILE_RECURSION_LEVELS)

@@ -13,6 +13,9 @@
 
 #define EARLY_FRAMES 16
 
+/* Room is made in advance for this many bytes of a file, which may yet be refused. */
+#define MOST_EXPECTED (32U << 20)
+
 /* Open addressing over ids.  Keeping the hashes spares a probe its visit to the item, which makes
  * this about three times as fast as libiberty's table of pointers. */
 struct id_table {
@@ -60,12 +63,16 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
-static void grow_table(struct id_table *table)
+/* Leaves more than `least` slots. */
+static void grow_table(struct id_table *table, uint32_t least)
 {
     struct id_table old = *table;
-    table->size = old.size ? larger_capacity(old.size, old.size) : 256;
-    table->slots = xcalloc(table->size, sizeof *table->slots);
+    for (table->size = 256; table->size <= least;)
+        table->size = larger_capacity(table->size, 0);
+    /* Not calloc: a fresh page that is read before it is written faults twice. */
+    table->slots = xmalloc(table->size * sizeof *table->slots);
     prefer_huge_pages(table->slots, table->size * sizeof *table->slots);
+    memset(table->slots, 0, table->size * sizeof *table->slots);
     for (uint32_t i = 0; i < old.size; i++) {
         if (!old.slots[i].hash)
             continue;
@@ -85,7 +92,7 @@ static inline uint32_t find_or_enter(const struct profile *profile, struct id_ta
                                      uint32_t fresh)
 {
     if (table->used >= table->size / 4 * 3)
-        grow_table(table);
+        grow_table(table, table->size);
     uint32_t hash = (uint32_t)mix(full_hash, 0) | 1U << 31;
     for (uint32_t at = hash;; at++) {
         struct id_slot *slot = &table->slots[at & (table->size - 1)];
@@ -110,11 +117,15 @@ struct profile *profile_create(void)
 
 void profile_expect(struct profile *profile, uint32_t file_size)
 {
+    file_size = file_size < MOST_EXPECTED ? file_size : MOST_EXPECTED;
     /* Generous guesses: pages that stay untouched cost nothing, and growing would split huge ones.
      */
     RESERVE(profile->frames, file_size / 256);
     RESERVE(profile->stacks, file_size / 16);
     RESERVE(profile->contexts, file_size / 256);
+    RESERVE(profile->functions, file_size / 512);
+    grow_table(&profile->index->functions, file_size / 256);
+    grow_table(&profile->index->stacks, file_size / 128);
 }
 
 void profile_destroy(struct profile *profile)
