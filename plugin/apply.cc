@@ -7,6 +7,7 @@
 #include "constants.h"
 #include "dumps.h"
 #include "edit.h"
+#include "fallback.h"
 #include "quiet_clones.h"
 #include "record.h"
 #include "rewrite.h"
@@ -42,7 +43,8 @@ private:
     std::vector<gimple *> find(uint32_t statement) const;
     void assume(tree name, value known) const;
     void follow_routes(gcall *call, const call_edit &wanted) const;
-    bool translate_guards(const gcall *call, const route &way, std::vector<equality> &tests) const;
+    void follow_entry_routes(const call_edit &wanted) const;
+    bool add_checks(const version &wanted, body_edit &body);
     void unroll(const version &wanted, body_edit &body);
 };
 
@@ -139,19 +141,38 @@ void plan_writer::assume(tree name, value known) const
             assume_constant(name, constant);
 }
 
-bool plan_writer::translate_guards(const gcall *call, const route &way,
-                                   std::vector<equality> &tests) const
+bool translate_guards(const guard_scope &scope, const route &way, test_list &tests)
 {
-    EACH (test, way.guards) {
-        tree subject = test->subject == GUARD_CALLEE ? gimple_call_fn(call)
-                                                     : gimple_call_arg(call, test->argument);
-        if (TREE_CODE(subject) == OBJ_TYPE_REF)
-            subject = OBJ_TYPE_REF_EXPR(subject);
-        tree expected = constant_of(symbols, test->value, TREE_TYPE(subject));
-        if (!expected || !is_gimple_val(subject))
-            return false;
-        tests.emplace_back(unshare_expr(subject), expected);
+    EACH (test, way.guards)
+        tests.push_back(translate_guard(scope, *test));
+    return !std::count(tests.begin(), tests.end(), nullptr);
+}
+
+/* Each goes in ahead of those before it. */
+void plan_writer::follow_entry_routes(const call_edit &wanted) const
+{
+    guard_scope scope = scope_of_entry(symbols);
+    for (uint32_t i = wanted.routes.count; i-- > 0;) {
+        const route &way = wanted.routes.items[i];
+        test_list tests;
+        if (translate_guards(scope, way, tests))
+            forward_entry(scope, tests, nodes[way.version], way.probability);
     }
+}
+
+bool plan_writer::add_checks(const version &wanted, body_edit &body)
+{
+    std::vector<placed_check> checks;
+    EACH (check, wanted.checks) {
+        if (find(check->statement).empty())
+            return false;
+        for (gimple *statement : find(check->statement))
+            checks.push_back({statement, check});
+    }
+    if (!add_fallback(symbols, checks))
+        return false;
+    body.repair();
+    number_statements(wanted.function);
     return true;
 }
 
@@ -160,9 +181,10 @@ void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
     EACH (way, wanted.routes) {
         cgraph_node *callee =
             way->version == NO_ID ? symbols.function(way->function) : nodes[way->version];
-        std::vector<equality> tests;
+        test_list tests;
         /* Later routes may rely on this one's guards having failed. */
-        if (!translate_guards(call, *way, tests) || (!way->hint && !call_fits(call, callee)))
+        if ((!way->hint && !call_fits(call, callee)) ||
+            !translate_guards(scope_of_call(symbols, call), *way, tests))
             return;
         gcall *routed = tests.empty() ? call : copy_call_under_guard(call, tests, way->probability);
         if (way->hint) {
@@ -204,6 +226,10 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     body_edit body(node);
     number_statements(wanted.function);
 
+    /* Without its checks, a guarded clone is only right as a plain copy. */
+    if (wanted.checks.count && !add_checks(wanted, body))
+        return;
+
     auto parameter_name = [&](uint32_t position) {
         return ssa_default_def(cfun, chain_index(int(position), DECL_ARGUMENTS(node->decl)));
     };
@@ -216,9 +242,12 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     EACH (fold, wanted.folds)
         for (gimple *statement : find(fold->position))
             assume(gimple_get_lhs(statement), fold->value);
-    EACH (call, wanted.calls)
+    EACH (call, wanted.calls) {
+        if (call->statement == NO_ID)
+            follow_entry_routes(*call);
         for (gimple *statement : find(call->statement))
             follow_routes(as_a<gcall *>(statement), *call);
+    }
     if (wanted.unrolls.count)
         unroll(wanted, body);
 

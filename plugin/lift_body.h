@@ -56,6 +56,7 @@ private:
 
     /* lift_statements.cc */
     void lift_statement(gimple *source);
+    uint32_t classify(uint32_t id, access_class access);
     void lift_opaque(gimple *source);
     bool lift_assignment(gassign *assignment);
     uint32_t lift_operation(tree_code code, scalar_type type, const operand_list &operands);

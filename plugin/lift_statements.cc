@@ -2,6 +2,8 @@
  * instruction, which captures every object that the statement mentions. */
 #include "lift_body.h"
 
+#include "alias.h"
+#include "attr-fnspec.h"
 #include "gimple-walk.h"
 
 static bool is_in_memory(tree expression)
@@ -43,6 +45,51 @@ static bool is_plain(tree reference)
            (!bit_field_bytes(reference) || is_scalar(TREE_TYPE(reference)));
 }
 
+/* Strict aliasing tells no more than this apart, and less for unions and may_alias types. */
+static access_class class_of(tree reference)
+{
+    tree type = TREE_TYPE(reference);
+    if (!flag_strict_aliasing || !is_scalar(type) || bit_field_bytes(reference) ||
+        !get_alias_set(reference) || get_alias_set(reference) != get_alias_set(type))
+        return ACCESS_ANY;
+    scalar_type scalar = lift_type(type);
+    if (scalar.kind == IR_POINTER)
+        return ACCESS_POINTER;
+    if (scalar.kind == IR_FLOAT)
+        return scalar.bits == 32 ? ACCESS_F32 : ACCESS_F64;
+    return scalar.bits == 16   ? ACCESS_I16
+           : scalar.bits == 32 ? ACCESS_I32
+           : scalar.bits == 64 ? ACCESS_I64
+                               : ACCESS_ANY;
+}
+
+/* All that a statement may write, if we do not look into it. */
+static access_class written_by(gimple *statement)
+{
+    tree result = gimple_get_lhs(statement);
+    if (gimple_has_volatile_ops(statement) || (result && TREE_CODE(result) != SSA_NAME))
+        return ACCESS_ANY;
+    gcall *call = dyn_cast<gcall *>(statement);
+    if (!call)
+        return is_gimple_assign(statement) ? ACCESS_NONE : ACCESS_ANY;
+    int flags = gimple_call_flags(call);
+    if ((flags & (ECF_CONST | ECF_PURE)) && !(flags & ECF_LOOPING_CONST_OR_PURE) &&
+        (flags & ECF_NOTHROW))
+        return ACCESS_NONE;
+    attr_fnspec effects = gimple_call_fnspec(call);
+    bool sets_only_errno = gimple_call_builtin_p(call, BUILT_IN_NORMAL) && effects.known_p() &&
+                           !effects.global_memory_written_p() && !effects.global_memory_read_p();
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+        sets_only_errno &= SCALAR_FLOAT_TYPE_P(TREE_TYPE(gimple_call_arg(call, i)));
+    return sets_only_errno && TYPE_PRECISION(integer_type_node) == 32 ? ACCESS_I32 : ACCESS_ANY;
+}
+
+uint32_t body_lifter::classify(uint32_t id, access_class access)
+{
+    ir_at(target, id)->access = access;
+    return id;
+}
+
 void body_lifter::lift_opaque(gimple *source)
 {
     struct mentions {
@@ -68,10 +115,11 @@ void body_lifter::lift_opaque(gimple *source)
             operands.push_back(operand(name));
     for (tree variable : found.variables)
         operands.push_back(variable_address(variable));
-    emit(OP_OPAQUE, no_type, operands);
+    classify(emit(OP_OPAQUE, no_type, operands), written_by(source));
     for (tree name : found.names)
         if (SSA_NAME_DEF_STMT(name) == source)
-            define(name, emit_implicit(OP_OPAQUE, lift_type(TREE_TYPE(name)), {}));
+            define(name,
+                   classify(emit_implicit(OP_OPAQUE, lift_type(TREE_TYPE(name)), {}), ACCESS_NONE));
 }
 
 static ir_opcode integer_opcode(tree_code code)
@@ -162,7 +210,8 @@ uint32_t body_lifter::lift_load(tree reference)
     if (int64_t bytes = bit_field_bytes(reference))
         return emit(OP_COMPUTE, type, {emit(OP_LOAD, {IR_OTHER, 0}, {pointer}, bytes)});
     int64_t size = int_size_in_bytes(TREE_TYPE(reference));
-    return emit(OP_LOAD, type, {pointer}, size > 0 ? size : INT32_MAX);
+    return classify(emit(OP_LOAD, type, {pointer}, size > 0 ? size : INT32_MAX),
+                    class_of(reference));
 }
 
 /* A store to some bits may read and write back all of this, which GCC takes for one location. */
@@ -200,7 +249,8 @@ void body_lifter::lift_store(tree reference, tree source)
         emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});
     } else if (is_scalar(type)) {
         int64_t size = int_size_in_bytes(type);
-        emit(OP_STORE, no_type, {pointer, operand(source)}, size > 0 ? size : INT32_MAX);
+        classify(emit(OP_STORE, no_type, {pointer, operand(source)}, size > 0 ? size : INT32_MAX),
+                 class_of(reference));
     } else {
         emit(OP_MOVE, no_type, {pointer, address(source, true), size_of(type)});
     }
@@ -396,7 +446,8 @@ bool body_lifter::lift_call(gcall *call)
         emit_implicit(OP_OPAQUE, no_type, {address(result, true)});
         result = NULL_TREE;
     }
-    uint32_t id = emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands);
+    uint32_t id = classify(emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands),
+                           written_by(call));
     define(result, id);
     if (result && is_stored)
         emit_implicit(OP_MOVE, no_type, {address(result, true), id, size_of(TREE_TYPE(result))});

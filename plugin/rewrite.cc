@@ -3,49 +3,13 @@
 #include "builtins.h"
 #include "cfgloopmanip.h"
 #include "constants.h"
+#include "guards.h"
 #include "options.h"
 #include "tree-into-ssa.h"
 #include "tree-ssa-loop-manip.h"
 
 namespace
 {
-
-/* Floats are compared by their bits: 0.0 must differ from -0.0, and a NaN must equal itself. */
-tree build_equality(gimple_seq *code, equality test)
-{
-    if (tree bits = float_bits_type(TREE_TYPE(test.first))) {
-        test.first = gimple_build(code, VIEW_CONVERT_EXPR, bits, test.first);
-        test.second = gimple_build(code, VIEW_CONVERT_EXPR, bits, test.second);
-    }
-    test.second = gimple_convert(code, TREE_TYPE(test.first), test.second);
-    return gimple_build(code, EQ_EXPR, boolean_type_node, test.first, test.second);
-}
-
-/* Ends `from`, which has one successor, with a test, and returns the new block that is entered
- * if the test gives `outcome`. */
-basic_block branch_off(basic_block from, const std::vector<equality> &tests, bool outcome,
-                       profile_probability probability)
-{
-    gimple_seq code = nullptr;
-    tree all = boolean_true_node;
-    for (const equality &test : tests)
-        all =
-            gimple_build(&code, BIT_AND_EXPR, boolean_type_node, all, build_equality(&code, test));
-    gimple_seq_add_stmt(&code, gimple_build_cond(outcome ? NE_EXPR : EQ_EXPR, all,
-                                                 boolean_false_node, NULL_TREE, NULL_TREE));
-    gimple_stmt_iterator end = gsi_last_bb(from);
-    gsi_insert_seq_after(&end, code, GSI_NEW_STMT);
-
-    edge onward = single_succ_edge(from);
-    onward->flags = EDGE_FALSE_VALUE;
-    onward->probability = probability.invert();
-    basic_block aside = create_empty_bb(from);
-    make_edge(from, aside, EDGE_TRUE_VALUE)->probability = probability;
-    aside->count = from->count.apply_probability(probability);
-    if (current_loops)
-        add_bb_to_loop(aside, from->loop_father);
-    return aside;
-}
 
 /* An empty block that runs as soon as `name` has its value; null if it never does. */
 basic_block block_after_definition(tree name)
@@ -64,8 +28,11 @@ basic_block block_after_definition(tree name)
 void trap_unless_equal(tree name, tree constant)
 {
     if (basic_block block = block_after_definition(name)) {
-        basic_block trap =
-            branch_off(block, {{name, constant}}, false, profile_probability::never());
+        basic_block trap = create_empty_bb(block);
+        trap->count = profile_count::zero();
+        add_bb_to_loop(trap, block->loop_father);
+        test_on_edge(single_succ_edge(block), {same_bits(name, constant)}, trap,
+                     profile_probability::always());
         gimple_stmt_iterator start = gsi_start_bb(trap);
         gsi_insert_after(&start, gimple_build_call(builtin_decl_explicit(BUILT_IN_TRAP), 0),
                          GSI_NEW_STMT);
@@ -90,13 +57,6 @@ vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
     tree text = build_string(int(strlen(constraint)) + 1, constraint);
     vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text), operand));
     return list;
-}
-
-void copy_phi_arguments(edge from, edge to)
-{
-    for (gphi_iterator at = gsi_start_phis(from->dest); !gsi_end_p(at); gsi_next(&at))
-        add_phi_arg(at.phi(), PHI_ARG_DEF_FROM_EDGE(at.phi(), from), to,
-                    gimple_phi_arg_location_from_edge(at.phi(), from));
 }
 
 /* Until after the IPA passes, a handler's label is kept in its region, which a copy would share. */
@@ -153,56 +113,6 @@ void hide_value(tree name)
                                          nullptr, nullptr);
     SSA_NAME_DEF_STMT(hidden) = barrier;
     gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), barrier);
-}
-
-gcall *copy_call_under_guard(gcall *call, const std::vector<equality> &tests, double probability)
-{
-    /* Leave the call alone in its block, with an empty one to test in before it. */
-    gimple_stmt_iterator before = gsi_for_stmt(call);
-    gsi_prev(&before);
-    edge entry = gsi_end_p(before) ? split_block_after_labels(gimple_bb(call))
-                                   : split_block(gimple_bb(call), gsi_stmt(before));
-    basic_block test = split_edge(entry);
-    basic_block usual = gimple_bb(call);
-    if (!stmt_ends_bb_p(call))
-        split_block(usual, call);
-    edge onward = find_fallthru_edge(usual->succs);
-    basic_block join = onward ? split_edge(onward) : nullptr;
-
-    basic_block guarded = branch_off(
-        test, tests, true,
-        profile_probability::guessed_always().apply_scale(1 + int(probability * 998), 1000));
-    usual->count -= guarded->count;
-
-    gcall *copy = as_a<gcall *>(gimple_copy(call));
-    if (gimple_vdef(copy))
-        gimple_set_vdef(copy, gimple_vop(cfun));
-    gimple_stmt_iterator start = gsi_start_bb(guarded);
-    gsi_insert_after(&start, copy, GSI_NEW_STMT);
-    maybe_duplicate_eh_stmt(copy, call);
-
-    edge successor;
-    edge_iterator successors;
-    FOR_EACH_EDGE (successor, successors, usual->succs) {
-        edge twin = make_edge(guarded, successor->dest, successor->flags);
-        twin->probability = successor->probability;
-        copy_phi_arguments(successor, twin);
-    }
-
-    tree result = gimple_call_lhs(call);
-    if (result && TREE_CODE(result) == SSA_NAME) {
-        gimple_call_set_lhs(copy, copy_ssa_name(result));
-        if (join) {
-            gimple_call_set_lhs(call, copy_ssa_name(result));
-            gphi *merged = create_phi_node(result, join);
-            for (gcall *way : {call, copy})
-                add_phi_arg(merged, gimple_call_lhs(way), find_edge(gimple_bb(way), join),
-                            UNKNOWN_LOCATION);
-        }
-    }
-    update_stmt(call);
-    update_stmt(copy);
-    return copy;
 }
 
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops)

@@ -13,12 +13,6 @@ void hide_value(tree name);
 
 void declare_restrict(tree parameter_name);
 
-/* A pair of operands that must have the same bits. */
-using equality = std::pair<tree, tree>;
-
-/* Turns the call into `if (all equal) copy; else call;` and returns the copy. */
-gcall *copy_call_under_guard(gcall *call, const std::vector<equality> &tests, double probability);
-
 /* Puts `trips` copies of each loop's body ahead of it.  That is right for any trip count, and
  * constant propagation then removes a loop that is no longer reached. */
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops);

@@ -24,9 +24,9 @@ static void add_routes(program &symbols, arena *memory, call_edit &call)
                 ->call_for_symbol_and_aliases(collect_thunks, &thunks, true);
         for (cgraph_node *thunk : thunks) {
             way.guards = {};
-            PUSH(
-                memory, way.guards,
-                {GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, symbols.function_id(thunk->decl), 0)});
+            PUSH(memory, way.guards,
+                 guard_equal(GUARD_CALLEE, 0,
+                             value_make(VALUE_FUNCTION, symbols.function_id(thunk->decl), 0)));
             PUSH(memory, call.routes, way);
         }
     }

@@ -70,7 +70,7 @@ static void collect_routes(struct writer *writer, uint32_t id, const struct slot
         return;
     if (call->is_indirect)
         PUSH(writer->plan->arena, route.guards,
-             (struct guard){GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, call->callee, 0)});
+             guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, call->callee, 0)));
     for (const struct unit_call *twin = call->first; twin; twin = twin->twin)
         PUSH(writer->arena, writer->routes, (struct pending_route){twin->statement, route});
 }

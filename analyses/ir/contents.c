@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-const struct contents contents_unknown = {false, NO_ID, NO_ID, 0, NULL};
-const struct contents contents_escaped = {true, NO_ID, NO_ID, 0, NULL};
+const struct contents contents_unknown = {false, false, NO_ID, NO_ID, 0, NULL};
+const struct contents contents_escaped = {true, false, NO_ID, NO_ID, 0, NULL};
 
 /* Facts in order; those past the limit are forgotten. */
 struct builder {
@@ -79,10 +79,11 @@ static void add_window(struct builder *builder, const struct contents *contents,
 static const struct contents *finish(struct arena *arena, const struct builder *builder,
                                      const struct contents *before)
 {
-    struct contents built = {false, NO_ID, NO_ID, builder->count, builder->facts};
+    struct contents built = {false, before->is_frozen, NO_ID,
+                             NO_ID, builder->count,    builder->facts};
     if (contents_equal(&built, before))
         return before;
-    if (!builder->count)
+    if (!builder->count && !built.is_frozen)
         return &contents_unknown;
     built.facts = arena_copy(arena, builder->facts, builder->count * sizeof *builder->facts);
     return arena_copy(arena, &built, sizeof built);
@@ -100,7 +101,7 @@ const struct contents *contents_make(struct arena *arena, struct fact *facts, ui
     if (!count)
         return &contents_unknown;
     qsort(facts, count, sizeof *facts, compare_facts);
-    struct contents made = {false, NO_ID, NO_ID, 0, facts};
+    struct contents made = {false, false, NO_ID, NO_ID, 0, facts};
     for (uint32_t i = 0; i < count; i++)
         if (!made.count || facts[made.count - 1].range.end <= facts[i].range.start)
             facts[made.count++] = facts[i];
@@ -110,8 +111,29 @@ const struct contents *contents_make(struct arena *arena, struct fact *facts, ui
 const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
                                        uint32_t function, uint32_t statement)
 {
-    struct contents escaped = {true, function, statement, 0, NULL};
-    return contents->is_escaped ? contents : arena_copy(arena, &escaped, sizeof escaped);
+    struct contents escaped = {true, false, function, statement, 0, NULL};
+    return contents->is_escaped || contents->is_frozen
+               ? contents
+               : arena_copy(arena, &escaped, sizeof escaped);
+}
+
+static const struct contents *with_frost(struct arena *arena, const struct contents *contents,
+                                         bool is_frozen)
+{
+    struct contents changed = *contents;
+    changed.is_frozen = is_frozen;
+    return contents->is_frozen == is_frozen ? contents
+                                            : arena_copy(arena, &changed, sizeof changed);
+}
+
+const struct contents *contents_freeze(struct arena *arena, const struct contents *contents)
+{
+    return with_frost(arena, contents, true);
+}
+
+const struct contents *contents_thaw(struct arena *arena, const struct contents *contents)
+{
+    return with_frost(arena, contents, false);
 }
 
 struct value contents_read(const struct contents *contents, struct range range)
@@ -128,7 +150,8 @@ const struct contents *contents_move(struct arena *arena, const struct contents 
                                      struct range range, const struct contents *source,
                                      int64_t distance)
 {
-    if (contents->is_escaped || range.start >= range.end || (!contents->count && !source->count))
+    if (contents->is_escaped || contents->is_frozen || range.start >= range.end ||
+        (!contents->count && !source->count))
         return contents;
     struct builder builder;
     builder.count = 0;
@@ -142,7 +165,7 @@ const struct contents *contents_write(struct arena *arena, const struct contents
                                       struct range range, struct value value)
 {
     struct fact fact = {range, value};
-    struct contents written = {false, NO_ID, NO_ID, value_is_constant(value), &fact};
+    struct contents written = {false, false, NO_ID, NO_ID, value_is_constant(value), &fact};
     if (written.count && range.start < range.end)
         fact = fact_make(range, value);
     return contents_move(arena, contents, range, &written, 0);
@@ -176,7 +199,7 @@ bool contents_equal(const struct contents *a, const struct contents *b)
 {
     if (a == b || !a || !b)
         return a == b;
-    if (a->is_escaped != b->is_escaped || a->count != b->count)
+    if (a->is_escaped != b->is_escaped || a->is_frozen != b->is_frozen || a->count != b->count)
         return false;
     for (uint32_t i = 0; i < a->count; i++)
         if (a->facts[i].range.start != b->facts[i].range.start ||

@@ -27,6 +27,9 @@ struct fact {
 struct contents {
     /* Pointers that we do not follow may reach the object, so nothing about it is ever known. */
     bool is_escaped;
+    /* The object is not private, but a guard has tested these facts and checks keep them true.  No
+     * operation changes them. */
+    bool is_frozen;
     uint32_t escape_function, escape_statement; /* where that began, or NO_ID */
     uint32_t count;
     const struct fact *facts; /* in order, and apart */
@@ -63,6 +66,9 @@ const struct contents *contents_make(struct arena *arena, struct fact *facts, ui
 const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
                                        uint32_t function, uint32_t statement);
 
+const struct contents *contents_freeze(struct arena *arena, const struct contents *contents);
+const struct contents *contents_thaw(struct arena *arena, const struct contents *contents);
+
 /* The value of exactly these bytes, or unknown. */
 struct value contents_read(const struct contents *contents, struct range range);
 
@@ -75,7 +81,8 @@ const struct contents *contents_move(struct arena *arena, const struct contents 
                                      struct range range, const struct contents *source,
                                      int64_t distance);
 
-/* What both agree on.  Null, which means that nothing is defined yet, agrees with everything. */
+/* What both agree on, frozen if the first is.  Null, which means that nothing is defined yet,
+ * agrees with everything. */
 const struct contents *contents_meet(struct arena *arena, const struct contents *a,
                                      const struct contents *b);
 

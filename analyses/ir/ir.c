@@ -4,6 +4,9 @@
 #define SYNTAX(enumerator, spelling, operand_count) {spelling, operand_count},
 const struct ir_opcode_syntax ir_opcode_syntax[OP_COUNT] = {IR_OPCODES(SYNTAX)};
 
+const char *const access_class_names[] = {"any", "i16", "i32",     "i64",
+                                          "f32", "f64", "pointer", "none"};
+
 struct ir_function *ir_add_function(struct ir_module *module, const char *name)
 {
     struct ir_function *function = NEW(module->arena, struct ir_function);

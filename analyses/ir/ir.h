@@ -14,6 +14,28 @@ struct scalar_type {
     uint8_t bits; /* 1 to 64; 0 for void and other */
 };
 
+/* The kinds of scalar that the language keeps from overlapping.  For a call that cannot be entered,
+ * or an opaque instruction, this is all that it writes; "any" then includes freeing memory and
+ * synchronizing with other threads. */
+enum access_class {
+    ACCESS_ANY,
+    ACCESS_I16,
+    ACCESS_I32,
+    ACCESS_I64,
+    ACCESS_F32,
+    ACCESS_F64,
+    ACCESS_POINTER,
+    ACCESS_NONE
+};
+
+extern const char *const access_class_names[ACCESS_NONE + 1];
+
+/* Each set has a bit for each class. */
+static inline bool access_classes_conflict(unsigned a, unsigned b)
+{
+    return a && b && ((a & b) || ((a | b) & 1U << ACCESS_ANY));
+}
+
 #define IR_ANY_COUNT (-1)
 
 /* X(enumerator, spelling, operand count) */
@@ -73,6 +95,7 @@ extern const struct ir_opcode_syntax ir_opcode_syntax[OP_COUNT];
 struct ir_instruction {
     enum ir_opcode opcode;
     struct scalar_type type;
+    uint8_t access;     /* an access_class */
     bool is_implicit;   /* it spells out part of another statement, and costs nothing */
     uint32_t region;    /* NO_ID for a constant, which may be used anywhere */
     uint32_t statement; /* the number by which a plan names it, or NO_ID */

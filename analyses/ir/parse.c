@@ -135,6 +135,15 @@ static uint32_t parse_operand(struct parser *parser)
     return ir_add_constant(parser->module, parser->function, type, fold_wrap(value, type));
 }
 
+static uint8_t parse_class(struct tokens *tokens)
+{
+    for (unsigned access = ACCESS_ANY; access <= ACCESS_NONE; access++)
+        if (tokens_accept(tokens, access_class_names[access]))
+            return (uint8_t)access;
+    tokens_fail(tokens, "expected an access class, such as i32 or none");
+    return ACCESS_ANY;
+}
+
 static bool parse_attribute(struct tokens *tokens, struct ir_instruction *instruction)
 {
     if (tokens_accept(tokens, "size"))
@@ -143,6 +152,8 @@ static bool parse_attribute(struct tokens *tokens, struct ir_instruction *instru
         instruction->count = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
     else if (tokens_accept(tokens, "at"))
         instruction->statement = (uint32_t)tokens_bounded(tokens, 0, NO_ID - 1);
+    else if (tokens_accept(tokens, "class"))
+        instruction->access = parse_class(tokens);
     else if (tokens_accept(tokens, "implicit"))
         instruction->is_implicit = true;
     else

@@ -33,7 +33,7 @@ void ir_print_contents(const struct ir_module *module, const struct contents *co
         return;
     }
     struct names names = ir_names(module);
-    fputc('{', out);
+    fputs(contents->is_frozen ? "guarded {" : "{", out);
     for (uint32_t i = 0; i < contents->count; i++) {
         const struct fact *fact = &contents->facts[i];
         fprintf(out, "%s%" PRId64 ":%" PRId64 " = ", i ? ", " : "", fact->range.start,
@@ -79,6 +79,8 @@ static void print_instruction(const struct printer *printer, uint32_t id, FILE *
         fprintf(out, " size %u", instruction->size);
     if (instruction->opcode == OP_ELEMENT && instruction->count)
         fprintf(out, " count %u", instruction->count);
+    if (instruction->access)
+        fprintf(out, " class %s", access_class_names[instruction->access]);
     if (instruction->is_implicit)
         fputs(" implicit", out);
     if (instruction->statement != NO_ID)

@@ -10,27 +10,50 @@
 
 #include <stdio.h>
 
-enum guard_subject { GUARD_CALLEE, GUARD_ARGUMENT };
+enum guard_subject { GUARD_CALLEE, GUARD_ARGUMENT, GUARD_FIELD, GUARD_GLOBAL };
 
-/* A run-time test that the called pointer, or one argument, equals `value`. */
+enum relation {
+    RELATION_EQUAL,
+    RELATION_UNEQUAL,
+    RELATION_LESS,
+    RELATION_AT_MOST,
+    RELATION_GREATER,
+    RELATION_AT_LEAST
+};
+
+/* A run-time test of the called pointer, an argument, or an integer in memory. */
 struct guard {
     enum guard_subject subject;
-    uint32_t argument;
+    uint32_t argument; /* the one that is tested or that points to the field; or the global */
+    enum relation relation;
     struct value value;
+    uint32_t other_argument; /* compared with in place of `value`, or NO_ID */
+    int64_t offset;
+    uint32_t size;
+    bool is_signed;
 };
+
+typedef VECTOR(struct guard) guard_vector;
+
+static inline struct guard guard_equal(enum guard_subject subject, uint32_t argument,
+                                       struct value value)
+{
+    struct guard guard = {subject, argument, RELATION_EQUAL, value, NO_ID, 0, 0, false};
+    return guard;
+}
 
 /* One way for a call to go, taken if all of its guards hold. */
 struct route {
-    VECTOR(struct guard) guards;
-    uint32_t function;  /* the callee */
-    uint32_t version;   /* which of the plan's clones of it, or NO_ID for the original */
-    uint8_t hint;       /* if not 0, `function` is an allocator: call its hinted form */
-    double probability; /* of being taken once it is tried */
+    guard_vector guards; /* in order: one may read what only those before it make safe */
+    uint32_t function;   /* the callee */
+    uint32_t version;    /* which of the plan's clones of it, or NO_ID for the original */
+    uint8_t hint;        /* if not 0, `function` is an allocator: call its hinted form */
+    double probability;  /* of being taken once it is tried */
 };
 
 /* Routes are tried in order.  Unless the last has no guards, the old call remains after them. */
 struct call_edit {
-    uint32_t statement;
+    uint32_t statement; /* or NO_ID: the function passes its own calls on, on entry */
     VECTOR(struct route) routes;
 };
 
@@ -45,6 +68,20 @@ struct unroll_edit {
     uint32_t statement;
     uint32_t trips;
     bool keeps_outer_scalar; /* the loop around it is not to be vectorized as a whole */
+};
+
+enum check_kind {
+    CHECK_OVERLAP, /* before a store: that its address misses the fields */
+    CHECK_RELOAD,  /* after the statement: that they are unchanged */
+    CHECK_GIVE_UP, /* after it they cannot even be read */
+};
+
+/* The statement may change fields that the version assumes.  If the check fails, the call goes on
+ * in a generic copy of the body. */
+struct check_edit {
+    uint32_t statement;
+    enum check_kind kind;
+    guard_vector fields;
 };
 
 enum inlining { INLINING_DEFAULT, INLINING_WELCOME, INLINING_NEVER };
@@ -63,6 +100,7 @@ struct version {
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
     VECTOR(struct unroll_edit) unrolls;
+    VECTOR(struct check_edit) checks;
 };
 
 enum remark_kind { REMARK_DONE, REMARK_MISSED };

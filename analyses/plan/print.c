@@ -35,18 +35,41 @@ void value_print(struct value value, const struct names *names, FILE *out)
     }
 }
 
+static void print_guards(const guard_vector *guards, const char *opening, const struct names *names,
+                         FILE *out)
+{
+    static const char *const relations[] = {"=", "!=", "<", "<=", ">", ">="};
+    EACH (guard, *guards) {
+        fputs(guard == guards->items ? opening : "and ", out);
+        if (guard->subject == GUARD_CALLEE)
+            fputs("callee", out);
+        else if (guard->subject == GUARD_GLOBAL)
+            value_print(value_make(VALUE_GLOBAL, guard->argument, 0), names, out);
+        else
+            fprintf(out, "argument %u", guard->argument);
+        if (guard->subject >= GUARD_FIELD)
+            fprintf(out, "[%" PRId64 ":%u]", guard->offset, guard->size);
+        fprintf(out, " %s ", relations[guard->relation]);
+        if (guard->other_argument == NO_ID)
+            value_print(guard->value, names, out);
+        else
+            fprintf(out, "argument %u", guard->other_argument);
+        fputc(' ', out);
+    }
+}
+
+static void print_check(const struct check_edit *check, const struct names *names, FILE *out)
+{
+    static const char *const kinds[] = {"unless it misses ", "unless still ", ""};
+    fputs("  go generic ", out);
+    print_guards(&check->fields, kinds[check->kind], names, out);
+    fprintf(out, "at statement %u\n", check->statement);
+}
+
 static void print_route(const struct route *route, const struct names *names, FILE *out)
 {
     fputs("    ", out);
-    EACH (guard, route->guards) {
-        fputs(guard == route->guards.items ? "if " : "and ", out);
-        if (guard->subject == GUARD_CALLEE)
-            fputs("callee = ", out);
-        else
-            fprintf(out, "argument %u = ", guard->argument);
-        value_print(guard->value, names, out);
-        fputc(' ', out);
-    }
+    print_guards(&route->guards, "if ", names, out);
     if (route->guards.count)
         fprintf(out, "(%.0f%%) ", route->probability * 100);
     fputs("-> ", out);
@@ -89,8 +112,11 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         print_constant("statement", fold, names, out);
     EACH (unroll, version->unrolls)
         fprintf(out, "  unroll the loop at statement %u by %u\n", unroll->statement, unroll->trips);
+    EACH (check, version->checks)
+        print_check(check, names, out);
     EACH (call, version->calls) {
-        fprintf(out, "  call at statement %u\n", call->statement);
+        fprintf(out, call->statement == NO_ID ? "  on entry\n" : "  call at statement %u\n",
+                call->statement);
         EACH (route, call->routes)
             print_route(route, names, out);
     }

@@ -90,7 +90,8 @@ bool context_implies(const struct context *specific, const struct context *gener
     for (uint32_t slot = 0; slot < general->slot_count; slot++) {
         const struct binding *have = &specific->bindings[slot], *need = &general->bindings[slot];
         if ((value_is_constant(need->value) && !value_equal(have->value, need->value)) ||
-            (need->contents && !have->contents))
+            (need->contents &&
+             (!have->contents || have->contents->is_frozen > need->contents->is_frozen)))
             return false;
         for (uint32_t i = 0; need->contents && i < need->contents->count; i++)
             if (!value_equal(contents_read(have->contents, need->contents->facts[i].range),

@@ -8,9 +8,9 @@
  * points. */
 struct binding {
     struct value value; /* a constant, or unknown */
-    /* If not null, the slot leads to a private object that holds these on entry.  During the call,
-     * nothing else reaches the bytes that the callee touches through the slot, unless all only
-     * read them. */
+    /* If not null, what the object holds on entry.  Unless these are frozen, it is private.  During
+     * the call, nothing else reaches the bytes that the callee touches through the slot, unless all
+     * only read them. */
     const struct contents *contents;
 };
 
@@ -29,7 +29,15 @@ struct outcome {
 
 #define OUTCOME_LIMIT 4
 
+/* What a call does to memory that is not private.  Only found in a module with observed values. */
+struct sharing {
+    unsigned writes, frozen_reads; /* sets of access classes */
+    bool is_wild;                  /* it may also free memory, or synchronize with other threads */
+    bool is_speculative;           /* it may outlive its frozen facts, and then do anything */
+};
+
 struct summary {
+    struct sharing sharing;
     struct effect *effects; /* of each slot */
     uint32_t outcome_count; /* 0 if they are not known */
     struct outcome outcomes[OUTCOME_LIMIT];

@@ -1,3 +1,3 @@
 analyses_sources += files(
-  'calls.c', 'context.c', 'cost.c', 'dump.c', 'lanes.c', 'memory.c', 'propagate.c', 'ranges.c', 'solver.c', 'statics.c',
+  'calls.c', 'context.c', 'cost.c', 'dump.c', 'hazards.c', 'lanes.c', 'memory.c', 'propagate.c', 'ranges.c', 'solver.c', 'statics.c',
   'summary.c', 'survey.c', 'unrolling.c')

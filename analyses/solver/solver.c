@@ -60,9 +60,10 @@ struct context *solver_root(struct solver *solver, uint32_t function)
         bindings[slot].value = value_unknown();
     if (body->is_main && !solver->survey.callers[function].count)
         for (uint32_t i = 0; i < statics->count; i++)
-            bindings[body->parameters.count + i].contents =
-                contents_move(solver->arena, &contents_unknown, range_everything(),
-                              ir_initializer(solver->module, statics->items[i]), 0);
+            if (solver->survey.is_owned[statics->items[i]])
+                bindings[body->parameters.count + i].contents =
+                    contents_move(solver->arena, &contents_unknown, range_everything(),
+                                  ir_initializer(solver->module, statics->items[i]), 0);
     return context_intern(&solver->contexts, function, bindings, slot_count);
 }
 
@@ -120,7 +121,15 @@ static bool add_ranges(struct arena *arena, range_set *assumed, const range_set 
 static bool extend_assumption(struct arena *arena, struct context *context,
                               const struct summary *found, bool widens)
 {
-    bool has_grown = false;
+    struct sharing *sharing = &context->summary.sharing;
+    bool has_grown = (found->sharing.writes & ~sharing->writes) ||
+                     (found->sharing.frozen_reads & ~sharing->frozen_reads) ||
+                     found->sharing.is_wild > sharing->is_wild ||
+                     found->sharing.is_speculative > sharing->is_speculative;
+    sharing->writes |= found->sharing.writes;
+    sharing->frozen_reads |= found->sharing.frozen_reads;
+    sharing->is_wild |= found->sharing.is_wild;
+    sharing->is_speculative |= found->sharing.is_speculative;
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         struct effect *assumed = &context->summary.effects[slot];
         const struct effect *effect = &found->effects[slot];

@@ -44,7 +44,8 @@ struct call {
     struct context *context;       /* null if the callee is unknown */
     const struct summary *summary; /* null if it is unknown, or was not needed */
     uint32_t *objects;             /* the private object behind each of the callee's slots */
-    struct value *pointers;        /* and where in it the slot points */
+    unsigned frozen_reads;         /* the classes of what it reads of frozen facts */
+    struct value *pointers;        /* where in its object each slot points */
 };
 
 struct inner_trips {

@@ -12,16 +12,18 @@
 
 #include "solver/solver.h"
 #include "specialize/specialize.h"
+#include "values/guards.h"
 
 /* A live call, or one of the ways into which it is split. */
 struct link {
-    uint32_t instruction;
-    double frequency; /* for each call of the caller */
+    uint32_t instruction; /* NO_ID if the function passes its own call on */
+    double frequency;     /* for each call of the caller */
     struct context *context;
     struct candidate *callee; /* null if it was not evaluated */
     bool is_split;            /* the constants that the call lacks must be tested for */
     bool is_required;         /* the caller relies on this very body being run */
     const struct context *unsplit;
+    const struct probe *probe; /* the tests for observed values; otherwise null */
     id_vector withheld; /* parameters given an address that must not become a constant in them */
     double probability; /* of this way, among those of its call */
 };
@@ -42,6 +44,8 @@ struct candidate {
     VECTOR(struct constant_edit) folds;
     VECTOR(struct unroll_edit) unrolls;
     VECTOR(struct link) links;
+    VECTOR(struct check_edit) checks;
+    bool is_fragile;     /* its frozen facts would seldom last */
     id_vector exclusive; /* the private parameters that GCC gains from knowing about */
 
     bool is_accepted;
@@ -59,7 +63,9 @@ struct function_state {
     float *root_benefit; /* of each call's callee */
     uint32_t evaluated;  /* candidates so far */
     double heat;
-    bool is_live; /* the original is still called */
+    double call_scale;    /* measured calls over the guessed calls of its callers */
+    double generic_share; /* of the calls, what guards will leave to the original */
+    bool is_live;         /* the original is still called */
     candidate_vector accepted;
     struct candidate *plain_copy; /* a clone for no constants, if a caller requires one */
     id_vector misses;             /* among the plan's remarks */
@@ -93,6 +99,7 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
 void specializer_end(struct specializer *specializer);
 
 void find_heat(struct specializer *specializer);
+void weigh_calls(struct specializer *specializer);
 void find_candidates(struct specializer *specializer);
 
 /* Fills in all that is local to the candidate: size, time, folds and unrolls. */
@@ -133,6 +140,11 @@ static inline const struct ir_function *candidate_function(const struct speciali
                                                            const struct candidate *candidate)
 {
     return specializer->module->functions.items[candidate->context->function];
+}
+
+static inline uint32_t link_statement(const struct ir_function *caller, const struct link *link)
+{
+    return link->instruction == NO_ID ? NO_ID : ir_at(caller, link->instruction)->statement;
 }
 
 static inline struct candidate *final_candidate(struct candidate *candidate)

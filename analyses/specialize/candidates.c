@@ -17,6 +17,7 @@
 
 /* Constants behind less than this share of the benefit leave the key, if enough benefit stays. */
 #define NEGLIGIBLE_SHARE 0.01
+#define UNWORTHY_OF_GUARD_SHARE 0.02
 #define RETAINED_SHARE 0.85
 
 #define RECURSION_FACTOR 4
@@ -29,7 +30,8 @@ static struct candidate *evaluate_regardless(struct specializer *specializer,
 struct candidate *link_target(const struct specializer *specializer, const struct link *link)
 {
     struct candidate *target = final_candidate(link->callee);
-    if (!target || target->is_root || (target->is_finished && !target->is_useful) ||
+    if (!target || target->is_root || target->is_fragile ||
+        (target->is_finished && !target->is_useful) ||
         candidate_function(specializer, target)->obstacle)
         return NULL;
     if (!link->is_split)
@@ -44,9 +46,9 @@ double link_gain(const struct specializer *specializer, const struct candidate *
     const struct candidate *target = link_target(specializer, link);
     if (!target || target == caller)
         return 0;
-    double in_root =
-        specializer->functions[caller->context->function].root_benefit[link->instruction];
-    return link->frequency * fmax(target->benefit - (caller->is_root ? 0 : in_root), 0);
+    const float *in_root = specializer->functions[caller->context->function].root_benefit;
+    return link->frequency *
+           fmax(target->benefit - (caller->is_root ? 0 : in_root[link->instruction]), 0);
 }
 
 static struct context *generalize(struct specializer *specializer, const struct solution *solution,
@@ -77,13 +79,46 @@ static bool may_differ_from_root(const struct call *call)
 static void add_link(struct specializer *specializer, const struct solution *solution,
                      struct candidate *caller, struct link link, bool is_promising)
 {
-    if (!link.is_required)
+    if (!link.is_required && !link.probe)
         link.context = generalize(specializer, solution, link.context);
     if (link.is_required)
         link.callee = evaluate_regardless(specializer, link.context);
     else if (is_promising)
         link.callee = evaluate(specializer, link.context);
     PUSH(specializer->arena, caller->links, link);
+}
+
+/* Takes the way's share from the whole call, if it is worth keeping. */
+static void add_way(struct specializer *specializer, const struct solution *solution,
+                    struct candidate *caller, struct link way, struct link *whole)
+{
+    way.is_split = true;
+    way.frequency *= way.probability;
+    add_link(specializer, solution, caller, way, true);
+    if (link_target(specializer, &LAST(caller->links)))
+        whole->frequency = fmax(whole->frequency - way.frequency, 0);
+    else
+        caller->links.count--;
+}
+
+static void add_observed_ways(struct specializer *specializer, const struct solution *solution,
+                              struct candidate *caller, struct link *whole)
+{
+    struct link way = *whole;
+    EACH (site, solution->function->observed) {
+        struct sampled_call tuples[TUPLE_LIMIT];
+        uint32_t count = site->statement == link_statement(solution->function, whole)
+                             ? find_tuples(solution->arena, site, tuples)
+                             : 0;
+        for (uint32_t i = 0; i < count; i++) {
+            struct probe probe = make_probe(&specializer->solver, whole->context, &tuples[i]);
+            way.context = probe.context;
+            way.probe = arena_copy(specializer->arena, &probe, sizeof probe);
+            way.probability = tuples[i].weight;
+            if (way.context)
+                add_way(specializer, solution, caller, way, whole);
+        }
+    }
 }
 
 static void add_links(struct specializer *specializer, const struct solution *solution,
@@ -111,18 +146,16 @@ static void add_links(struct specializer *specializer, const struct solution *so
 
     struct context *ways[WAY_LIMIT];
     uint32_t way_count = whole.is_required ? 0 : split_call(solution, instruction, ways);
+    uint32_t first_link = caller->links.count;
+    struct link way = whole;
     for (uint32_t i = 0; i < way_count; i++) {
-        struct link way = whole;
         way.context = ways[i];
-        way.is_split = true;
         way.probability = 1.0 / way_count;
-        way.frequency *= way.probability;
-        add_link(specializer, solution, caller, way, true);
-        if (link_target(specializer, &LAST(caller->links)))
-            whole.frequency = fmax(whole.frequency - way.frequency, 0);
-        else
-            caller->links.count--;
+        add_way(specializer, solution, caller, way, &whole);
     }
+    if (caller->links.count == first_link && !whole.is_required &&
+        !solution->function->is_irregular)
+        add_observed_ways(specializer, solution, caller, &whole);
     add_link(specializer, solution, caller, whole, may_differ_from_root(call));
 }
 
@@ -130,6 +163,12 @@ static void add_callees(struct specializer *specializer, const struct solution *
                         const struct estimate *estimate, struct candidate *candidate)
 {
     candidate->benefit = candidate->local_benefit;
+    if (candidate->is_root && !solution->function->is_irregular)
+        add_observed_ways(specializer, solution, candidate,
+                          &(struct link){.instruction = NO_ID,
+                                         .frequency = 1,
+                                         .context = candidate->context,
+                                         .unsplit = candidate->context});
     for (uint32_t id = 0; id < solution->function->instructions.count; id++)
         if (solution->calls[id] && solution->calls[id]->context)
             add_links(specializer, solution, candidate, id,
@@ -152,7 +191,7 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
         inherited += link_gain(specializer, candidate, link);
         /* In mutual recursion the gain is further up, and not known yet. */
         awaits_callee |= !target->is_finished;
-        if (candidate->is_root)
+        if (candidate->is_root && link->instruction != NO_ID)
             state->root_benefit[link->instruction] += (float)(link->probability * target->benefit);
     }
 
@@ -168,7 +207,8 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
 
 static bool is_as_good(const struct candidate *trimmed, const struct candidate *full)
 {
-    return trimmed->is_useful && trimmed->benefit >= RETAINED_SHARE * full->benefit &&
+    return trimmed->is_useful && trimmed->is_fragile <= full->is_fragile &&
+           trimmed->benefit >= RETAINED_SHARE * full->benefit &&
            trimmed->rolled_size * RETAINED_SHARE <= full->rolled_size + LEAST_BENEFIT;
 }
 
@@ -188,7 +228,9 @@ static struct candidate *find_replacement(struct specializer *specializer,
     }
 
     bool wants_all = specializer->options->stress || solution->function->is_requested;
-    const double thresholds[] = {wants_all ? -1 : candidate->benefit * NEGLIGIBLE_SHARE, 0};
+    double negligible =
+        specializer->solver.survey.has_observations ? UNWORTHY_OF_GUARD_SHARE : NEGLIGIBLE_SHARE;
+    const double thresholds[] = {wants_all ? -1 : candidate->benefit * negligible, 0};
     for (uint32_t i = 0; i < 2; i++) {
         struct context *key = trim_key(specializer, solution, estimate, candidate, thresholds[i]);
         struct candidate *trimmed = key == candidate->context ? NULL : evaluate(specializer, key);

@@ -32,7 +32,8 @@ static uint32_t version_of(struct emitter *emitter, struct candidate *candidate)
 
 static bool is_indirect(const struct ir_function *caller, const struct link *link)
 {
-    return ir_operand(caller, ir_at(caller, link->instruction), 0)->opcode != OP_CONSTANT;
+    return link->instruction != NO_ID &&
+           ir_operand(caller, ir_at(caller, link->instruction), 0)->opcode != OP_CONSTANT;
 }
 
 /* A caller that relies on a replaceable body gets a private copy, wanted or not. */
@@ -58,10 +59,15 @@ static struct candidate *destination(struct specializer *specializer, const stru
 static void add_guards(struct arena *arena, const struct link *link, const struct context *key,
                        struct route *route)
 {
+    if (link->probe) {
+        probe_guards(arena, link->probe, key, route);
+        return;
+    }
     for (uint32_t slot = 0; slot < key->slot_count; slot++)
         if (value_is_constant(key->bindings[slot].value) &&
             !value_is_constant(link->unsplit->bindings[slot].value))
-            PUSH(arena, route->guards, {GUARD_ARGUMENT, slot, key->bindings[slot].value});
+            PUSH(arena, route->guards,
+                 guard_equal(GUARD_ARGUMENT, slot, key->bindings[slot].value));
 }
 
 static bool has_route_to(const struct call_edit *edit, uint32_t version)
@@ -80,9 +86,9 @@ static void add_calls(struct emitter *emitter, const struct candidate *caller,
     const struct ir_function *function = candidate_function(specializer, caller);
     double untried = 1;
     EACH (link, caller->links) {
-        uint32_t statement = ir_at(function, link->instruction)->statement;
+        uint32_t statement = link_statement(function, link);
         struct candidate *callee = destination(specializer, link);
-        if (statement == NO_ID || (!callee && (link->is_split || !is_indirect(function, link))))
+        if (!callee && (link->is_split || !is_indirect(function, link)))
             continue;
         if (!version->calls.count || LAST(version->calls).statement != statement) {
             PUSH(arena, version->calls, {.statement = statement});
@@ -126,6 +132,11 @@ static struct version build_version(struct emitter *emitter, const struct candid
         PUSH(arena, version.exclusive, *slot);
     EACH (fold, candidate->folds)
         PUSH(arena, version.folds, *fold);
+    EACH (check, candidate->checks) {
+        PUSH(arena, version.checks, {.statement = check->statement, .kind = check->kind});
+        EACH (field, check->fields)
+            PUSH(arena, LAST(version.checks).fields, *field);
+    }
     if (candidate->is_accepted) {
         specializer->progress->is_finished &= !candidate->reveals_more;
         version.optimize_harder = candidate->gains_locally;

@@ -1,5 +1,6 @@
 /* The cost model: what a context's constants save in the code that stays live.  Code that they make
  * dead saves size but no time, since those calls never ran it anyway. */
+#include "solver/hazards.h"
 #include "specialize/candidate.h"
 
 #include <math.h>
@@ -12,6 +13,9 @@
 /* Vectorizing the loop around more unrolled stores than this is all shuffles, though GCC's costs
  * often say otherwise.  The copies themselves are still vectorized. */
 #define INTERLEAVING_LIMIT 8
+
+/* A clone that gives up this often in a call is not made. */
+#define FRAGILE_FREQUENCY 0.5
 
 #define FREQUENCY_LIMIT 1e12
 
@@ -217,7 +221,8 @@ static void find_exclusive(struct specializer *specializer, const struct solutio
     bool *is_escaped = NEW_ARRAY(solution->arena, bool, ssa->object_count);
     for (uint32_t id = 0; id < ssa->nodes.count; id++) {
         const struct memory_node *node = ssa_at(ssa, id);
-        is_escaped[node->object] |= solution->contents[id] && solution->contents[id]->is_escaped;
+        is_escaped[node->object] |= solution->contents[id] && (solution->contents[id]->is_escaped ||
+                                                               solution->contents[id]->is_frozen);
         if (node->instruction == NO_ID || !solution->is_live_region[node->region])
             continue;
         enum ir_opcode opcode = ir_at(function, node->instruction)->opcode;
@@ -231,6 +236,56 @@ static void find_exclusive(struct specializer *specializer, const struct solutio
         if (object != NO_ID && is_accessed[object] && !is_escaped[object])
             PUSH(specializer->arena, candidate->exclusive, slot);
     }
+}
+
+static void add_fields(struct specializer *specializer, const struct context *context,
+                       uint32_t slot, struct check_edit *check)
+{
+    const struct contents *frozen = context->bindings[slot].contents;
+    uint32_t parameter_count =
+        specializer->module->functions.items[context->function]->parameters.count;
+    struct guard field = guard_equal(GUARD_FIELD, slot, value_unknown());
+    if (slot >= parameter_count)
+        field = guard_equal(
+            GUARD_GLOBAL,
+            specializer->solver.survey.statics[context->function].items[slot - parameter_count],
+            field.value);
+    for (uint32_t i = 0; i < frozen->count; i++) {
+        field.offset = frozen->facts[i].range.start;
+        field.size = (uint32_t)(frozen->facts[i].range.end - field.offset);
+        field.value = frozen->facts[i].value;
+        PUSH(specializer->arena, check->fields, field);
+    }
+}
+
+static void add_checks(struct specializer *specializer, const struct solution *solution,
+                       struct candidate *candidate, const struct estimate *estimate)
+{
+    const struct ir_function *function = solution->function;
+    hazard_vector hazards = find_hazards(solution);
+    double giving_up = 0;
+    EACH (hazard, hazards) {
+        const struct ir_instruction *instruction = ir_at(function, hazard->instruction);
+        struct check_edit check = {.statement = instruction->statement, .kind = hazard->kind};
+        for (uint64_t slots = hazard->kind == CHECK_GIVE_UP ? 0 : hazard->slots; slots;
+             slots &= slots - 1)
+            add_fields(specializer, candidate->context, (uint32_t)__builtin_ctzll(slots), &check);
+        if (hazard->kind == CHECK_GIVE_UP)
+            giving_up += estimate->frequency[instruction->region];
+        else if (!check.fields.count)
+            continue;
+        PUSH(specializer->arena, candidate->checks, check);
+        candidate->local_benefit -= estimate->frequency[instruction->region] *
+                                    (hazard->kind == CHECK_RELOAD ? check.fields.count : 1);
+    }
+    if (!candidate->checks.count)
+        return;
+    candidate->local_benefit = fmax(candidate->local_benefit, 0);
+    candidate->size += specializer->functions[candidate->context->function].root->rolled_size;
+    candidate->is_fragile = giving_up >= FRAGILE_FREQUENCY && !specializer->options->stress;
+    /* A handler cannot be in two copies of a body. */
+    EACH (edge, function->edges)
+        candidate->is_fragile |= edge->is_exceptional;
 }
 
 struct estimate estimate_candidate(struct specializer *specializer, const struct solution *solution,
@@ -251,5 +306,6 @@ struct estimate estimate_candidate(struct specializer *specializer, const struct
         candidate->local_benefit += estimate.loop_saving[loop];
         candidate->local_time = fmax(candidate->local_time - estimate.loop_saving[loop], 1);
     }
+    add_checks(specializer, solution, candidate, &estimate);
     return estimate;
 }

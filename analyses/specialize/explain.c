@@ -180,7 +180,7 @@ static void explain_link(struct specializer *specializer, const struct candidate
         return;
     struct remark *miss = add_miss(
         specializer, caller->context->function,
-        ir_at(candidate_function(specializer, caller), link->instruction)->statement,
+        link_statement(candidate_function(specializer, caller), link),
         arena_format(specializer->plan->arena, "did not specialize %s for %s, because %s",
                      function_name(specializer, callee),
                      describe_key(specializer, missed ? missed->context : link->context), reason),

@@ -49,19 +49,49 @@ static double guess_heat(const struct specializer *specializer, uint32_t id)
         heat += specializer->functions[site->function].heat *
                 caller->regions.items[ir_at(caller, site->instruction)->region].weight;
     }
-    return function->is_cold
-               ? 0
-               : fmin(is_recursive ? heat * RECURSIVE_CALLS : heat, GUESSED_HEAT_LIMIT);
+    heat *= is_recursive ? RECURSIVE_CALLS : 1;
+    return function->is_cold ? 0 : specializer->has_profile ? heat : fmin(heat, GUESSED_HEAT_LIMIT);
 }
 
 void find_heat(struct specializer *specializer)
 {
     id_vector order = order_top_down(specializer);
+    EACH (id, order)
+        specializer->has_profile |= specializer->module->functions.items[*id]->calls > 0;
     EACH (id, order) {
         double calls = specializer->module->functions.items[*id]->calls;
-        specializer->has_profile |= calls > 0;
+
         specializer->functions[*id].heat = calls >= 0 ? calls : guess_heat(specializer, *id);
     }
     while (order.count)
         PUSH(specializer->arena, specializer->bottom_up, POP(order));
+}
+
+/* Scales the guessed calls of each measured function to its count.  Behind a guard that nearly
+ * always holds, an original runs too seldom to be worth guards of its own. */
+void weigh_calls(struct specializer *specializer)
+{
+    uint32_t count = specializer->solver.survey.function_count;
+    double *guessed = NEW_ARRAY(specializer->arena, double, count);
+    double *generic = NEW_ARRAY(specializer->arena, double, count);
+    for (uint32_t i = specializer->bottom_up.count; i-- > 0;) {
+        uint32_t id = specializer->bottom_up.items[i];
+        const struct ir_function *function = specializer->module->functions.items[id];
+        struct function_state *state = &specializer->functions[id];
+        bool is_counted = function->calls >= 0 && guessed[id] > 0;
+        state->call_scale = is_counted ? function->calls / guessed[id] : 1;
+        state->generic_share = is_counted && !function->is_open ? generic[id] / guessed[id] : 1;
+
+        double stays = state->generic_share;
+        EACH (link, state->root->links) {
+            bool is_guarded = link->probe && link_target(specializer, link);
+            if (link->instruction == NO_ID) {
+                stays = fmax(stays - link->probability, 0);
+                continue;
+            }
+            guessed[link->context->function] += state->heat * link->frequency;
+            generic[link->context->function] +=
+                is_guarded ? 0 : state->heat * link->frequency * stays;
+        }
+    }
 }

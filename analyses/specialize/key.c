@@ -97,7 +97,7 @@ static void need_callee_key(struct trimmer *trimmer, const struct link *link,
         if (!only_cuts && slot + 1 < site->operand_count &&
             (binding->contents || value_is_constant(binding->value)))
             need_operand(trimmer, site, slot + 1);
-        if (!binding->contents)
+        if (!binding->contents || call->objects[slot] == NO_ID)
             continue;
         lane_mask lanes = 0;
         for (uint32_t i = 0; i < binding->contents->count; i++) {
@@ -202,7 +202,7 @@ static const struct contents *live_contents(const struct trimmer *trimmer, uint3
             kept = contents_write(arena, kept, lane, fact->value);
         }
     }
-    return kept;
+    return all->is_frozen ? contents_freeze(arena, kept) : kept;
 }
 
 struct context *trim_key(const struct specializer *specializer, const struct solution *solution,

@@ -120,10 +120,10 @@ static void make_original_live(struct selector *selector, uint32_t function)
     state->is_live = true;
     if (selector->expects_removals && state->accepted.count)
         selector->spent += state->root->rolled_size;
-    state->root->heat = state->heat;
+    state->root->heat = state->heat * state->generic_share;
     PUSH(selector->specializer->arena, selector->unvisited, state->root);
     if (state->root->gains_locally)
-        make_offer(selector, (struct offer){state->root, NULL, state->heat});
+        make_offer(selector, (struct offer){state->root, NULL, state->root->heat});
 }
 
 static void accept(struct selector *selector, struct candidate *candidate, double heat)
@@ -147,7 +147,10 @@ static void offer_links(struct selector *selector, struct candidate *caller)
         !candidate_function(specializer, caller)->is_small || specializer->options->stress;
     EACH (link, caller->links) {
         struct candidate *target = link_target(specializer, link);
-        double heat = caller->heat * link->frequency;
+        double heat = caller->heat * link->frequency *
+                      (link->instruction == NO_ID
+                           ? 1
+                           : specializer->functions[link->context->function].call_scale);
         if (target && may_grow && !link->is_required)
             make_offer(selector, (struct offer){target, link, heat});
         else
@@ -212,6 +215,7 @@ static void run_selection(struct selector *selector)
 
 void select_candidates(struct specializer *specializer)
 {
+    weigh_calls(specializer);
     double unit_size = 0, run_time = 0;
     EACH (function, specializer->bottom_up) {
         const struct function_state *state = &specializer->functions[*function];

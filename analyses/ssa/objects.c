@@ -30,6 +30,13 @@ uint32_t object_of_static(const struct objects *objects, uint32_t global)
     return NO_ID;
 }
 
+bool is_own_object(const struct objects *objects, uint32_t object)
+{
+    if (object == NO_ID || objects->all.items[object].kind < OBJECT_LOCAL)
+        return false;
+    return ir_at(objects->ssa.cfg->function, objects->all.items[object].origin)->opcode != OP_CALL;
+}
+
 static bool may_be_fresh(const struct ir_module *module, const struct ir_function *function,
                          const struct ir_instruction *instruction)
 {

@@ -41,6 +41,9 @@ void objects_add_accesses(struct arena *arena, const struct ir_module *module,
 
 uint32_t object_of_static(const struct objects *objects, uint32_t global);
 
+/* Whether the function itself made the object, which may be NO_ID. */
+bool is_own_object(const struct objects *objects, uint32_t object);
+
 /* The instruction's access to an object, or NO_ID. */
 uint32_t objects_access(const struct objects *objects, uint32_t instruction, uint32_t object);
 

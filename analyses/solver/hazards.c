@@ -1,0 +1,213 @@
+#include "solver/hazards.h"
+
+#include "solver/transfer.h"
+
+static const struct sharing anything = {.writes = 1U << ACCESS_ANY, .is_wild = true};
+
+static bool is_frozen(const struct solution *solution, uint32_t object)
+{
+    return object != NO_ID && solution->contents[object]->is_frozen;
+}
+
+/* Memory that no guard has looked at: private, or made during this call. */
+static bool is_unshared(const struct solution *solution, uint32_t id)
+{
+    const struct objects *objects = &solution->shape->objects;
+    uint32_t object = solution_tag(solution, ir_at(solution->function, id), 0);
+    if (object == NO_ID || is_frozen(solution, object))
+        return false;
+    return is_own_object(objects, object) ||
+           !contents_before(solution, objects_access(objects, id, object))->is_escaped;
+}
+
+static bool overlaps_facts(const range_set *ranges, const struct contents *frozen)
+{
+    EACH (range, *ranges)
+        for (uint32_t i = 0; i < frozen->count; i++)
+            if (ranges_overlap(*range, frozen->facts[i].range))
+                return true;
+    return false;
+}
+
+static bool reads_facts(const struct solution *solution, uint32_t id, uint32_t operand)
+{
+    uint32_t object = solution_tag(solution, ir_at(solution->function, id), operand);
+    if (!is_frozen(solution, object))
+        return false;
+    struct footprint footprint =
+        solution_footprint(solution, objects_access(&solution->shape->objects, id, object));
+    return overlaps_facts(&footprint.reads, solution->contents[object]);
+}
+
+static struct sharing call_sharing(const struct solution *solution, uint32_t id)
+{
+    const struct call *call = solution->calls[id];
+    enum access_class declared = ir_at(solution->function, id)->access;
+    if (call && call->summary) {
+        struct sharing sharing = call->summary->sharing;
+        sharing.frozen_reads = call->frozen_reads;
+        return sharing;
+    }
+    return declared == ACCESS_ANY
+               ? anything
+               : (struct sharing){.writes = declared == ACCESS_NONE ? 0 : 1U << declared};
+}
+
+static struct sharing instruction_sharing(const struct solution *solution, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    struct sharing sharing = {0};
+    switch (instruction->opcode) {
+    case OP_CALL:
+    case OP_OPAQUE:
+        return call_sharing(solution, id);
+    case OP_RELEASE:
+        return is_unshared(solution, id) ? sharing : anything;
+    case OP_LOAD:
+    case OP_LENGTH:
+        if (reads_facts(solution, id, 0))
+            sharing.frozen_reads = 1U << instruction->access;
+        return sharing;
+    case OP_MOVE:
+    case OP_STORE:
+    case OP_FILL:
+        if (instruction->opcode == OP_MOVE && reads_facts(solution, id, 1))
+            sharing.frozen_reads = 1U << ACCESS_ANY;
+        sharing.writes = is_unshared(solution, id) ? 0 : 1U << instruction->access;
+        return sharing;
+    default:
+        return sharing;
+    }
+}
+
+static bool has_frozen_slot(const struct context *context)
+{
+    for (uint32_t slot = 0; slot < context->slot_count; slot++)
+        if (context->bindings[slot].contents && context->bindings[slot].contents->is_frozen)
+            return true;
+    return false;
+}
+
+/* Whether what we know of the instruction holds only while the frozen facts do. */
+static bool relies_on_frozen(const struct solution *solution, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    const struct call *call = solution->calls[id];
+    return instruction_sharing(solution, id).frozen_reads ||
+           (instruction->opcode == OP_CALL && call && call->context &&
+            has_frozen_slot(call->context));
+}
+
+/* For each region, whether reliance may follow it. */
+static const bool *find_later_reliance(const struct solution *solution)
+{
+    const struct ir_function *function = solution->function;
+    bool *follows = NEW_ARRAY(solution->arena, bool, function->regions.count);
+    id_vector pending = {0};
+    for (uint32_t id = 0; id < function->instructions.count; id++) {
+        uint32_t region = ir_at(function, id)->region;
+        if (region != NO_ID && solution->is_live_region[region] && relies_on_frozen(solution, id))
+            PUSH(solution->arena, pending, region);
+    }
+    while (pending.count) {
+        uint32_t region = POP(pending);
+        EACH (edge, function->regions.items[region].incoming) {
+            uint32_t from = function->edges.items[*edge].from;
+            if (solution->is_live_edge[*edge] && !follows[from]) {
+                follows[from] = true;
+                PUSH(solution->arena, pending, from);
+            }
+        }
+    }
+    return follows;
+}
+
+static bool misses_facts(const struct solution *solution, uint32_t id, uint32_t object)
+{
+    const struct objects *objects = &solution->shape->objects;
+    uint32_t target = solution_tag(solution, ir_at(solution->function, id), 0);
+    if (target != object)
+        return target != NO_ID && objects->all.items[target].kind == OBJECT_STATIC &&
+               objects->all.items[object].kind == OBJECT_STATIC;
+    uint32_t node = objects_access(objects, id, object);
+    struct footprint footprint = solution_footprint(solution, node);
+    return !solution_node(solution, node)->captures &&
+           !overlaps_facts(&footprint.writes, solution->contents[object]);
+}
+
+static struct hazard hazard_of(const struct solution *solution, uint32_t id, unsigned frozen_reads)
+{
+    enum ir_opcode opcode = ir_at(solution->function, id)->opcode;
+    struct sharing sharing = instruction_sharing(solution, id);
+    bool is_store = opcode >= OP_STORE && opcode <= OP_FILL;
+    struct hazard hazard = {id,
+                            sharing.is_wild ? CHECK_GIVE_UP
+                            : is_store      ? CHECK_OVERLAP
+                                            : CHECK_RELOAD,
+                            0};
+    if (!access_classes_conflict(sharing.writes, frozen_reads))
+        return hazard;
+    for (uint32_t slot = 0; slot < solution->context->slot_count && slot < FROZEN_SLOT_LIMIT;
+         slot++) {
+        uint32_t object = solution_slot_object(solution, slot);
+        if (is_frozen(solution, object) && !(is_store && misses_facts(solution, id, object)))
+            hazard.slots |= (uint64_t)1 << slot;
+    }
+    return hazard;
+}
+
+/* A region that leads nowhere cannot affect a caller that goes on.  Handlers are not followed: a
+ * function that has any counts as wild. */
+static struct sharing gather_sharing(const struct solution *solution)
+{
+    const struct ir_function *function = solution->function;
+    struct sharing all = {0};
+    EACH (edge, function->edges)
+        if (edge->is_exceptional)
+            all = anything;
+    EACH (region, solution->shape->cfg.order) {
+        if (!solution->is_live_region[*region])
+            continue;
+        bool goes_on =
+            function->regions.items[*region].outgoing.count || ir_terminator(function, *region);
+        EACH (id, function->regions.items[*region].instructions) {
+            struct sharing one = instruction_sharing(solution, *id);
+            all.frozen_reads |= one.frozen_reads;
+            all.writes |= goes_on ? one.writes : 0;
+            all.is_wild |= goes_on && one.is_wild;
+        }
+    }
+    return all;
+}
+
+hazard_vector find_hazards(const struct solution *solution)
+{
+    hazard_vector hazards = {0};
+    if (!has_frozen_slot(solution->context))
+        return hazards;
+    const struct ir_function *function = solution->function;
+    unsigned frozen_reads = gather_sharing(solution).frozen_reads;
+    const bool *follows = find_later_reliance(solution);
+    EACH (region, solution->shape->cfg.order) {
+        const id_vector *instructions = &function->regions.items[*region].instructions;
+        bool matters = follows[*region];
+        for (uint32_t i = instructions->count; solution->is_live_region[*region] && i-- > 0;) {
+            uint32_t id = instructions->items[i];
+            struct hazard hazard = hazard_of(solution, id, frozen_reads);
+            /* An exception may come from the middle of a callee that its summary does not cover. */
+            if (ir_unwinding_call(function, *region) == id && follows[*region])
+                hazard = (struct hazard){id, CHECK_GIVE_UP, UINT64_MAX};
+            if (matters && hazard.slots)
+                PUSH(solution->arena, hazards, hazard);
+            matters |= relies_on_frozen(solution, id);
+        }
+    }
+    return hazards;
+}
+
+struct sharing summarize_sharing(const struct solution *solution)
+{
+    struct sharing sharing = gather_sharing(solution);
+    sharing.is_speculative = find_hazards(solution).count > 0;
+    return sharing;
+}

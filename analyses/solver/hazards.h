@@ -1,0 +1,28 @@
+/* What may undo a guard.
+ *
+ * A guard proves the fields of a shared object only at that moment.  The solver takes them to be
+ * frozen for the whole call, and this module finds each instruction that could make that false
+ * while it still matters.  A clone checks there, and goes on in a generic copy of itself if need
+ * be. */
+#ifndef RAMET_SOLVER_HAZARDS_H
+#define RAMET_SOLVER_HAZARDS_H
+
+#include "solver/solver.h"
+
+struct hazard {
+    uint32_t instruction;
+    enum check_kind kind;
+    uint64_t slots; /* those whose facts it may change */
+};
+
+/* Only the first slots of a function can be frozen. */
+#define FROZEN_SLOT_LIMIT 64
+
+typedef VECTOR(struct hazard) hazard_vector;
+
+hazard_vector find_hazards(const struct solution *solution);
+
+/* What the function does to shared memory, by itself or through its callees. */
+struct sharing summarize_sharing(const struct solution *solution);
+
+#endif

@@ -1,0 +1,35 @@
+/* From what a training run saw at a call to the few ways that are worth a guard. */
+#ifndef RAMET_VALUES_GUARDS_H
+#define RAMET_VALUES_GUARDS_H
+
+#include "solver/solver.h"
+
+#define TUPLE_LIMIT 4
+
+/* The dominant tuples of the subjects that hardly vary, heaviest first.  Their weights are shares
+ * of the site's calls.  Returns their count. */
+uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
+                     struct sampled_call tuples[TUPLE_LIMIT]);
+
+struct probe_step {
+    struct guard guard;
+    uint32_t slot;  /* that the step gives a constant to, or NO_ID for a condition */
+    bool is_on_way; /* later steps are only safe if this one holds */
+};
+
+/* Tests that follow the callee's own path from its entry, so that each reads only what the callee
+ * is then sure to read. */
+struct probe {
+    VECTOR(struct probe_step) steps;
+    struct context *context; /* that holds once they have all passed */
+};
+
+/* `known` holds for the call anyway.  The context is null if the tuple adds nothing to it. */
+struct probe make_probe(struct solver *solver, struct context *known,
+                        const struct sampled_call *tuple);
+
+/* The guards that establish `key`, which the probe's context implies. */
+void probe_guards(struct arena *arena, const struct probe *probe, const struct context *key,
+                  struct route *route);
+
+#endif
