@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..installation import debian_source
 from ..process import Failure, run
-from .case import STRESS, Case, Workshop, unless_gcc_fails_too
+from .case import STRESS, Case, Workshop
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,11 @@ class Project:
 
 CMAKE = "cmake ../source -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF {} && make"
 CTEST = "ctest --output-on-failure"
+SQLITE_TESTS = """for area in alter delete expr func index insert join select trigger update view where window; do
+    for test in ../source/test/$area.test ../source/test/$area[1-6].test; do
+        [ ! -e $test ] || ./testfixture $test || exit
+    done
+done"""
 PROJECTS = {
     "cjson": Project(
         "cjson", CMAKE.format("-DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"), CTEST
@@ -28,13 +33,13 @@ PROJECTS = {
     "libpng": Project(
         "libpng1.6",
         "../source/configure --disable-shared --disable-maintainer-mode && make && make pngtest pngvalid pngunknown",
-        "make check TESTS='tests/pngtest tests/pngvalid-standard tests/pngvalid-transform tests/pngunknown-save'",
+        "make check TESTS='tests/pngtest-all tests/pngvalid-standard tests/pngunknown-save'",
     ),
     "pugixml": Project("pugixml", CMAKE.format("-DPUGIXML_BUILD_TESTS=ON"), CTEST),
     "sqlite": Project(
         "sqlite3",
         "../source/configure --disable-shared && make testfixture",
-        "./testfixture ../source/test/veryquick.test",
+        SQLITE_TESTS,
     ),
 }
 
@@ -44,17 +49,16 @@ def check(project: Project, trained: bool, shop: Workshop) -> None:
     shutil.copytree(debian_source(project.package), source, symlinks=True)
     remarks, profile = shop.directory / "remarks", shop.directory / "profile"
 
-    def build_and_test(plugin: list[str] | None, runtime: str = "") -> None:
+    def build_and_test(plugin: list[str], runtime: str = "") -> None:
         shutil.rmtree(build, ignore_errors=True)
         build.mkdir()
         remarks.write_text("")
         flags = ["-O2", *shop.extra_flags]
-        if plugin:
-            flags += [
-                *shop.ramet.flags(*plugin),
-                "-fchecking",
-                f"-fopt-info-ipa-optimized={remarks}",
-            ]
+        flags += [
+            *shop.ramet.flags(*plugin),
+            "-fchecking",
+            f"-fopt-info-ipa-optimized={remarks}",
+        ]
         # Build systems put LDFLAGS before the objects.
         libraries = ["-Wl,--no-as-needed", *shop.ramet.libraries(runtime)] if runtime else []
         environment = {
@@ -78,14 +82,11 @@ def check(project: Project, trained: bool, shop: Workshop) -> None:
         changes = remarks.read_text(errors="replace").count("optimized: ramet")
         shop.changed, shop.note = changes > 0, f"{changes} changes"
 
-    def with_ramet() -> None:
-        if trained:
-            build_and_test([f"profile-generate={profile}"], "ramet-profile")
-            build_and_test([*STRESS, f"profile-use={profile}"], "ramet")
-        else:
-            build_and_test([*STRESS])
-
-    unless_gcc_fails_too(with_ramet, lambda: build_and_test(None))
+    if trained:
+        build_and_test([f"profile-generate={profile}"], "ramet-profile")
+        build_and_test([*STRESS, f"profile-use={profile}"], "ramet")
+    else:
+        build_and_test([*STRESS])
 
 
 def cases(trained: bool) -> list[Case]:
