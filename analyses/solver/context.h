@@ -53,7 +53,9 @@ struct context {
     uint32_t hash;
 
     enum context_state state;
-    struct summary summary; /* while it is being solved, what recursive calls assume */
+    struct summary summary;
+    struct summary assumed; /* by recursive calls, while it is being solved */
+    uint32_t rounds;        /* that compared the two */
     bool was_assumed;
     /* The depth of the outermost unfinished context whose assumed summary this one rests on; its
      * own depth while it is being solved; otherwise NO_ID. */

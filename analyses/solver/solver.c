@@ -4,8 +4,8 @@
 
 #include <sys/param.h>
 
-#define STEPS_PER_INSTRUCTION 100
-#define STEPS_FOR_ANY_MODULE 2000000
+#define STEPS_PER_INSTRUCTION 50
+#define STEPS_FOR_ANY_MODULE 1000000
 #define CONTEXTS_PER_FUNCTION 500
 
 /* How often a function is solved again because the values that its loops leave became known. */
@@ -118,10 +118,11 @@ static bool add_ranges(struct arena *arena, range_set *assumed, const range_set 
 }
 
 /* Returns whether the assumption was too small. */
-static bool extend_assumption(struct arena *arena, struct context *context,
-                              const struct summary *found, bool widens)
+static bool extend_assumption(struct arena *arena, struct context *context)
 {
-    struct sharing *sharing = &context->summary.sharing;
+    const struct summary *found = &context->summary;
+    bool widens = context->rounds++ >= ROUNDS_BEFORE_WIDENING;
+    struct sharing *sharing = &context->assumed.sharing;
     bool has_grown = (found->sharing.writes & ~sharing->writes) ||
                      (found->sharing.frozen_reads & ~sharing->frozen_reads) ||
                      found->sharing.is_wild > sharing->is_wild ||
@@ -131,7 +132,7 @@ static bool extend_assumption(struct arena *arena, struct context *context,
     sharing->is_wild |= found->sharing.is_wild;
     sharing->is_speculative |= found->sharing.is_speculative;
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
-        struct effect *assumed = &context->summary.effects[slot];
+        struct effect *assumed = &context->assumed.effects[slot];
         const struct effect *effect = &found->effects[slot];
         if (assumed->capture || !context->bindings[slot].contents)
             continue;
@@ -144,40 +145,46 @@ static bool extend_assumption(struct arena *arena, struct context *context,
     return has_grown;
 }
 
-/* Recursive calls first assume that the function touches nothing, and then what the last round
- * found, until a round finds no more.  What was solved on a wrong assumption is forgotten. */
+static bool rests_on_caller(const struct solver *solver, uint32_t depth)
+{
+    return solver->rests_on < depth;
+}
+
+/* Recursive calls first assume that the function touches nothing, and then what earlier rounds
+ * found, until a round finds no more.  Only the outermost context of a cycle goes round: it forgets
+ * what was solved on too small an assumption, but keeps the assumptions. */
 static void find_summary(struct solver *solver, struct context *context)
 {
     uint32_t depth = solver->stack.count, first_provisional = solver->provisional.count;
     uint32_t callers_rest_on = solver->rests_on;
+    bool callers_unsettled = solver->is_unsettled;
     context->state = CONTEXT_SOLVING;
     context->rests_on = depth;
-    context->summary =
-        (struct summary){.effects = NEW_ARRAY(solver->arena, struct effect, context->slot_count)};
+    if (!context->assumed.effects)
+        context->assumed.effects = NEW_ARRAY(solver->arena, struct effect, context->slot_count);
 
-    struct summary found;
-    for (uint32_t round = 0;; round++) {
-        context->was_assumed = false;
+    for (;;) {
+        context->was_assumed = solver->is_unsettled = false;
         solver->rests_on = NO_ID;
         struct arena *scratch = arena_create();
-        found = summarize_solution(solver_solve(solver, context, scratch));
+        context->summary = summarize_solution(solver_solve(solver, context, scratch));
         arena_destroy(scratch);
-        if (!context->was_assumed ||
-            !extend_assumption(solver->arena, context, &found, round >= ROUNDS_BEFORE_WIDENING))
+        solver->is_unsettled |= context->was_assumed && extend_assumption(solver->arena, context);
+        if (!solver->is_unsettled || rests_on_caller(solver, depth))
             break;
         while (solver->provisional.count > first_provisional)
             POP(solver->provisional)->state = CONTEXT_NEW;
     }
 
-    context->summary = found;
     context->state = CONTEXT_SOLVED;
     PUSH(solver->arena, solver->provisional, context);
-    uint32_t rests_on = solver->rests_on < depth ? solver->rests_on : NO_ID;
+    uint32_t rests_on = rests_on_caller(solver, depth) ? solver->rests_on : NO_ID;
     for (uint32_t i = first_provisional; i < solver->provisional.count; i++)
         solver->provisional.items[i]->rests_on = rests_on;
     if (rests_on == NO_ID)
         solver->provisional.count = first_provisional;
     solver->rests_on = callers_rest_on;
+    solver->is_unsettled |= callers_unsettled;
 }
 
 static const char *limit_in_the_way(struct solver *solver, uint32_t function)
@@ -204,5 +211,5 @@ const struct summary *solver_summarize(struct solver *solver, struct context *co
     }
     context->was_assumed |= context->state == CONTEXT_SOLVING;
     solver->rests_on = MIN(solver->rests_on, context->rests_on);
-    return &context->summary;
+    return context->state == CONTEXT_SOLVING ? &context->assumed : &context->summary;
 }

@@ -35,6 +35,7 @@ struct solver {
 
     context_stack stack;       /* the contexts being solved */
     context_stack provisional; /* solved, but resting on an assumption about one of those */
+    bool is_unsettled;         /* one of those assumptions has proved too small */
     uint32_t rests_on;         /* the least depth that the current solution rests on */
 };
 

@@ -33,7 +33,8 @@ struct candidate {
     bool is_root, is_finished;
     struct candidate *replacement; /* with a shorter key and much the same benefit */
     bool is_useful;                /* the benefit is a fair share of the time */
-    bool gains_locally;            /* ... even without its callees' */
+    bool is_in_cycle;              /* it calls a candidate that led to it */
+    bool gains_locally;            /* it is useful even without its callees */
 
     /* Estimates for one call.  Gains are against the root, and a root's against no analysis. */
     double benefit, local_time, local_benefit;

@@ -20,7 +20,7 @@
 #define UNWORTHY_OF_GUARD_SHARE 0.02
 #define RETAINED_SHARE 0.85
 
-#define RECURSION_FACTOR 4
+#define RECURSION_FACTOR 24
 #define BENEFIT_LIMIT 1e15
 
 static struct candidate *evaluate(struct specializer *specializer, struct context *context);
@@ -180,7 +180,7 @@ static void add_callees(struct specializer *specializer, const struct solution *
 static void judge(struct specializer *specializer, struct candidate *candidate)
 {
     double inherited = 0, factor = 1;
-    bool awaits_callee = false;
+
     struct function_state *state = &specializer->functions[candidate->context->function];
     EACH (link, candidate->links) {
         const struct candidate *target = link_target(specializer, link);
@@ -190,7 +190,7 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
             continue;
         inherited += link_gain(specializer, candidate, link);
         /* In mutual recursion the gain is further up, and not known yet. */
-        awaits_callee |= !target->is_finished;
+        candidate->is_in_cycle |= !target->is_finished;
         if (candidate->is_root && link->instruction != NO_ID)
             state->root_benefit[link->instruction] += (float)(link->probability * target->benefit);
     }
@@ -201,7 +201,7 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
                                specializer->options->stress ||
                                candidate_function(specializer, candidate)->is_requested;
     candidate->is_useful =
-        candidate->gains_locally || awaits_callee ||
+        candidate->gains_locally || candidate->is_in_cycle ||
         (inherited >= LEAST_BENEFIT && inherited >= LEAST_INHERITED_SHARE * before);
 }
 

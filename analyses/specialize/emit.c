@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* An original is edited for its folds alone if they save this much over the whole run. */
-#define LEAST_ROOT_SAVING 10
+#define LEAST_ROOT_SAVING 50
 
 /* Next to a call that takes this long, the cost of calling is nothing. */
 #define LONG_CALL_TIME 150

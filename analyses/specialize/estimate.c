@@ -17,6 +17,10 @@
 /* A clone that gives up this often in a call is not made. */
 #define FRAGILE_FREQUENCY 0.5
 
+/* GCC guesses some nine trips for any loop without early exits; those that matter make more. */
+#define OPEN_LOOP_TRIPS 4
+#define OPEN_LOOP_FACTOR 3
+
 #define FREQUENCY_LIMIT 1e12
 
 static uint32_t only_live_predecessor(const struct solution *solution, uint32_t region)
@@ -74,7 +78,10 @@ static double region_frequency(const struct solution *solution, const double *fr
         return frequency[above] * solution->unrollings[forest->innermost[region]].trips;
     if (regions[above].weight <= 0)
         return 0;
-    return fmin(frequency[above] * regions[region].weight / regions[above].weight, FREQUENCY_LIMIT);
+    double ratio = regions[region].weight / regions[above].weight;
+    if (is_header(forest, region) && solution->function->calls < 0 && ratio >= OPEN_LOOP_TRIPS)
+        ratio *= OPEN_LOOP_FACTOR;
+    return fmin(frequency[above] * ratio, FREQUENCY_LIMIT);
 }
 
 /* What GCC knows without us: the literals. */

@@ -3,12 +3,11 @@
 
 #include <math.h>
 
-/* Guesses: callers that we cannot see, and the activations that one call of a recursion makes. */
-#define OUTSIDE_CALLS 10
+/* A guess at the activations that one call of a recursion makes. */
 #define RECURSIVE_CALLS 8
 
 /* Guessed loop counts multiply down a call chain much faster than real ones. */
-#define GUESSED_HEAT_LIMIT 1000
+#define GUESSED_HEAT_LIMIT 100
 
 /* A post-order over callers puts callers first. */
 static id_vector order_top_down(struct specializer *specializer)
@@ -41,13 +40,15 @@ static id_vector order_top_down(struct specializer *specializer)
 static double guess_heat(const struct specializer *specializer, uint32_t id)
 {
     const struct ir_function *function = specializer->module->functions.items[id];
-    double heat = function->is_main ? 1 : function->is_open ? OUTSIDE_CALLS : 0;
+    double heat = function->is_open ? 1 : 0;
     bool is_recursive = false;
     EACH (site, specializer->solver.survey.callers[id]) {
         const struct ir_function *caller = specializer->module->functions.items[site->function];
         is_recursive |= site->function == id;
-        heat += specializer->functions[site->function].heat *
-                caller->regions.items[ir_at(caller, site->instruction)->region].weight;
+        double calls = specializer->functions[site->function].heat *
+                       caller->regions.items[ir_at(caller, site->instruction)->region].weight;
+        /* A sum of guesses would take a function that is called in many places for a hot one. */
+        heat = specializer->has_profile ? heat + calls : fmax(heat, calls);
     }
     heat *= is_recursive ? RECURSIVE_CALLS : 1;
     return function->is_cold ? 0 : specializer->has_profile ? heat : fmin(heat, GUESSED_HEAT_LIMIT);

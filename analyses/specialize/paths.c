@@ -125,7 +125,10 @@ static void explore(struct splitter *splitter, struct binding *bindings)
             value_is_constant(solution_operand(solution, splitter->site, slot + 1)))
             continue;
         struct value value = value_on_path(splitter, splitter->site->operands[slot + 1], 0);
-        bindings[slot] = bind_constant(solution->solver, whole->function, slot, value);
+        /* A null pointer leads to an early exit, which is quick already. */
+        if (ir_operand(solution->function, splitter->site, slot + 1)->type.kind != IR_POINTER ||
+            value.kind != VALUE_INTEGER)
+            bindings[slot] = bind_constant(solution->solver, whole->function, slot, value);
     }
 
     struct choice next = splitter->wanted;

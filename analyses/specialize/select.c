@@ -13,8 +13,11 @@
 
 /* The time that each added instruction must save over the whole run: by guessed counts, and as a
  * share of a measured run. */
-#define LEAST_GUESSED_RETURN 2
+#define LEAST_GUESSED_RETURN 5
 #define LEAST_MEASURED_RETURN 1e-6
+
+/* The prologue, padding and unwind entry of a clone. */
+#define FUNCTION_OVERHEAD 10
 
 #define STRESS_CLONES_PER_FUNCTION 12
 #define STRESS_GROWTH 3
@@ -81,7 +84,7 @@ static double package_size(struct selector *selector, struct candidate *top, dou
     *net = 0;
     top->visit = ++specializer->visit;
     for (uint32_t i = 0; i < count; i++) {
-        size += members[i]->size;
+        size += members[i]->size + FUNCTION_OVERHEAD;
         *net += added_size(selector, members[i]);
         if (members[i]->gains_locally)
             continue;
@@ -94,7 +97,7 @@ static double package_size(struct selector *selector, struct candidate *top, dou
             }
         }
     }
-    return fmax(size, 1);
+    return size;
 }
 
 static double expected_return(struct selector *selector, const struct offer *offer)
@@ -196,6 +199,35 @@ static void take_offers(struct selector *selector)
     }
 }
 
+static bool passes_gain_on(const struct specializer *specializer, const struct candidate *clone)
+{
+    EACH (link, clone->links) {
+        const struct candidate *callee = link_destination(specializer, link);
+        if (callee && callee != clone && link_gain(specializer, clone, link) > 0)
+            return true;
+    }
+    return false;
+}
+
+/* A wrapper was accepted for its callees' sake, and they may have been refused after all. */
+static void drop_idle_wrappers(struct selector *selector)
+{
+    struct specializer *specializer = selector->specializer;
+    EACH (function, specializer->bottom_up) {
+        candidate_vector *accepted = &specializer->functions[*function].accepted;
+        for (uint32_t i = accepted->count; i-- > 0;) {
+            struct candidate *clone = accepted->items[i];
+            if (clone->gains_locally || clone->is_in_cycle || passes_gain_on(specializer, clone))
+                continue;
+            clone->is_accepted = false;
+            clone->refusal = "the clones that it would call were not made";
+            struct candidate *last = POP(*accepted);
+            accepted->items[i] = last;
+            make_original_live(selector, *function);
+        }
+    }
+}
+
 static void run_selection(struct selector *selector)
 {
     struct specializer *specializer = selector->specializer;
@@ -210,6 +242,8 @@ static void run_selection(struct selector *selector)
     EACH (function, specializer->bottom_up)
         if (specializer->module->functions.items[*function]->is_open)
             make_original_live(selector, *function);
+    take_offers(selector);
+    drop_idle_wrappers(selector);
     take_offers(selector);
 }
 
