@@ -4,34 +4,18 @@
 
 #include <math.h>
 
-/* Divides in a loop by a parameter, or by the field at offset 0; neither uses its last parameter.
- */
-#define DIVIDING_LOOP(divisor)                                                                     \
-    " to loop\nloop: weight 100\n %v = u32 opaque\n" divisor " %q = u32 divide %v, %d\n"           \
-    " %more = u1 opaque %q\n branch %more\n to loop, end\nend:\n return\n"
+#define LOOP " to loop\nloop: weight 100\n %v = u32 opaque\n"
+#define DIVIDE                                                                                     \
+    " %q = u32 divide %v, %d\n %more = u1 opaque %q\n branch %more\n to loop, end\nend:\n "        \
+    "return\n"
 
+/* The first two divide in a loop, by a parameter and by the field at offset 0. */
 static const char library[] =
-    "function @scale v\nr:\n %d = u32 parameter\n %unused = u32 "
-    "parameter\n" DIVIDING_LOOP("") "function @by_field v\nr:\n %p = p64 "
-                                    "parameter\n" DIVIDING_LOOP(
-                                        " %d = u32 load %p size 4\n") "function "
-                                                                      "@wrapper "
-                                                                      "v\nr:\n %d = "
-                                                                      "u32 parameter\n "
-                                                                      "call p64 "
-                                                                      "@scale, %d, u32 "
-                                                                      "0\n return\n"
-                                                                      "function @main "
-                                                                      "v "
-                                                                      "open\nentry:\n "
-                                                                      "%any = u32 "
-                                                                      "parameter\n "
-                                                                      "%flag = u1 "
-                                                                      "parameter\n %s "
-                                                                      "= p64 local\n"
-                                                                      " %s4 = p64 "
-                                                                      "offset %s, i64 "
-                                                                      "4\n";
+    "function @scale v\nr:\n %d = u32 parameter\n %unused = u32 parameter\n" LOOP DIVIDE
+    "function @by_field v\nr:\n %p = p64 parameter\n" LOOP " %d = u32 load %p size 4\n" DIVIDE
+    "function @wrapper v\nr:\n %d = u32 parameter\n call p64 @scale, %d, u32 0\n return\n"
+    "function @main v open calls 1000\nentry:\n %any = u32 parameter\n %flag = u1 parameter\n"
+    " %s = p64 local\n %s4 = p64 offset %s, i64 4\n";
 
 static char *plan_text(const char *text, double growth, uint32_t limit)
 {
