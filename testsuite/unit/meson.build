@@ -3,6 +3,7 @@ unit_tests = [
   'contents_property',
   'contexts_property',
   'dataflow_property',
+  'guards',
   'memory',
   'profile',
   'solver',

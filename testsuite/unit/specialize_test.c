@@ -1,5 +1,5 @@
 /* The plans that the specializer makes for text IR. */
-#include "specialize/specialize.h"
+
 #include "text_ir.h"
 
 #include <math.h>
@@ -19,20 +19,7 @@ static const char library[] =
 
 static char *plan_text(const char *text, double growth, uint32_t limit)
 {
-    const struct ir_module *module = parse_module(text);
-    struct plan plan = {.arena = module->arena};
-    struct specialize_progress progress = {0};
-    specialize(module, &(struct specialize_options){.growth = growth, .explains = true}, &progress,
-               &plan);
-    plan_limit(&plan, &limit);
-
-    char *printed;
-    size_t size;
-    FILE *out = open_memstream(&printed, &size);
-    struct names names = ir_names(module);
-    plan_print(&plan, &names, out);
-    fclose(out);
-    return printed;
+    return planned(parse_module(text), growth, limit);
 }
 
 static const char *with_library(const char *main_body)
@@ -43,14 +30,6 @@ static const char *with_library(const char *main_body)
 static char *plan_for(const char *main_body)
 {
     return plan_text(with_library(main_body), DEFAULT_GROWTH, UINT32_MAX);
-}
-
-static uint32_t count_of(const char *text, const char *part)
-{
-    uint32_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
 }
 
 START_TEST(equal_keys_share_a_clone_and_hold_only_what_is_used)

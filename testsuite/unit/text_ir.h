@@ -3,6 +3,7 @@
 #define RAMET_TEXT_IR_H
 
 #include "ir/text.h"
+#include "specialize/specialize.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -35,6 +36,31 @@ static inline uint32_t find_value(const struct ir_function *function, const char
             return id;
     ck_abort_msg("no value %s", name);
     return NO_ID;
+}
+
+static inline char *planned(const struct ir_module *module, double growth, uint32_t limit)
+{
+    struct plan plan = {.arena = module->arena};
+    struct specialize_progress progress = {0};
+    specialize(module, &(struct specialize_options){.growth = growth, .explains = true}, &progress,
+               &plan);
+    plan_limit(&plan, &limit);
+
+    char *printed;
+    size_t size;
+    FILE *out = open_memstream(&printed, &size);
+    struct names names = ir_names(module);
+    plan_print(&plan, &names, out);
+    fclose(out);
+    return printed;
+}
+
+static inline uint32_t count_of(const char *text, const char *part)
+{
+    uint32_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
 }
 
 #define assert_contains(text, part)                                                                \

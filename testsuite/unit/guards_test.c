@@ -1,0 +1,122 @@
+/* What is watched, and the guards and checks for what was seen. */
+#include "text_ir.h"
+#include "values/guards.h"
+#include "values/watch.h"
+
+/* `work` divides by the field at offset 4 in a loop, which then does `extra` at statement 50. */
+static struct ir_module *module_with(const char *extra)
+{
+    return parse_module(arena_format(
+        arena_create(),
+        "function @outside v\n"
+        "function @main v open calls 1000\nr:\n %%p = p64 parameter\n %%out = p64 parameter\n"
+        " %%n = u32 parameter\n call p64 @work, %%p, %%out, %%n at 1\n"
+        "function @work v\nr:\n %%p = p64 parameter\n %%out = p64 parameter\n %%n = u32 parameter\n"
+        " %%field = p64 offset %%p, i64 4\n to head\n"
+        "head: weight 101\n %%i = u32 phi r u32 0, body %%next\n %%more = u1 less %%i, %%n\n"
+        " branch %%more at 40\n to body, end\n"
+        "body: weight 100\n %%d = u32 load %%field size 4 class i32\n %%q = u32 divide %%i, %%d\n"
+        " %s at 50\n %%next = u32 add %%i, u32 1\n to head\nend:\n return\n"
+        "function @poke v\nr:\n %%to = p64 parameter\n store %%to, u8 1 size 1\n return\n",
+        extra));
+}
+
+static const struct subject divisor = {SUBJECT_FIELD, 0, 4, 4, false};
+static const struct subject count = {SUBJECT_ARGUMENT, 2, 0, 4, false};
+
+/* The count never repeats; the divisor takes `divisors` values in turn, from 7 on. */
+static struct observed_site sampled(struct arena *arena, uint32_t divisors)
+{
+    struct observed_site site = {.statement = 1};
+    for (uint32_t i = 0; i < 32; i++) {
+        struct sampled_call sample = {.weight = 30};
+        PUSH(arena, sample.sightings, {divisor, value_integer(7 + i % divisors)});
+        PUSH(arena, sample.sightings, {count, value_integer(1000 + i)});
+        PUSH(arena, site.samples, sample);
+    }
+    return site;
+}
+
+static char *plan_with(const char *extra, uint32_t divisors)
+{
+    struct ir_module *module = module_with(extra);
+    PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed,
+         sampled(module->arena, divisors));
+    return planned(module, DEFAULT_GROWTH, UINT32_MAX);
+}
+
+#define OTHER_TYPE "store %out, f64 ? size 8 class f64"
+
+START_TEST(the_divisor_is_watched_unless_it_is_written)
+{
+    for (int is_written = 0; is_written < 2; is_written++) {
+        struct ir_module *module = module_with(is_written ? "store %field, %q size 4" : OTHER_TYPE);
+        struct watch_list list;
+        choose_watches(module->arena, module, &list);
+        bool is_watched = false;
+        EACH (watch, list.watches)
+            EACH (subject, watch->subjects)
+                is_watched |= watch->statement == 1 && subject_equal(*subject, divisor);
+        ck_assert(is_watched != is_written);
+    }
+}
+
+START_TEST(what_varies_is_left_out_of_the_tuples)
+{
+    struct arena *arena = arena_create();
+    struct sampled_call tuples[TUPLE_LIMIT];
+    struct observed_site site = sampled(arena, 2);
+    ck_assert_uint_eq(find_tuples(arena, &site, tuples), 2);
+    ck_assert_uint_eq(tuples[0].sightings.count, 1);
+    ck_assert_double_eq(tuples[0].weight, 0.5);
+    site = sampled(arena, 16);
+    ck_assert_uint_eq(find_tuples(arena, &site, tuples), 0);
+}
+
+START_TEST(a_field_is_read_only_once_the_loop_is_sure_to_be_entered)
+{
+    const char *plan = plan_with(OTHER_TYPE, 2);
+    assert_contains(plan, "if argument 2 > 0 and argument 0[4:4] = 7 (50%) -> work version");
+    assert_contains(plan, "if argument 2 > 0 and argument 0[4:4] = 8 (100%) -> work version");
+    assert_lacks(plan, "go generic");
+}
+
+START_TEST(a_store_that_may_alias_is_checked_by_its_address)
+{
+    assert_contains(plan_with("store %out, u8 1 size 1", 1),
+                    "go generic unless it misses argument 0[4:4] = 7 at statement 50");
+    assert_lacks(plan_with("store %p, %q size 4 class i32", 1), "go generic");
+}
+
+START_TEST(the_fields_are_read_again_after_a_callee_that_may_write_them)
+{
+    assert_contains(plan_with("call p64 @poke, %out", 1),
+                    "go generic unless still argument 0[4:4] = 7 at statement 50");
+}
+
+START_TEST(an_unknown_call_in_the_loop_rules_the_clone_out)
+{
+    assert_lacks(plan_with("call p64 @outside", 1), "clone of");
+    assert_contains(plan_with("call p64 @outside class none", 1), "clone of work");
+}
+
+START_TEST(measured_loops_replace_guessed_ones)
+{
+    struct ir_module *module = module_with(OTHER_TYPE);
+    struct ir_function *work = module->functions.items[find_function(module, "work")];
+    set_measured_heat(work, 2, &(struct loop_count){40, 2020}, 1);
+    ck_assert_double_eq(work->calls, 2);
+    ck_assert_double_eq_tol(work->regions.items[2].weight, 1000, 1e-6);
+    ck_assert_double_eq(work->regions.items[3].weight, 1);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, the_divisor_is_watched_unless_it_is_written);
+    tcase_add_test(tests, what_varies_is_left_out_of_the_tuples);
+    tcase_add_test(tests, a_field_is_read_only_once_the_loop_is_sure_to_be_entered);
+    tcase_add_test(tests, a_store_that_may_alias_is_checked_by_its_address);
+    tcase_add_test(tests, the_fields_are_read_again_after_a_callee_that_may_write_them);
+    tcase_add_test(tests, an_unknown_call_in_the_loop_rules_the_clone_out);
+    tcase_add_test(tests, measured_loops_replace_guessed_ones);
+}
