@@ -35,6 +35,8 @@ struct loop_run {
     id_vector exits;
     double *exit_flow;
     bool has_decided_exit;
+    uint64_t distance, stride; /* between the operands of its exit test, and how that last shrank */
+    bool is_long;
 };
 
 static bool run_loop(struct trial *trial, uint32_t loop, uint32_t depth);
@@ -201,6 +203,22 @@ static void charge(struct trial *trial, uint32_t id, double flow)
     trial->steps++;
 }
 
+/* Spares running the first 64 trips of a loop that is plainly counting to a thousand. */
+static void extrapolate(const struct trial *trial, struct loop_run *run,
+                        const struct ir_instruction *exit)
+{
+    const struct ir_instruction *test = ir_operand(trial->solution->function, exit, 0);
+    if (run->exits.count != 1 || !ir_is_comparison(test->opcode))
+        return;
+    uint64_t difference =
+        (uint64_t)operand_value(trial, test, 0).bits - (uint64_t)operand_value(trial, test, 1).bits;
+    uint64_t distance = MIN(difference, -difference), stride = run->distance - distance;
+    run->is_long = stride && stride == run->stride && distance < run->distance &&
+                   distance / stride > TRIP_LIMIT;
+    run->distance = distance;
+    run->stride = stride;
+}
+
 static void leave_region(struct trial *trial, struct loop_run *run, uint32_t region, double flow)
 {
     const struct solution *solution = trial->solution;
@@ -217,6 +235,8 @@ static void leave_region(struct trial *trial, struct loop_run *run, uint32_t reg
         EACH (edge, *outgoing)
             may_exit |= !is_inside(trial, run->loop, edge_at(trial, *edge)->to);
         run->has_decided_exit |= may_exit;
+        if (may_exit)
+            extrapolate(trial, run, last);
         trial->result->decisions += !may_exit || outgoing->count > 2;
         return;
     }
@@ -385,7 +405,8 @@ static bool run_loop(struct trial *trial, uint32_t loop, uint32_t depth)
                                          region_at(trial, header)->instructions.count);
     uint32_t trips = 0;
     for (double flow; (flow = flow_into(trial, header)) >= 0; trips++) {
-        if (trips > TRIP_LIMIT || trial->steps > STEP_LIMIT || (trips && !run.has_decided_exit))
+        if (trips > TRIP_LIMIT || run.is_long || trial->steps > STEP_LIMIT ||
+            (trips && !run.has_decided_exit))
             return false;
         start_iteration(trial, loop, phi_values);
         run_body(trial, &run, flow, depth);
