@@ -5,7 +5,8 @@
 
 #include "gcc.h"
 
-/* Silences GCC while it compiles a clone, with whatever was inlined into it. */
+/* Silences GCC while it compiles a clone, or a function that a clone was inlined into: not
+ * every warning asks whether its statement is silenced. */
 void register_quiet_clones(const char *plugin_name);
 
 /* Silences cfun's statements, wherever they are inlined. */

@@ -4,6 +4,7 @@ import platform
 
 import pytest
 from harness.generator import generate
+from harness.installation import debian_source
 from toolchain import CC, STRESS, plugin
 
 # Constants in arguments, a struct, a table and a callback, with integer and floating-point work.
@@ -253,6 +254,11 @@ def test_clones_raise_no_new_warnings(tools, flags):
     tools.compile(*strict, *plugin("stress"), source, "-o", "warn")
     assert tools.clones("warn")
     tools.run("./warn")
+
+
+def test_inlined_clones_raise_no_new_warnings(tools):
+    source = debian_source("cjson") / "tests" / "parse_array.c"
+    tools.compile("-O3", "-Wall", "-Werror", *plugin(), "-c", source)
 
 
 @pytest.mark.parametrize("seed", range(8))
