@@ -2,6 +2,7 @@
 # your project as ramet/, and add subdir('ramet').  It works with an installed Ramet and with a
 # subproject.
 ramet_module = dependency('ramet')
+add_languages('c', native: false)
 ramet_compiler = meson.get_compiler('c')
 if ramet_compiler.get_id() != 'gcc'
   error('Ramet is a GCC plugin, but the compiler is', ramet_compiler.get_id())
@@ -31,6 +32,7 @@ elif ramet_generate != ''
   ramet_parts += dependency('ramet-profile')
 elif ramet_profile != ''
   ramet_flags += '-fplugin-arg-ramet-profile-use=' + meson.project_source_root() / ramet_profile
+  ramet_flags += '-Wno-error=missing-profile' # few projects train every program they build
   ramet_parts = [ramet_module]
 endif
 

@@ -146,6 +146,25 @@ def test_libtool_library(tools):
     assert placed(tools, program) == BOTH
 
 
+STRICT_BUILDS = {
+    "cmake": "cmake -B out -DCMAKE_C_FLAGS='-O2 -Werror' -DRAMET_PROFILE=other && make -C out",
+    "meson": "meson setup out --werror -Dramet_profile=other && ninja -C out",
+    "make": "make CC=$CC CFLAGS='-O2 -Werror' RAMET_PROFILE=other",
+}
+
+
+@pytest.mark.parametrize("system", STRICT_BUILDS)
+def test_a_profile_that_does_not_fit_is_no_error(tools, system):
+    copy_example(tools, system)
+    tools.write(
+        "other", "ramet-profile 1\nfunction f\ncall 1 1:1 malloc\ncontext 1 malloc cold\nend"
+    )
+    assert (
+        "[-Wmissing-profile]"
+        in tools.run("sh", "-c", f"({STRICT_BUILDS[system]}) 2>&1", env=ENV).stdout
+    )
+
+
 CONFIGURE = {
     "cmake": "cmake -B out",
     "meson": "meson setup out",

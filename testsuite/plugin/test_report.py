@@ -82,6 +82,8 @@ def test_the_page(tools):
         seen.found = [rows("clones").length, rows("contexts").length];
         await choose("search", "missed");
         seen.missed = rows("contexts").length;
+        const name = code(`std::map<${"std::pair<int, int>, ".repeat(5)}int>::at(int)`);
+        seen.names = [name.textContent, name.click() ?? name.textContent.length];
         return seen;
         """,
     )
@@ -103,7 +105,7 @@ def test_the_page(tools):
     assert remedy == "Remove RAMET_NO_SPECIALIZE from it."
     assert [row[3] for row in seen["hints"]] == ["1,500", "500"]
     assert "only the callers of fixed set it apart" in seen["hints"][0][1]
-    assert "80%\nof hot and cold bytes get their hint" in seen["summary"]
+    assert "80%\nof hot and cold bytes hinted" in seen["summary"]
     assert seen["images"] == 0
 
     assert seen["temperatures"] == [COLD, HOT, COLD, HOT]
@@ -114,6 +116,7 @@ def test_the_page(tools):
     assert colour == MISSED
     assert seen["found"] == [2, 0]
     assert seen["missed"] == 2
+    assert seen["names"] == ["std::map\u2039\u2026\u203a::at(int)", 127]
 
 
 def test_a_hundred_thousand_contexts(tools):

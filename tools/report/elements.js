@@ -1,6 +1,6 @@
 // Builds the page's elements.  Users' text only ever becomes text nodes.
 
-const PAGE_ROWS = 25;
+const PAGE_ROWS = 8;
 
 const byId = (id) => document.getElementById(id);
 
@@ -10,8 +10,26 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const code = (text) => element("code", {}, text);
-const small = (text) => element("small", {}, text);
+// Drops C++ template arguments, innermost first, until the text is short enough or has none.
+function brief(text, room) {
+  for (let longer; text.length > room && text !== longer; )
+    [longer, text] = [text, text.replace(/(?<=\w)<[^<>]*>/g, "\u2039\u2026\u203a")];
+  return text;
+}
+
+// Long text is shortened, until it is clicked.
+function expandable(tag, text) {
+  const made = element(tag, { className: "short" }, brief(text, 90));
+  made.onclick = () => {
+    made.className = "";
+    if (made.textContent !== text) made.textContent = text;
+  };
+  return made;
+}
+
+const code = (text) => expandable("code", text);
+const small = (text) => expandable("small", text);
+const prose = (text) => expandable("div", text);
 
 const exact = new Intl.NumberFormat("en").format;
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
@@ -49,7 +67,7 @@ class Table {
 
   cell(column, row) {
     const value = column.key(row);
-    const plain = column.style === "number" ? (value ? amount(value) : "\u2013") : value;
+    const plain = column.style === "number" ? (value ? amount(value) : "\u2013") : prose(value);
     return element("td", { className: column.style ?? "" }, ...(column.cell?.(row) ?? [plain]));
   }
 
@@ -62,7 +80,7 @@ class Table {
     this.holder.replaceChildren(element("table", {}, head, body));
     if (this.rows.length <= this.limit) return;
     const more = () => {
-      this.limit *= 4;
+      this.limit *= 5;
       this.draw();
     };
     const count = `${exact(this.limit)} of ${exact(this.rows.length)} `;

@@ -70,7 +70,8 @@ class Flame {
         const room = Math.floor((width - 8) / letterWidth);
         if (room < 3) continue;
         pen.fillStyle = "#111";
-        pen.fillText(box.name.length > room ? `${box.name.slice(0, room - 1)}\u2026` : box.name, x + 4, level * ROW_HEIGHT + 13);
+        const name = brief(box.name, room);
+        pen.fillText(name.length > room ? `${name.slice(0, room - 1)}\u2026` : name, x + 4, level * ROW_HEIGHT + 13);
       }
     });
   }

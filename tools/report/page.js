@@ -21,20 +21,26 @@ function addRemarks(section, belongs, columns, isOptional) {
   return remarks.length;
 }
 
+// The cause gets its own line, so that long names before it cannot push it out of sight.
+function sentences(text) {
+  const [, subject, cause] = text.match(/^(.*(?:,(?= because )|bytes\):)) (.*)$/s) ?? [];
+  return cause ? [prose(subject), prose(cause)] : [prose(text)];
+}
+
 function showBuild() {
   for (const remark of data.remarks) for (const field of ["benefit", "calls", "size"]) remark[field] = Number(remark[field]);
   const estimates = [estimate("Benefit", "benefit"), estimate("Calls", "calls"), estimate("Size", "size")];
   const owner = { title: "Function", key: (remark) => remark.name, cell: (remark) => [code(remark.name), small(placeOf(remark))] };
   const constants = { title: "Made for", key: (remark) => remark.text, cell: (remark) => [code(remark.text), small(remark.symbol)], style: "wide" };
   const line = { title: "Source", key: placeOf, cell: (remark) => [code(remark.source), small(`${placeOf(remark)} in ${remark.name}`)] };
-  const reason = { title: "Reason", key: (remark) => remark.text };
+  const reason = { title: "Reason", key: (remark) => remark.text, cell: (remark) => sentences(remark.text), style: "wide" };
   const remedy = { title: "What would unlock it", key: (remark) => remark.remedy || "Nothing that Ramet knows of." };
   const isMiss = (remark, isHeap) => remark.kind === "miss" && (remark.pass === "contexts") === isHeap;
 
   const clones = addRemarks("clones", (remark) => remark.kind === "clone", [owner, constants, ...estimates]);
   const misses = addRemarks("misses", (remark) => isMiss(remark, false), [line, reason, remedy, ...estimates]);
-  addRemarks("missed-hints", (remark) => isMiss(remark, true), [line, { ...reason, style: "wide" }, remedy, estimate("Bytes", "benefit")], true);
-  addRemarks("edits", (remark) => remark.kind === "edit", [owner, { ...reason, title: "Change", style: "wide" }, ...estimates], true);
+  addRemarks("missed-hints", (remark) => isMiss(remark, true), [line, reason, remedy, estimate("Bytes", "benefit")], true);
+  addRemarks("edits", (remark) => remark.kind === "edit", [owner, { ...reason, title: "Change" }, ...estimates], true);
   if (!data.hasBuild) return;
   addTotal("clones", exact(clones), "clones");
   addTotal("misses", exact(misses), "missed specializations");
@@ -43,8 +49,8 @@ function showBuild() {
 function contextColumns(heap) {
   const stack = (context) => {
     const stacks = heap.stacksOf(context);
-    const names = [context.allocator, ...stacks.slice(0, 5).map((at) => heap.nameOf(at) + heap.lineOf(at))];
-    const summary = element("summary", {}, code(names.join(" \u2190 ") + (stacks.length > 5 ? " \u2190 \u2026" : "")));
+    const names = [context.allocator, ...stacks.slice(0, 5).map((at) => brief(heap.nameOf(at), 30).replace(/(.{30})\(.*/, "$1") + heap.lineOf(at))];
+    const summary = element("summary", {}, element("code", {}, names.join(" \u2190 ") + (stacks.length > 5 ? " \u2190 \u2026" : "")));
     const details = element("details", {}, summary);
     details.ontoggle = () => details.replaceChildren(summary, ...stacks.map((at) => small(`${heap.nameOf(at)} at ${heap.placeOf(at)}`)));
     return [details];
@@ -52,7 +58,7 @@ function contextColumns(heap) {
   const kind = (title, field, note) => ({
     title,
     key: (context) => context[field],
-    cell: (context) => [swatch(context[field]), context[field], small(context[note] ?? "")],
+    cell: (context) => [swatch(context[field]), context[field], element("small", {}, context[note] ?? "")],
     style: "word",
   });
   return [
@@ -71,7 +77,7 @@ function addHeapTotals(contexts, measure) {
   addTotal("heap", percent(sum((context) => context.temperature === "cold"), sum(() => true)), `of ${measure} are cold`);
   const wanted = sum((context) => context.temperature !== "neither");
   const hinted = sum((context) => context.delivery === context.temperature);
-  if (data.hasBuild && wanted) addTotal("heap", percent(hinted, wanted), `of hot and cold ${measure} get their hint`);
+  if (data.hasBuild && wanted) addTotal("heap", percent(hinted, wanted), `of hot and cold ${measure} hinted`);
 }
 
 function showHeap() {
