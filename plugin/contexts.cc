@@ -4,6 +4,7 @@
 #include "contexts.h"
 #include "contexts_unit.h"
 #include "dumps.h"
+#include "observe.h"
 #include "pass.h"
 #include "record.h"
 #include "thunks.h"
@@ -15,9 +16,6 @@ extern "C" {
 
 namespace
 {
-
-/* A profile gets a warning if less than this share of its bytes still fits. */
-constexpr double STALE_SHARE = 0.8;
 
 /* A directory with one bad file still holds a profile, so the gravity is known only at the end. */
 profile *load_profile()
@@ -53,11 +51,13 @@ void warn_if_stale(const context_result &result, const unit &code)
     if (!result.touches_unit && code.source && !defines_main(code))
         return;
     if (!result.profile->contexts.count) {
-        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
-                   "ramet: the profile %qs records no allocation", options.profile_use);
+        if (!result.profile->sites.count)
+            warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
+                       "ramet: the profile %qs records no allocation and no value",
+                       options.profile_use);
         return;
     }
-    if (result.fit < STALE_SHARE)
+    if (result.fit < PROFILE_STALE_SHARE)
         warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
                    "ramet: the profile %qs is stale: only %d%% of the profiled bytes match %s; "
                    "train again",
@@ -76,12 +76,13 @@ void write_dumps(const context_result &result, const names &spelling)
 
 unsigned run_contexts()
 {
-    std::unique_ptr<profile, decltype(&profile_destroy)> trained(load_profile(), profile_destroy);
+    profile *trained = load_profile();
     if (!trained)
         return 0;
+    keep_for_observing(trained);
 
     std::unique_ptr<arena, decltype(&arena_destroy)> memory(arena_create(), arena_destroy);
-    uint64_t *keys = options.record ? record_context_keys(memory.get(), trained.get()) : nullptr;
+    uint64_t *keys = options.record ? record_context_keys(memory.get(), trained) : nullptr;
     cut_at_wrappers(*trained);
     program symbols;
     unit code = describe_unit(symbols, memory.get());
@@ -89,7 +90,7 @@ unsigned run_contexts()
     context_settings settings = {options.growth, options.changes_left,
                                  wants_remarks() ? &spelling : nullptr};
     std::unique_ptr<context_result, decltype(&context_result_destroy)> result(
-        contexts_plan(trained.get(), &code, &settings), context_result_destroy);
+        contexts_plan(trained, &code, &settings), context_result_destroy);
 
     warn_if_stale(*result, code);
     if (result->failure)

@@ -1,11 +1,18 @@
-/* What the two instrumentation passes share. */
+/* What the kinds of instrumentation share. */
 #include "instrument.h"
 
 #include "options.h"
 #include "pass.h"
 
+extern "C" {
+#include "profile/profile.h"
+}
+
 namespace
 {
+
+/* Before any constructor that a program may declare, and after any destructor. */
+const int START_PRIORITY = MAX_RESERVED_INIT_PRIORITY;
 
 const pass_data access_pass_data = {
     GIMPLE_PASS, "ramet-accesses", OPTGROUP_NONE, TV_PLUGIN_RUN, PROP_ssa | PROP_cfg, 0, 0, 0, 0,
@@ -24,6 +31,16 @@ void explain_idleness(void *, void *)
     if (!in_lto_p && (!optimize || optimize_debug))
         inform(UNKNOWN_LOCATION, "ramet: %qs is not instrumented: %qs needs %<-O1%> or higher",
                main_input_filename, "profile-generate");
+}
+
+std::string function_words(const char *name, const char *source, uint32_t line)
+{
+    arena *words = arena_create();
+    std::string text = profile_escape(words, name);
+    if (*source)
+        text += arena_format(words, " %s %u", profile_escape(words, source), line);
+    arena_destroy(words);
+    return text + '\n';
 }
 
 } // namespace
@@ -111,5 +128,43 @@ void insert_after_return(gcall *call, gimple_seq code)
         gsi_insert_seq_on_edge_immediate(normal, code);
     } else {
         gimple_seq_discard(code);
+    }
+}
+
+std::string function_text(tree function)
+{
+    return function_words(frame_name(function), frame_source(function),
+                          DECL_SOURCE_LINE(DECL_ORIGIN(function)));
+}
+
+std::string site_text(const call_site &site)
+{
+    arena *words = arena_create();
+    std::string text;
+    for (const source_frame &frame : site.frames) {
+        text += function_words(frame.function, frame.source, frame.function_line);
+        text += arena_format(words, "%d:%u %s", frame.line_offset, frame.column,
+                             frame.callee ? profile_escape(words, frame.callee) : "*");
+        if (frame.ordinal)
+            text += arena_format(words, " %u", frame.ordinal);
+        if (uint32_t fingerprint = frame_fingerprint(frame))
+            text += arena_format(words, " text=%u", fingerprint);
+        text += '\n';
+    }
+    arena_destroy(words);
+    return text;
+}
+
+tree string_address(const std::string &text)
+{
+    return build_string_literal(text.size() + 1, text.c_str());
+}
+
+void call_at_start_and_end(const char *start_hook, const char *end_hook, tree argument)
+{
+    for (auto [kind, hook] : {std::pair('I', start_hook), std::pair('D', end_hook)}) {
+        tree function = declare_hook(hook, 1, true, void_type_node);
+        tree word = fold_convert(pointer_sized_int_node, unshare_expr(argument));
+        cgraph_build_static_cdtor(kind, build_call_expr(function, 1, word), START_PRIORITY);
     }
 }

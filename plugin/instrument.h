@@ -5,7 +5,7 @@
 #ifndef RAMET_PLUGIN_INSTRUMENT_H
 #define RAMET_PLUGIN_INSTRUMENT_H
 
-#include "gcc.h"
+#include "frames.h"
 
 /* Adds both passes.  Call this from plugin_init, before Ramet's other passes are added. */
 void register_instrumentation(const char *plugin_name);
@@ -13,6 +13,18 @@ void register_instrumentation(const char *plugin_name);
 /* The passes. */
 unsigned instrument_calls();
 unsigned instrument_accesses();
+
+/* The first step of instrument_calls, while the code is still as the optimizing build sees it. */
+void instrument_values();
+
+/* The profiler's texts for a function and for a call. */
+std::string function_text(tree function);
+std::string site_text(const call_site &site);
+
+tree string_address(const std::string &text);
+
+/* Gives the unit a constructor and a destructor. */
+void call_at_start_and_end(const char *start_hook, const char *end_hook, tree argument);
 
 /* The name of the type through which slots of the shadow stack are written. */
 #define SLOT_TYPE_NAME "__ramet_slot"

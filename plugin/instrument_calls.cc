@@ -8,15 +8,8 @@
 #include "frames.h"
 #include "options.h"
 
-extern "C" {
-#include "profile/profile.h"
-}
-
 namespace
 {
-
-/* Before any constructor that a program may declare, and after any destructor. */
-const int START_PRIORITY = MAX_RESERVED_INIT_PRIORITY;
 
 /* The defined functions from which an instrumented allocation may be reached. */
 class allocation_reach
@@ -71,32 +64,6 @@ private:
     hash_set<cgraph_node *> reaching;
     std::vector<cgraph_node *> pending;
 };
-
-std::string site_text(const call_site &site)
-{
-    arena *words = arena_create();
-    std::string text;
-    for (const source_frame &frame : site.frames) {
-        text += profile_escape(words, frame.function);
-        if (*frame.source)
-            text += arena_format(words, " %s %u", profile_escape(words, frame.source),
-                                 frame.function_line);
-        text += arena_format(words, "\n%d:%u %s", frame.line_offset, frame.column,
-                             frame.callee ? profile_escape(words, frame.callee) : "*");
-        if (frame.ordinal)
-            text += arena_format(words, " %u", frame.ordinal);
-        if (uint32_t fingerprint = frame_fingerprint(frame))
-            text += arena_format(words, " text=%u", fingerprint);
-        text += '\n';
-    }
-    arena_destroy(words);
-    return text;
-}
-
-tree string_address(const std::string &text)
-{
-    return build_string_literal(text.size() + 1, text.c_str());
-}
 
 tree word_constant(uint64_t value)
 {
@@ -313,17 +280,11 @@ private:
     tree slot = NULL_TREE;
 };
 
-void call_at_start_and_end(char kind, const char *hook)
-{
-    tree function = declare_hook(hook, 1, true, void_type_node);
-    tree directory = fold_convert(pointer_sized_int_node, string_address(options.profile_generate));
-    cgraph_build_static_cdtor(kind, build_call_expr(function, 1, directory), START_PRIORITY);
-}
-
 } // namespace
 
 unsigned instrument_calls()
 {
+    instrument_values();
     program symbols;
     allocation_reach reach;
     call_instrumenter instrumenter;
@@ -345,9 +306,8 @@ unsigned instrument_calls()
         if (!sites.empty())
             instrumenter.instrument(node, sites);
     }
-    if (has_code) {
-        call_at_start_and_end('I', "link_with_lramet_profile");
-        call_at_start_and_end('D', "__ramet_unload");
-    }
+    if (has_code)
+        call_at_start_and_end("link_with_lramet_profile", "__ramet_unload",
+                              string_address(options.profile_generate));
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "apply.h"
 #include "dumps.h"
 #include "lift.h"
+#include "observe.h"
 
 #include "specialize_pass.h"
 
@@ -32,6 +33,7 @@ static unsigned run_round(specialize_progress &progress)
 {
     program symbols;
     lifted_module lifted(symbols);
+    observe(lifted);
     if (flag_checking)
         verify(lifted.module);
     if (!progress.rounds && lifted.has_bodies)

@@ -16,7 +16,7 @@ install_data('libramet.so.in', rename: 'libramet.so', install_dir: get_option('l
 
 profiler = static_library('ramet-profile',
   files('profiler/calls.c', 'profiler/memory.c', 'profiler/output.c', 'profiler/process.c',
-    'profiler/threads.c', 'profiler/tree.c', 'profiler/watch.c'),
+    'profiler/threads.c', 'profiler/tree.c', 'profiler/values.c', 'profiler/watch.c'),
   pic: true, override_options: runtime_options, install: true)
 
 # Shared by default, so that all the instrumented modules of a process have one profiler.  Its

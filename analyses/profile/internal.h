@@ -7,6 +7,17 @@
 /* The counts of a context, as the file names them. */
 #define PROFILE_COUNTS(X) X(allocations) X(bytes) X(accesses) X(lifetime) X(recycled) X(unobserved)
 
+static inline uint64_t saturating_sum(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+uint64_t profile_weighted(uint64_t count, double weight);
+
+/* Adds a site of another profile, which has this place in `into`. */
+void profile_merge_site(struct profile *into, struct profile_place place,
+                        const struct profile_site *from, double weight);
+
 /* Makes room for what a file of this size is likely to hold. */
 void profile_expect(struct profile *profile, uint32_t file_size);
 

@@ -306,11 +306,6 @@ static bool same_context(const struct profile *profile, uint32_t id, const void 
     return a->stack == b->stack && a->allocator == b->allocator;
 }
 
-static uint64_t saturating_sum(uint64_t a, uint64_t b)
-{
-    return a + b < a ? UINT64_MAX : a + b;
-}
-
 static uint64_t saturating_round(long double number)
 {
     return number >= (long double)UINT64_MAX ? UINT64_MAX : (uint64_t)roundl(number);
@@ -369,7 +364,7 @@ void profile_add_context(struct profile *profile, struct profile_context context
 }
 
 /* A count that was not zero stays so: one unobserved block is enough to rule out "cold". */
-static uint64_t weighted(uint64_t count, double weight)
+uint64_t profile_weighted(uint64_t count, double weight)
 {
     uint64_t result = saturating_round((long double)count * weight);
     return count && !result ? 1 : result;
@@ -397,11 +392,18 @@ void profile_merge(struct profile *into, const struct profile *from, double weig
     EACH (original, from->contexts) {
         struct profile_context context = *original;
         context.stack = stacks[context.stack];
-#define WEIGH(count) context.counts.count = weighted(context.counts.count, weight);
+#define WEIGH(count) context.counts.count = profile_weighted(context.counts.count, weight);
         PROFILE_COUNTS(WEIGH)
 #undef WEIGH
         context.counts.lifetime = original->counts.lifetime;
         profile_add_context(into, context);
+    }
+    EACH (site, from->sites) {
+        struct profile_place place = {functions[(*site)->place.function], {0},
+                                      (*site)->place.is_part};
+        EACH (frame, (*site)->place.frames)
+            PUSH(arena, place.frames, frames[*frame]);
+        profile_merge_site(into, place, *site, weight);
     }
     arena_destroy(arena);
 }

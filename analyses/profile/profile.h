@@ -9,12 +9,16 @@
 #ifndef RAMET_PROFILE_PROFILE_H
 #define RAMET_PROFILE_PROFILE_H
 
+#include "profile/sites.h"
 #include "support/memory.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 
 #define PROFILE_VERSION 1
+
+/* A profile gets a warning if less than this share of it still fits the code. */
+#define PROFILE_STALE_SHARE 0.8
 
 /* The profiler puts one frame on a stack at most this often. */
 #define PROFILE_RECURSION_LEVELS 3
@@ -78,7 +82,9 @@ struct profile {
     VECTOR(struct profile_frame) frames;
     VECTOR(struct profile_stack) stacks;
     VECTOR(struct profile_context) contexts;
+    VECTOR(struct profile_site *) sites;
     struct profile_index *index;
+    struct htab *site_table, *sample_table;
 };
 
 struct profile *profile_create(void);

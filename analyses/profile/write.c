@@ -8,7 +8,7 @@ char *profile_escape(struct arena *arena, const char *text)
 {
     char *word = NEW_ARRAY(arena, char, 3 * strlen(text) + 1), *end = word;
     for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
-        if (*byte <= ' ' || strchr("%#*=\x7f", *byte))
+        if (*byte <= ' ' || strchr("%#*=@\x7f", *byte))
             end += sprintf(end, "%%%02X", *byte);
         else
             *end++ = (char)*byte;
@@ -16,17 +16,45 @@ char *profile_escape(struct arena *arena, const char *text)
     return word;
 }
 
+char *profile_spell_symbol(struct arena *arena, struct profile_symbol symbol)
+{
+    return arena_format(arena, "%s%s%s", profile_escape(arena, symbol.name),
+                        *symbol.source ? "@" : "", profile_escape(arena, symbol.source));
+}
+
+char *profile_spell_subject(struct arena *arena, const struct profile_sighting *sighting)
+{
+    if (sighting->subject == SUBJECT_ARGUMENT)
+        return arena_format(arena, "arg%u", sighting->argument + 1);
+    if (sighting->subject == SUBJECT_FIELD)
+        return arena_format(arena, "arg%u+%u:%u", sighting->argument + 1, sighting->offset,
+                            sighting->size);
+    return arena_format(arena, "global:%s+%u:%u", profile_spell_symbol(arena, sighting->global),
+                        sighting->offset, sighting->size);
+}
+
+char *profile_spell_value(struct arena *arena, const struct profile_sighting *sighting)
+{
+    if (sighting->kind == SIGHTED_FUNCTION)
+        return arena_format(arena, "&%s", profile_spell_symbol(arena, sighting->function));
+    return sighting->kind == SIGHTED_NULL ? arena_format(arena, "null")
+                                          : arena_format(arena, "%" PRId64, sighting->number);
+}
+
+static void write_function(const struct profile_function *function, struct arena *arena, FILE *out)
+{
+    fprintf(out, "function %s", profile_escape(arena, function->name));
+    if (*function->source)
+        fprintf(out, " %s %u", profile_escape(arena, function->source), function->line);
+    fputc('\n', out);
+}
+
 static void write_calls(const struct profile *profile, struct arena *arena, FILE *out)
 {
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         const struct profile_frame *frame = &profile->frames.items[i];
-        if (i == 0 || frame->function != frame[-1].function) {
-            const struct profile_function *function = &profile->functions.items[frame->function];
-            fprintf(out, "function %s", profile_escape(arena, function->name));
-            if (*function->source)
-                fprintf(out, " %s %u", profile_escape(arena, function->source), function->line);
-            fputc('\n', out);
-        }
+        if (i == 0 || frame->function != frame[-1].function)
+            write_function(&profile->functions.items[frame->function], arena, out);
         fprintf(out, "  call %u %d:%u %s", i + 1, frame->line_offset, frame->column,
                 frame->callee ? profile_escape(arena, frame->callee) : "*");
         if (frame->ordinal)
@@ -74,6 +102,31 @@ static void write_allocator(const char *name, struct arena *arena, FILE *out)
         fprintf(out, " %s", profile_escape(arena, name));
 }
 
+static void write_site(const struct profile *profile, const struct profile_site *site, FILE *out)
+{
+    struct arena *arena = arena_create();
+    const char *part = site->place.is_part ? " part" : "";
+    if (!site->place.frames.count)
+        write_function(&profile->functions.items[site->place.function], arena, out);
+    if (site->is_counted) {
+        fprintf(out, "  heat%s calls=%" PRIu64, part, site->calls);
+        EACH (loop, site->loops)
+            fprintf(out, " loop%u=%" PRIu64, loop->number, loop->iterations);
+        fputc('\n', out);
+    }
+    EACH (sample, site->samples) {
+        fputs(site->place.frames.count ? "values" : "  values", out);
+        EACH (frame, site->place.frames)
+            fprintf(out, " %u", *frame + 1);
+        fprintf(out, "%s calls=%" PRIu64, part, (*sample)->calls);
+        EACH (sighting, (*sample)->sightings)
+            fprintf(out, " %s=%s", profile_spell_subject(arena, sighting),
+                    profile_spell_value(arena, sighting));
+        fputc('\n', out);
+    }
+    arena_destroy(arena);
+}
+
 void profile_write(const struct profile *profile, FILE *out)
 {
     struct arena *arena = arena_create();
@@ -93,6 +146,8 @@ void profile_write(const struct profile *profile, FILE *out)
 #undef WRITE
         fputc('\n', out);
     }
+    EACH (site, profile->sites)
+        write_site(profile, *site, out);
     fputs("end\n", out);
     arena_destroy(arena);
 }

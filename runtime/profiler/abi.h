@@ -16,6 +16,16 @@
  * `function` record, and those of its `call` record after the number.
  *
  * Accesses.  Code tests the byte of __ramet_filter for an address, and calls a hook unless it is 0.
+ *
+ * Values.  A unit has 64-bit cells: counters of calls and iterations, and a countdown for each
+ * watched site.  Threads may lose each other's updates.  At a site, code does
+ *
+ *     if (--countdown < 0)
+ *         countdown = __ramet_sample(place, subjects, (uint64_t)first, ...);
+ *
+ * `place` is the text of a call, or for an entry the one line of its function.  `subjects` starts
+ * with RAMET_ENTERS_PART or '-'.  A line for each subject follows: RAMET_IN_MEMORY if its address
+ * is passed or '-', RAMET_POINTER or '-', its size as a digit, and its word in a `values` record.
  */
 #ifndef RAMET_PROFILER_ABI_H
 #define RAMET_PROFILER_ABI_H
@@ -33,6 +43,12 @@ struct ramet_slot {
     const char *text; /* null once the profiler has put the id of the stack in `check` */
     uintptr_t check;
 };
+
+#define RAMET_SUBJECTS 8
+#define RAMET_ENTERS_PART 's'
+#define RAMET_IN_MEMORY 'm'
+#define RAMET_POINTER 'p'
+#define RAMET_COUNTER_MARK '\1'
 
 /* Tells sites apart when one library is loaded where another was. */
 static inline uint32_t ramet_site_check(const char *text)
@@ -80,6 +96,23 @@ extern unsigned char __ramet_filter[RAMET_FILTER_SIZE];
  * when the library is forgotten. */
 void link_with_lramet_profile(const char *directory);
 void __ramet_unload(const char *directory);
+
+struct ramet_unit {
+    uint64_t *cells; /* the counters come first */
+    uintptr_t cell_count, counter_count;
+    const char *heat; /* its records, with a RAMET_COUNTER_MARK for each counter in turn */
+    uintptr_t function_count;
+    struct ramet_function {
+        uintptr_t address;
+        const char *name;
+    } functions[]; /* those whose address is taken */
+};
+
+void __ramet_add_unit(const struct ramet_unit *loaded);
+void __ramet_remove_unit(const struct ramet_unit *loaded);
+
+/* Returns how many calls to skip. */
+int64_t __ramet_sample(const char *place, const char *subjects, ...);
 
 struct ramet_slot *__ramet_extend(struct ramet_slot *end);
 

@@ -116,3 +116,17 @@ bool map_add(struct map *map, uint64_t key, uint32_t id)
     map->used++;
     return true;
 }
+
+uint64_t hash_text(const char *start, const char *end)
+{
+    uint64_t hash = 1;
+    for (; start < end; start++)
+        hash = scramble(hash ^ (unsigned char)*start);
+    return hash | 1;
+}
+
+const char *copy_text(const char *start, const char *end)
+{
+    char *copy = take_memory((size_t)(end - start) + 1);
+    return copy ? __builtin_memcpy(copy, start, (size_t)(end - start)) : NULL;
+}

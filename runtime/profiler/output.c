@@ -193,6 +193,68 @@ static void put_counts(uint32_t id)
     put_count(" unobserved=", found->unobserved + (tally.bytes && !context->samples));
 }
 
+/* Negative numbers are rare in one or two bytes, and huge ones in more. */
+static void put_value(const struct subject *subject, uint64_t value)
+{
+    uint64_t mask = UINT64_MAX >> (64 - 8 * subject->size);
+    put(" ");
+    put(subject->word);
+    if (subject->is_pointer) {
+        put(value ? "=&" : "=null");
+        put(value ? (const char *)(uintptr_t)value : ""); // NOLINT(performance-no-int-to-ptr)
+    } else if (subject->size >= 4 && (value & mask) > mask / 2) {
+        put_number("=-", -value & mask);
+    } else {
+        put_number("=", value & mask);
+    }
+}
+
+/* How many samples equal this one; 0 unless it is the first of them. */
+static uint64_t count_equals(const struct site *site, unsigned sample)
+{
+    uint64_t count = 0;
+    for (unsigned i = 0; i < site->sample_count; i++) {
+        if (memcmp(&site->samples[i], &site->samples[sample], sizeof(struct sample)) != 0)
+            continue;
+        if (i < sample)
+            return 0;
+        count++;
+    }
+    return count;
+}
+
+static void put_site(const struct site *site)
+{
+    if (site->function && site->sample_count) {
+        put("function ");
+        put(site->function);
+    }
+    for (unsigned at = 0; at < site->sample_count; at++) {
+        uint64_t count = count_equals(site, at);
+        if (!count)
+            continue;
+        put(site->function ? "  values" : "values");
+        if (!site->function)
+            put_stack(site->stack, ROOT);
+        put_number(site->is_part ? " part calls=" : " calls=", count * site->interval);
+        for (unsigned i = 0; i < site->subject_count; i++)
+            if (!(site->samples[at].absent >> i & 1))
+                put_value(&site->subjects[i], site->samples[at].values[i]);
+        put("\n");
+    }
+}
+
+static void put_heat(const struct unit *unit)
+{
+    size_t counter = 0;
+    for (const char *at = unit->heat; *at; at++) {
+        if (*at == RAMET_COUNTER_MARK)
+            put_number("", unit_count(unit, counter++));
+        else
+            put((char[]){*at, '\0'});
+    }
+}
+
 static void put_profile(void)
 {
     put("ramet-profile 1\n");
@@ -209,6 +271,10 @@ static void put_profile(void)
         put_counts(id);
         put("\n");
     }
+    for (uint32_t id = 0; id < values.sites.count; id++)
+        put_site(values.sites.items[id]);
+    for (const struct unit *unit = values.units; unit; unit = unit->next)
+        put_heat(unit);
     put("end\n");
     drain();
 }
@@ -237,7 +303,7 @@ static bool has_news(void)
     for (uint32_t id = 0; id < tree.contexts.count; id++)
         if (is_active(id))
             return true;
-    return false;
+    return has_values();
 }
 
 bool write_profile(void)

@@ -15,9 +15,10 @@ struct module {
     uintptr_t start, end;
 };
 
+pid_t process_id;
+
 static struct module *modules;
 static bool has_started, has_directory;
-static pid_t process_id;
 static THREAD_LOCAL bool locked_for_fork;
 
 static struct module *module_at(uintptr_t address)
@@ -113,6 +114,7 @@ static void after_fork_in_child(void)
         tree.contexts.items[i].inherited_bytes = tally.bytes;
     }
     forget_findings();
+    forget_values();
     start_child_file();
     unlock();
 }

@@ -12,6 +12,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -60,6 +61,10 @@ void *take_memory(size_t size) PRIVATE(take_memory);
 bool make_room(void **items, size_t *bytes, size_t needed) PRIVATE(make_room);
 bool map_find(const struct map *map, uint64_t key, uint32_t *id) PRIVATE(map_find);
 bool map_add(struct map *map, uint64_t key, uint32_t id) PRIVATE(map_add);
+const char *copy_text(const char *start, const char *end) PRIVATE(copy_text);
+
+/* Never 0. */
+uint64_t hash_text(const char *start, const char *end) PRIVATE(hash_text);
 
 static inline uint64_t scramble(uint64_t key)
 {
@@ -147,7 +152,61 @@ void start_watching(uint64_t sample_bytes) PRIVATE(start_watching);
 void sum_findings(void) PRIVATE(sum_findings);
 void forget_findings(void) PRIVATE(forget_findings);
 
+/* values.c: samples of values, and counters.  These need the lock. */
+
+#define MAX_SAMPLES 64
+
+struct subject {
+    const char *word;
+    uint8_t size;
+    bool is_in_memory, is_pointer;
+};
+
+struct sample {
+    uint64_t values[RAMET_SUBJECTS]; /* of a pointer, null or the name of its function */
+    uint64_t absent;                 /* a bit for each subject; its value is then 0 */
+};
+
+/* Its samples are spread evenly over the run. */
+struct site {
+    const char *function; /* the words of the function that is entered, or null */
+    uint32_t stack;       /* of the call */
+    bool is_part;
+    unsigned subject_count, sample_count;
+    uint64_t interval; /* the calls that each sample stands for */
+    uint64_t random;
+    struct subject subjects[RAMET_SUBJECTS];
+    struct sample samples[MAX_SAMPLES];
+};
+
+struct unit {
+    struct unit *next;
+    const struct ramet_unit *loaded; /* or null */
+    bool is_indexed;
+    const char *heat;
+    size_t counter_count;
+    uint64_t counts[]; /* up to when it was last unloaded */
+};
+
+struct values {
+    ARRAY(struct site *) sites;
+    struct unit *units;
+    bool has_new_units;
+};
+
+extern struct values values PRIVATE(values);
+
+static inline uint64_t unit_count(const struct unit *unit, size_t counter)
+{
+    return unit->counts[counter] + (unit->loaded ? LOAD(unit->loaded->cells[counter]) : 0);
+}
+
+bool has_values(void) PRIVATE(has_values);
+void forget_values(void) PRIVATE(forget_values);
+
 /* process.c: start, fork and exit. */
+
+extern pid_t process_id PRIVATE(process_id);
 
 void start_profiler(void) PRIVATE(start_profiler);
 bool is_instrumented(uintptr_t address) PRIVATE(is_instrumented);

@@ -23,20 +23,6 @@ static uint32_t lose(void)
     return LOST;
 }
 
-static uint64_t hash_text(const char *start, const char *end)
-{
-    uint64_t hash = 1;
-    for (; start < end; start++)
-        hash = scramble(hash ^ (unsigned char)*start);
-    return hash | 1;
-}
-
-static const char *copy_text(const char *start, const char *end)
-{
-    char *copy = take_memory((size_t)(end - start) + 1);
-    return copy ? memcpy(copy, start, (size_t)(end - start)) : NULL;
-}
-
 static uint32_t intern_function(const char *start, const char *end)
 {
     uint64_t key = hash_text(start, end);

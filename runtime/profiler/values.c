@@ -1,0 +1,240 @@
+/* Samples of the values at watched sites, and the counters of instrumented units.
+ * SPDX-License-Identifier: MIT */
+#include "profiler.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/uio.h>
+
+struct values values;
+
+/* From a function's address to its place in `names`, and from a site's hash to its id. */
+static struct map name_ids, site_ids;
+static ARRAY(const char *) names;
+
+static uint64_t hash_string(const char *text)
+{
+    return hash_text(text, strchr(text, '\0'));
+}
+
+static const char *copy_string(const char *text)
+{
+    return copy_text(text, strchr(text, '\0'));
+}
+
+/* A library that is loaded again goes on with its old record. */
+static struct unit *find_unit(const struct ramet_unit *loaded)
+{
+    for (struct unit *unit = values.units; unit; unit = unit->next)
+        if (!unit->loaded && !strcmp(unit->heat, loaded->heat))
+            return unit;
+    struct unit *unit = take_memory(sizeof *unit + loaded->counter_count * sizeof *unit->counts);
+    if (!unit || !(unit->heat = copy_string(loaded->heat)))
+        return NULL;
+    unit->counter_count = loaded->counter_count;
+    unit->next = values.units;
+    return values.units = unit;
+}
+
+void __ramet_add_unit(const struct ramet_unit *loaded)
+{
+    start_profiler();
+    if (!lock())
+        return;
+    struct unit *unit = find_unit(loaded);
+    if (unit) {
+        unit->loaded = loaded;
+        unit->is_indexed = false;
+        values.has_new_units = true;
+    }
+    unlock();
+}
+
+void __ramet_remove_unit(const struct ramet_unit *loaded)
+{
+    if (!lock())
+        return;
+    for (struct unit *unit = values.units; unit; unit = unit->next) {
+        if (unit->loaded != loaded)
+            continue;
+        for (size_t i = 0; i < unit->counter_count; i++)
+            unit->counts[i] = unit_count(unit, i);
+        unit->loaded = NULL;
+    }
+    unlock();
+}
+
+/* The latest function at an address has it: an earlier one was unloaded. */
+static void index_function(const struct ramet_function *function)
+{
+    uint32_t id = names.count;
+    if (map_find(&name_ids, function->address, &id)) {
+        if (strcmp(names.items[id], function->name) != 0)
+            names.items[id] = copy_string(function->name) ?: names.items[id];
+    } else if (MAKE_ROOM(names) && (names.items[id] = copy_string(function->name)) &&
+               map_add(&name_ids, function->address, id)) {
+        names.count++;
+    }
+}
+
+/* Most runs never ask, so units are indexed late. */
+static const char *function_at(uint64_t address)
+{
+    for (struct unit *unit = values.units; unit && values.has_new_units; unit = unit->next) {
+        for (size_t i = 0; unit->loaded && !unit->is_indexed && i < unit->loaded->function_count;
+             i++)
+            index_function(&unit->loaded->functions[i]);
+        unit->is_indexed = true;
+    }
+    values.has_new_units = false;
+    uint32_t id;
+    return map_find(&name_ids, address, &id) ? names.items[id] : NULL;
+}
+
+static bool describe_site(struct site *site, const char *place, const char *subjects)
+{
+    if (strchr(place, '\n')[1])
+        site->stack = tree_call(ROOT, place, ramet_site_check(place));
+    else
+        site->function = copy_string(place);
+    site->is_part = *subjects++ == RAMET_ENTERS_PART;
+    for (const char *end; (end = strchr(subjects, '\n')); subjects = end + 1) {
+        struct subject *subject = &site->subjects[site->subject_count++];
+        *subject = (struct subject){copy_text(subjects + 3, end), (uint8_t)(subjects[2] - '0'),
+                                    subjects[0] == RAMET_IN_MEMORY, subjects[1] == RAMET_POINTER};
+        if (!subject->word)
+            return false;
+    }
+    site->interval = 1;
+    return site->function || (site->stack != ROOT && site->stack != LOST);
+}
+
+/* Copies of one site, in several units or clones, share a record. */
+static struct site *find_site(const char *place, const char *subjects)
+{
+    uint64_t key = (scramble(hash_string(place)) ^ hash_string(subjects)) | 1;
+    uint32_t id = values.sites.count;
+    if (map_find(&site_ids, key, &id))
+        return values.sites.items[id];
+    struct site *site = take_memory(sizeof *site);
+    if (!site || !describe_site(site, place, subjects) || !MAKE_ROOM(values.sites) ||
+        !map_add(&site_ids, key, id))
+        return NULL;
+    return values.sites.items[values.sites.count++] = site;
+}
+
+static uint64_t next_random(struct site *site)
+{
+    site->random = site->random * 6364136223846793005U + 1442695040888963407U;
+    return site->random >> 24;
+}
+
+/* Keeps either one of each pair: a fixed choice would hide every second value of a cycle. */
+static void thin_out(struct site *site)
+{
+    site->sample_count /= 2;
+    for (size_t i = 0; i < site->sample_count; i++)
+        site->samples[i] = site->samples[2 * i + (next_random(site) >> 16 & 1)];
+    site->interval *= 2;
+}
+
+static void note_unreadable_memory(void)
+{
+    static bool has_warned;
+    if (!has_warned)
+        warn("the profile leaves out fields: process_vm_readv: ", strerror(errno), NULL);
+    has_warned = true;
+}
+
+/* Replaces the addresses of fields by their bytes.  The kernel reads them, since an address may be
+ * bad where the program would not have used it. */
+static void read_fields(const struct site *site, struct sample *sample)
+{
+    struct iovec from[RAMET_SUBJECTS], to[RAMET_SUBJECTS];
+    unsigned subjects[RAMET_SUBJECTS], count = 0;
+    for (unsigned i = 0; i < site->subject_count; i++) {
+        size_t size = site->subjects[i].size;
+        if (!site->subjects[i].is_in_memory)
+            continue;
+        size_t low_end = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(uint64_t) - size : 0;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        from[count] = (struct iovec){(void *)(uintptr_t)sample->values[i], size};
+        to[count] = (struct iovec){(char *)&sample->values[i] + low_end, size};
+        sample->values[i] = 0;
+        subjects[count++] = i;
+    }
+    for (unsigned at = 0; at < count; at++) {
+        ssize_t got = process_vm_readv(process_id, to + at, count - at, from + at, count - at, 0);
+        if (got < 0 && errno != EFAULT)
+            note_unreadable_memory();
+        for (; at < count && got >= (ssize_t)to[at].iov_len; at++)
+            got -= (ssize_t)to[at].iov_len;
+        if (at < count)
+            sample->absent |= 1U << subjects[at];
+    }
+}
+
+static void take_sample(struct site *site, va_list given)
+{
+    if (site->sample_count == MAX_SAMPLES)
+        thin_out(site);
+    struct sample *sample = &site->samples[site->sample_count++];
+    *sample = (struct sample){0};
+    for (unsigned i = 0; i < site->subject_count; i++)
+        sample->values[i] = va_arg(given, uint64_t);
+    read_fields(site, sample);
+    for (unsigned i = 0; i < site->subject_count; i++) {
+        if (site->subjects[i].is_pointer && sample->values[i]) {
+            sample->values[i] = (uintptr_t)function_at(sample->values[i]);
+            sample->absent |= (unsigned)!sample->values[i] << i;
+        }
+        if (sample->absent >> i & 1)
+            sample->values[i] = 0;
+    }
+}
+
+int64_t __ramet_sample(const char *place, const char *subjects, ...)
+{
+    start_profiler();
+    if (!lock())
+        return 0;
+    struct site *site = find_site(place, subjects);
+    uint64_t skipped = MAX_SAMPLES;
+    if (site) {
+        va_list given;
+        va_start(given, subjects);
+        take_sample(site, given);
+        va_end(given);
+        /* Jitter keeps the samples from falling in step with the program. */
+        uint64_t spread = site->interval / 2;
+        skipped = site->interval - 1 - spread + next_random(site) % (2 * spread + 1);
+    }
+    unlock();
+    return (int64_t)skipped;
+}
+
+bool has_values(void)
+{
+    for (uint32_t id = 0; id < values.sites.count; id++)
+        if (values.sites.items[id]->sample_count)
+            return true;
+    for (const struct unit *unit = values.units; unit; unit = unit->next)
+        for (size_t i = 0; i < unit->counter_count; i++)
+            if (unit_count(unit, i))
+                return true;
+    return false;
+}
+
+void forget_values(void)
+{
+    for (uint32_t id = 0; id < values.sites.count; id++) {
+        values.sites.items[id]->sample_count = 0;
+        values.sites.items[id]->interval = 1;
+    }
+    for (struct unit *unit = values.units; unit; unit = unit->next) {
+        memset(unit->counts, 0, unit->counter_count * sizeof *unit->counts);
+        if (unit->loaded)
+            memset(unit->loaded->cells, 0, unit->loaded->cell_count * sizeof *unit->loaded->cells);
+    }
+}
