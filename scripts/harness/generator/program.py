@@ -294,6 +294,8 @@ class Writer(Expressions):
             # Enough calls for a training run to see dominant values.
             lines += statements.nested("for (int round = 0; round < 20; round++) {", scope.inner(4))
         lines += statements.call(scope)
+        if "unwinding" in world.features:
+            lines += statements.catch(scope)
         looks = [f"note(peek({pointer.text}));" for pointer in scope.pointers if world.chance(0.5)]
         return [*lines, *optional(*looks), "note(sum);"]
 

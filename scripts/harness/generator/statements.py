@@ -35,7 +35,7 @@ class Statements(Expressions):
             ("hooks", 3, self.hook),
             ("recursion", 3, self.recurse),
             ("statics", 1, self.write_static),
-            ("unwinding", 2, self.unwind),
+            ("unwinding", 5, self.unwind),
             ("opaque", 3, self.opaque),
             ("tables", 1, self.write_table),
             ("allocation", 2, self.allocate),
@@ -293,7 +293,11 @@ class Statements(Expressions):
         return [*lines, "default: sum++; } }"]
 
     def unwind(self, scope: Scope) -> Lines:
-        return optional(f"if ({self.condition(scope)}) fail();")
+        failure = f"if ({self.world.one_of('checksum & 6', self.condition(scope))}) fail();"
+        if self.world.chance(0.3):
+            return optional(failure)
+        place = f"{self.target(scope)}->f0"
+        return optional(f"{place} = {self.constant()};", failure, f"{place} = {self.constant()};")
 
     def catch(self, scope: Scope) -> Lines:
         if not self.world.is_cxx:
@@ -301,5 +305,8 @@ class Statements(Expressions):
             return optional(f"if (depth && spend()) protect({arguments}, depth - 1);")
         guard = f"scope_guard guard = {{{self.cell(scope)}, {self.constant()}}};"
         opening = f"try {{ handler_count counted; {guard * self.world.chance(0.5)}"
-        lines = self.nested(opening, scope.inner())[:-1]
-        return lines + self.nested("} catch (unsigned) {", scope.inner())
+        calls = [f"    {line}" for line in self.call(scope.inner())]
+        lines = self.nested(opening, scope.inner())[:-1] + calls
+        looks = optional(*(f"    note(peek({pointer.text}));" for pointer in scope.pointers))
+        handler = self.nested("} catch (unsigned) {", scope.inner())
+        return [*lines, handler[0], *looks, *handler[1:]]
