@@ -8,6 +8,7 @@
 #include "edit.h"
 #include "lift.h"
 #include "observe.h"
+#include "options.h"
 #include "stor-layout.h"
 
 extern "C" {
@@ -381,7 +382,7 @@ void instrument_values()
     if (!lifted.has_bodies)
         return;
     watch_list list;
-    choose_watches(lifted.module.arena, &lifted.module, &list);
+    choose_watches(lifted.module.arena, &lifted.module, options.stress, &list);
     std::map<uint32_t, function_work> work;
     EACH (wanted, list.watches)
         work[wanted->function].watches.push_back(wanted);

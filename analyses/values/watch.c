@@ -234,10 +234,11 @@ static void appraise(struct chooser *chooser, uint32_t function)
             EACH (id, body->regions.items[*region].instructions)
                 appraise_instruction(chooser, &appraisal, *id);
 
-    if (appraisal.total >= LEAST_SHARE * root->local_time) {
+    bool stress = chooser->specializer->options->stress;
+    if (stress || appraisal.total >= LEAST_SHARE * root->local_time) {
         qsort(appraisal.credits.items, appraisal.credits.count, sizeof(struct credit), by_saving);
         EACH (credit, appraisal.credits)
-            if (!credit->is_written && credit->saving > 0 &&
+            if ((stress || (!credit->is_written && credit->saving > 0)) &&
                 chooser->credits[function].count < SUBJECT_LIMIT)
                 PUSH(chooser->arena, chooser->credits[function], *credit);
     }
@@ -264,7 +265,9 @@ static void add_watch(struct chooser *chooser, struct watch_list *list, uint32_t
         saving += credit->saving;
         PUSH(chooser->arena, watch.subjects, credit->subject);
     }
-    if (saving < LEAST_CREDIT || caller->is_irregular)
+    bool pays =
+        chooser->specializer->options->stress ? watch.subjects.count > 0 : saving >= LEAST_CREDIT;
+    if (!pays || caller->is_irregular)
         return;
     PUSH(chooser->arena, list->watches, watch);
     chooser->is_counted[callee] = true;
@@ -304,10 +307,12 @@ static void count_static_candidates(struct chooser *chooser)
     }
 }
 
-void choose_watches(struct arena *arena, const struct ir_module *module, struct watch_list *list)
+void choose_watches(struct arena *arena, const struct ir_module *module, bool stress,
+                    struct watch_list *list)
 {
     struct specializer specializer;
-    specializer_begin(&specializer, module, &(struct specialize_options){.growth = DEFAULT_GROWTH});
+    specializer_begin(&specializer, module,
+                      &(struct specialize_options){.growth = DEFAULT_GROWTH, .stress = stress});
     uint32_t function_count = specializer.solver.survey.function_count;
     struct chooser chooser = {arena, &specializer, NEW_ARRAY(arena, credit_vector, function_count),
                               NEW_ARRAY(arena, bool, function_count)};

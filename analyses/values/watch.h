@@ -25,7 +25,9 @@ struct watch_list {
     VECTOR(struct counted_function) counted;
 };
 
-void choose_watches(struct arena *arena, const struct ir_module *module, struct watch_list *list);
+/* With `stress`, also the values that would gain nothing. */
+void choose_watches(struct arena *arena, const struct ir_module *module, bool stress,
+                    struct watch_list *list);
 
 /* Gives a function the counts that were measured for it, and scales its weights to match.  A loop
  * is named as above, and `iterations` counts the runs of its header over all calls. */

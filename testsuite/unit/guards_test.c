@@ -52,7 +52,7 @@ START_TEST(the_divisor_is_watched_unless_it_is_written)
     for (int is_written = 0; is_written < 2; is_written++) {
         struct ir_module *module = module_with(is_written ? "store %field, %q size 4" : OTHER_TYPE);
         struct watch_list list;
-        choose_watches(module->arena, module, &list);
+        choose_watches(module->arena, module, false, &list);
         bool is_watched = false;
         EACH (watch, list.watches)
             EACH (subject, watch->subjects)

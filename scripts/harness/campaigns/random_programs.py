@@ -62,7 +62,7 @@ def reduce(lines: list[str], still_fails: Callable[[list[str]], bool]) -> list[s
 
 
 def check_generated(seed: int, trained: bool, reducing: bool, shop: Workshop) -> None:
-    program = generate(seed)
+    program = generate(seed, trained)
     source = shop.directory / f"random{program.suffix}"
 
     def check(lines: list[str]) -> None:

@@ -49,11 +49,13 @@ class Program:
     text: str
 
 
-def generate(seed: int) -> Program:
+def generate(seed: int, for_training: bool = False) -> Program:
     dice = random.Random(seed)
     is_cxx = dice.random() < 0.25
     density = dice.choice([0.15, 0.25, 0.4])
     features = {feature for feature in FEATURES if dice.random() < density}
+    if for_training:
+        features.add("settings")
     if not is_cxx:
         features.discard("shapes")
     elif dice.random() < 0.7:
@@ -271,6 +273,9 @@ class Writer(Expressions):
         ]
         if self.world.is_cxx:
             ways += [(name, f"{heap} = new config(make({values}));")]
+        if self.world.sometimes("settings", 0.7):
+            # Only a training run can tell what this one holds.
+            ways = [(name, f"{heap} = hide(create({self.unknown()}, {self.unknown()}));")]
         text, line = self.dice.choice(ways)
         scope.pointers.append(Pointer(text))
         return [line]
