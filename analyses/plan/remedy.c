@@ -10,6 +10,7 @@ static const struct {
     {"not called often enough",
      "If it is hot, mark it RAMET_SPECIALIZE, or build with GCC's -fprofile-use."},
     {"too little of its time", "Mark it RAMET_SPECIALIZE to have the copy anyway."},
+    {"clones that it would call", "See the misses of the functions that it calls."},
     {"optimized for size", "Compile it with -O2 or -O3, and do not mark it cold."},
     {"RAMET_NO_SPECIALIZE", "Remove RAMET_NO_SPECIALIZE from it."},
     {"noclone or noipa", "Remove that attribute from it."},

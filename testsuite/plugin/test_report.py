@@ -142,14 +142,18 @@ def test_a_hundred_thousand_contexts(tools):
         "ramet-report.html",
         """
         const seen = [text("summary"), text("advice"), document.querySelectorAll("*").length];
+        point("click", 0.0001, 4);
+        point("mousemove", 0.0001, 5);
+        seen.push(text("detail"));
         await choose("search", "rare.c");
         return [...seen, rows("contexts"), pixel(0.5, 3)];
         """,
     )
-    summary, advice, elements, [found], colour = seen
+    summary, advice, elements, detail, [found], colour = seen
     assert "100,001\nheap contexts" in summary
     assert "-fplugin-arg-ramet-record" in advice
     assert elements < 1000
+    assert detail.startswith("level3 called at deep.c:")
     assert found[0] == "malloc ← rare:2 ← level0:4"
     assert colour == GREY
 

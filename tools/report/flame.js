@@ -4,7 +4,8 @@
 const ROW_HEIGHT = 19;
 const ROW_LIMIT = 60; // below the zoomed box; a canvas cannot be as tall as the deepest stack
 const CALLER_ROWS = 8;
-const LEAST_WIDTH = 0.75;
+const LEAST_WIDTH = 1.5;
+const GROUP_WIDTH = 100;
 
 const rgb = (colour) => `rgb(${colour.map(Math.round)})`;
 
@@ -26,6 +27,21 @@ class Flame {
     this.onZoom(box);
   }
 
+  // Boxes come widest first.  The thin ones are gathered into groups, which open when clicked.
+  visibleUnder(box, scale) {
+    if (box.isGroup && box !== this.focus) return [];
+    const boxes = this.heap.boxesUnder(box);
+    const visible = [];
+    for (let start = 0, end = 0, width = 0; end < boxes.length; ) {
+      const own = boxes[end++].weight * scale;
+      width += own;
+      if (own < LEAST_WIDTH && width < GROUP_WIDTH && end < boxes.length) continue;
+      if (width >= LEAST_WIDTH) visible.push(end - start > 1 ? this.heap.group(boxes.slice(start, end)) : boxes[start]);
+      [start, width] = [end, 0];
+    }
+    return visible;
+  }
+
   layOut(width) {
     const callers = [];
     for (let box = this.focus; box; box = box.parent)
@@ -35,8 +51,7 @@ class Flame {
     while (rows.length < callers.length + ROW_LIMIT) {
       const row = [];
       for (let { box, x } of rows.at(-1))
-        for (const callee of this.heap.boxesUnder(box)) {
-          if (callee.weight * scale < LEAST_WIDTH) break;
+        for (const callee of this.visibleUnder(box, scale)) {
           row.push({ box: callee, x, width: callee.weight * scale });
           x += callee.weight * scale;
         }

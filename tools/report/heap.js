@@ -119,6 +119,15 @@ class Heap {
     return this.makeBox(null, "all", this.root, [this.root]);
   }
 
+  // One box for neighbours that are too thin to draw.
+  group(boxes) {
+    const { parent, via, depth } = boxes[0];
+    const parts = this.kinds.map((_, kind) => boxes.reduce((sum, box) => sum + box.parts[kind], 0));
+    const weight = parts.reduce((sum, part) => sum + part);
+    const stacks = boxes.flatMap((box) => box.stacks);
+    return { parent, name: `${exact(boxes.length)} smaller`, via, stacks, parts, weight, depth, boxes, isGroup: true };
+  }
+
   boxesUnder(box) {
     if (box.boxes) return box.boxes;
     const boxes = [];
@@ -141,6 +150,7 @@ class Heap {
     if (!box.parent) return [...this.shown];
     const own = new Set(box.stacks);
     const marks = this.below((stack) => own.has(stack));
-    return [...this.shown].filter((context) => marks[context.stack]);
+    const members = new Set(box.isGroup ? box.boxes.map(({ context }) => context) : []);
+    return [...this.shown].filter((context) => marks[context.stack] || members.has(context));
   }
 }

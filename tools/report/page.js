@@ -91,7 +91,7 @@ function showHeap() {
   const table = new Table(byId("contexts"), contextColumns(heap), (context) => context[measure.value]);
   const describe = (box) => {
     const shares = heap.kinds.flatMap((kind, i) => (box.parts[i] ? `${percent(box.parts[i], box.weight)} ${kind}` : []));
-    const call = box.via === heap.root ? "" : ` called at ${heap.placeOf(box.via)}`;
+    const call = box.via === heap.root || box.isGroup ? "" : ` called at ${heap.placeOf(box.via)}`;
     detail.replaceChildren(code(box.name), `${call}: ${exact(box.weight)} ${measure.value}; ${shares.join(", ")}`);
   };
   const flame = new Flame(document.querySelector("canvas"), heap, (box) => table.show(heap.contextsIn(box)), describe);
