@@ -5,6 +5,7 @@ tool = executable('ramet',
   'merge.c',
   'opt.c',
   'show.c',
+  'show_values.c',
   report_sources,
   include_directories: report_include,
   dependencies: analyses, install: true)

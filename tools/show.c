@@ -1,6 +1,7 @@
-/* `ramet show`: a profile's heaviest contexts, or its folded stacks. */
+/* `ramet show`: a profile's heaviest contexts and values, or its folded stacks. */
+#include "show.h"
+
 #include "commands.h"
-#include "profile/profile.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -11,8 +12,9 @@
 
 static const char usage[] =
     "Usage: ramet show [OPTION...] PROFILE...\n"
-    "Lists the heaviest allocation contexts.  A PROFILE is a file or a directory of them.\n\n"
-    "  -n, --top=N    list N contexts (default 20); 0 lists all\n"
+    "Lists the heaviest allocation contexts, the dominant values at the busiest watched calls, and\n"
+    "the functions that ran most.  A PROFILE is a file or a directory of them.\n\n"
+    "  -n, --top=N    list N of each (default 20); 0 lists all\n"
     "  --by=COUNT     weigh contexts by bytes (default), allocations or accesses\n"
     "  --folded       print every context as a folded stack, for flame graph tools\n";
 
@@ -32,8 +34,7 @@ static uint64_t weight_of(const struct view *view, const struct profile_context 
                                              : context->counts.accesses;
 }
 
-/* A copy that can neither steer a terminal nor split a folded stack. */
-static const char *printable(struct arena *arena, const char *text)
+const char *printable(struct arena *arena, const char *text)
 {
     char *copy = arena_format(arena, "%s", text);
     for (char *byte = copy; *byte; byte++)
@@ -42,7 +43,7 @@ static const char *printable(struct arena *arena, const char *text)
     return copy;
 }
 
-static const char *demangled(struct arena *arena, const char *name)
+const char *demangled(struct arena *arena, const char *name)
 {
     char *plain = cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI);
     const char *result = printable(arena, plain ? plain : name);
@@ -74,12 +75,12 @@ static void print_folded(const struct view *view)
     }
 }
 
-static void print_frame(const struct view *view, const struct profile_frame *frame)
+void print_frame(const struct profile *profile, const struct profile_frame *frame)
 {
-    const struct profile_function *function = &view->profile->functions.items[frame->function];
-    printf("    %s", function_name(view, frame->function));
+    const struct profile_function *function = &profile->functions.items[frame->function];
+    printf("    %s", demangled(profile->arena, function->name));
     if (function->line)
-        printf(" at %s:%" PRId64 ":%u\n", printable(view->profile->arena, function->source),
+        printf(" at %s:%" PRId64 ":%u\n", printable(profile->arena, function->source),
                (int64_t)function->line + frame->line_offset, frame->column);
     else
         printf(" at line %+d, column %u\n", frame->line_offset, frame->column);
@@ -99,7 +100,7 @@ static void print_context(const struct view *view, const struct profile_context 
            counts->unobserved ? ", used by uninstrumented code" : "");
     printf("    %s\n", demangled(profile->arena, context->allocator));
     for (uint32_t at = context->stack; at != NO_ID; at = profile->stacks.items[at].caller)
-        print_frame(view, &profile->frames.items[profile->stacks.items[at].frame]);
+        print_frame(profile, &profile->frames.items[profile->stacks.items[at].frame]);
 }
 
 static void print_totals(const struct profile *profile)
@@ -205,8 +206,10 @@ int command_show(int argc, char **argv)
         NEW_ARRAY(view.profile->arena, const char *, view.profile->functions.count);
     if (folded)
         print_folded(&view);
-    else
+    else if (view.profile->contexts.count || !view.profile->sites.count)
         print_heaviest(&view, top);
+    if (!folded)
+        print_values(view.profile, top);
     profile_destroy(view.profile);
     return complaints ? EXIT_FAILURE : EXIT_SUCCESS;
 }

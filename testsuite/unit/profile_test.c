@@ -51,11 +51,58 @@ static const char version_1[] =
     "  call 3 2:19 *\n"
     "context 1 2 malloc allocations=1 bytes=2 accesses=3 lifetime=4 recycled=5 unobserved=6\n"
     "context ^1 3 calloc cold bytes=18446744073709551615\n"
+    "values 1 2 calls=9 arg1=-4 arg2+8:2=65535 arg3=null arg2+0:8=&f@a%40b.c\n"
+    "values 1 2 calls=1\n"
+    "values 2 part calls=3 global:mode+0:4=1 global:level@c++/a.c+16:1=2\n"
+    "function get\n"
+    "  heat calls=0 loop2=5 loop1=7\n"
+    "  values calls=2 arg1=&g\n"
+    "function get\n"
+    "  heat part calls=4\n"
     "end\n";
 
 START_TEST(version_1_is_kept_whole)
 {
     assert_reads_as(version_1, version_1);
+}
+
+START_TEST(values_and_heat_add_up_with_weights)
+{
+    struct profile *sum = parse(START "values 1 calls=3 arg1=7\nheat calls=2 loop1=10\nend\n");
+    struct profile *more = parse("ramet-profile 1\nfunction g\ncall 1 5:5 h\nfunction f\n"
+                                 "call 2 0:1 malloc\nheat calls=1 loop2=1 loop1=2\n"
+                                 "values 2 calls=2 arg1=8\nvalues 2 calls=4 arg1=7\nend\n");
+    profile_merge(sum, more, 2.5);
+    profile_destroy(more);
+    char *text = print(sum);
+    ck_assert_str_eq(strstr(text, "values"), "values 1 calls=13 arg1=7\nvalues 1 calls=5 arg1=8\n"
+                                             "function f\n  heat calls=5 loop1=15 loop2=3\nend\n");
+    free(text);
+}
+
+static const struct {
+    const char *record, *cause;
+} bad_values[] = {
+    {"values 2 calls=1", "call 2 is not defined above"},
+    {"values 1 arg1=2", "expected calls=N, found 'arg1=2'"},
+    {"values 1 calls=1 arg0=2", "the argument's number must be at least 1"},
+    {"values 1 calls=1 arg1+4=2", "expected :SIZE"},
+    {"values 1 calls=1 arg1+4:3=2", "the size must be 1, 2, 4 or 8"},
+    {"values 1 calls=1 arg1", "expected =VALUE"},
+    {"values 1 calls=1 arg1=1.5", "expected a number, null or &FUNCTION, found '1.5'"},
+    {"values 1 calls=1 arg1=&", "expected a name"},
+    {"values 1 calls=1 global:mode=1", "expected NAME+OFFSET:SIZE=VALUE"},
+    {"values 1 calls=1 mode=1", "expected a subject"},
+    {"heat 1 calls=1", "expected calls=N"},
+    {"heat calls=1 loop1025=1", "the loop's number must be at most 1024"},
+};
+
+START_TEST(bad_values_are_explained)
+{
+    char text[256];
+    snprintf(text, sizeof text, START "%s\nend\n", bad_values[_i].record);
+    ck_assert_ptr_null(parse(text));
+    ck_assert_msg(strstr(complaint, bad_values[_i].cause), "%s", complaint);
 }
 
 START_TEST(a_file_as_people_save_it_reads_like_a_clean_one)
@@ -198,6 +245,8 @@ START_TEST(temperatures_follow_the_distribution)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, version_1_is_kept_whole);
+    tcase_add_test(tests, values_and_heat_add_up_with_weights);
+    tcase_add_loop_test(tests, bad_values_are_explained, 0, sizeof bad_values / sizeof *bad_values);
     tcase_add_test(tests, a_file_as_people_save_it_reads_like_a_clean_one);
     tcase_add_test(tests, every_truncation_is_refused);
     tcase_add_loop_test(tests, errors_name_the_line_and_the_cause, 0,
