@@ -7,6 +7,7 @@
 #include "../runtime/profiler/abi.h"
 #include "edit.h"
 #include "lift.h"
+#include "memmodel.h"
 #include "observe.h"
 #include "options.h"
 #include "stor-layout.h"
@@ -193,11 +194,41 @@ private:
         return build4(ARRAY_REF, cell_type(), cells, size_int(index), NULL_TREE, NULL_TREE);
     }
 
+    /* Relaxed atomics would keep GCC from optimizing around them, so only the sanitizer gets them.
+     */
+    gcall *access_atomically(built_in_function access, size_t index, tree value = NULL_TREE)
+    {
+        tree function = builtin_decl_explicit(access), address = build_fold_addr_expr(cell(index));
+        tree order = build_int_cst(integer_type_node, MEMMODEL_RELAXED);
+        return value ? gimple_build_call(function, 3, address, value, order)
+                     : gimple_build_call(function, 2, address, order);
+    }
+
+    tree read_cell(gimple_seq *code, size_t index)
+    {
+        if (!(flag_sanitize & SANITIZE_THREAD))
+            return load(code, cell(index));
+        gcall *call = access_atomically(BUILT_IN_ATOMIC_LOAD_8, index);
+        gimple_call_set_lhs(call, make_ssa_name(long_long_unsigned_type_node));
+        gimple_seq_add_stmt(code, call);
+        return gimple_convert(code, cell_type(), gimple_call_lhs(call));
+    }
+
+    void write_cell(gimple_seq *code, size_t index, tree value)
+    {
+        if (flag_sanitize & SANITIZE_THREAD) {
+            value = gimple_convert(code, long_long_unsigned_type_node, value);
+            gimple_seq_add_stmt(code, access_atomically(BUILT_IN_ATOMIC_STORE_8, index, value));
+        } else {
+            gimple_seq_add_stmt(code, gimple_build_assign(cell(index), value));
+        }
+    }
+
     /* Appends `cell += amount`, and returns the sum. */
     tree add_to_cell(gimple_seq *code, size_t index, tree amount)
     {
-        tree sum = gimple_build(code, PLUS_EXPR, cell_type(), load(code, cell(index)), amount);
-        gimple_seq_add_stmt(code, gimple_build_assign(cell(index), sum));
+        tree sum = gimple_build(code, PLUS_EXPR, cell_type(), read_cell(code, index), amount);
+        write_cell(code, index, sum);
         return sum;
     }
 
@@ -317,7 +348,7 @@ private:
         gcall *call = gimple_build_call_vec(sample_hook(), passed);
         gimple_call_set_lhs(call, make_ssa_name(cell_type()));
         gimple_seq_add_stmt(&rare, call);
-        gimple_seq_add_stmt(&rare, gimple_build_assign(cell(countdown), gimple_call_lhs(call)));
+        write_cell(&rare, countdown, gimple_call_lhs(call));
 
         tree left = add_to_cell(&code, countdown, build_minus_one_cst(cell_type()));
         tree is_due =
