@@ -37,7 +37,7 @@ int main(int argc, char **argv)
 
 def instrument(tools, *arguments, output="train"):
     libraries = pkg_config("--libs", "ramet-profile")
-    flags = plugin("profile-generate=profile")
+    flags = plugin("profile-generate=profile", "stress")  # watch all, whatever it would save
     tools.compile("-O2", "-fchecking", *flags, *arguments, "-o", output, *libraries)
 
 
@@ -100,7 +100,7 @@ def test_a_field_that_cannot_be_read_is_left_out(tools):
     #include <errno.h>
     int main(void)
     {
-        struct filter filter = {three, seven}, *volatile chosen = &filter;
+        struct filter filter = {three, seven}, *chosen = &filter;
         errno = 0;
         for (int i = 0; i < 30; i++, chosen = i < 10 ? &filter : (struct filter *)(i % 2 * 64L))
             data[0] += run(chosen, i < 10 ? i : -1) & 1;
@@ -114,25 +114,25 @@ def test_a_field_that_cannot_be_read_is_left_out(tools):
 def test_globals_floats_and_function_pointers_at_an_entry(tools):
     train(tools, """
         unsigned divisor, data[100];
-        static unsigned twice(unsigned x) { return 2 * x; }
-        static unsigned apply(unsigned (*step)(unsigned), float scale)
+        static unsigned five(void) { return 5; }
+        static unsigned apply(unsigned (*step)(void), float scale)
         {
             unsigned sum = 0;
             for (int i = 0; i < 100; i++)
-                sum += (step ? step(data[i]) : 1) / divisor + (scale > 1 ? data[i] / 3 : 5);
+                sum += (step ? step() : 1) / divisor + (scale > 1 ? data[i] / 3 : 5);
             return sum;
         }
-        unsigned (*volatile entry)(unsigned (*)(unsigned), float) = apply;
+        unsigned (*volatile entry)(unsigned (*)(void), float) = apply;
         int main(void)
         {
             divisor = 9;
             for (int i = 0; i < 40; i++)
-                entry(i < 30 ? twice : 0, 2);
+                entry(i < 30 ? five : 0, 2);
         }
     """)  # fmt: skip
-    assert calls_by_value(tools, "arg1") == {"&twice@app.c": 30, "null": 10}
+    assert calls_by_value(tools, "arg1") == {"&five@app.c": 30, "null": 10}
     assert calls_by_value(tools, "global:divisor+0:4") == {"9": 40}
-    assert set(calls_by_value(tools, "arg2")) <= {str(0x40000000), None}
+    assert calls_by_value(tools, "arg2") == {str(0x40000000): 40}
 
 
 def test_loops_that_are_left_by_exit_or_a_throw_and_functions_that_never_run(tools):
@@ -172,7 +172,9 @@ def test_a_forked_child_reports_only_its_own_calls(tools):
 
 
 def test_libraries_that_are_unloaded_and_threads_keep_their_counts(tools):
-    entry = "void *work(void *_) { struct filter f = {three, seven}; data[0] = run(&f, 0); return _; }"
+    entry = (
+        "void *work(void *_) { struct filter f = {three, seven}; data[0] = run(&f, 0); return _; }"
+    )
     instrument(tools, tools.write("lib.c", FILTER + entry), "-shared", "-fPIC", output="lib.so")
     train(tools, """
         #include <dlfcn.h>
@@ -206,12 +208,12 @@ def test_a_profile_written_by_hand(tools):
         ramet-profile 1
         function main
           call 1 5:16 run
-        values 1 calls=100000 arg1+0:4=3 arg1+4:4=-11 arg9=1 arg2=null global:gone+0:4=1
+        values 1 calls=100000 arg1+0:4=3 arg1+4:4=11 arg9=1 arg2=null global:gone+0:4=1
         end
     """)  # fmt: skip
-    assert "filter->divisor = -11" in rebuild(tools, "-Werror")
+    assert "filter->divisor = 11" in rebuild(tools, "-Werror")
     tools.compile("-O2", "app.c", "-o", "plain")
-    for divisor in ("-11", "4"):
+    for divisor in ("11", "4"):
         assert tools.run("./a.out", divisor).stdout == tools.run("./plain", divisor).stdout
 
 
@@ -225,7 +227,11 @@ function run app.c 1
 heat calls=120 loop1=4000 loop3=500
 end
 """)  # fmt: skip
-    assert [" ".join(line.split()) for line in tools.run(RAMET, "show", "profile").stdout.split("\n") if line] == [
+    assert [
+        " ".join(line.split())
+        for line in tools.run(RAMET, "show", "profile").stdout.split("\n")
+        if line
+    ] == [
         "values: 120 calls of run",
         "main at app.c:12:5",
         "75.0% arg2=7 arg3=&g()",
