@@ -76,9 +76,10 @@ void explain_missing_runtime()
         /* --gc-sections would drop an unused .text, and the advice with it. */
         std::string section =
             flag_function_sections && HAVE_GAS_SHF_GNU_RETAIN ? ".text.ramet, \"axR\"" : ".text";
-        add_assembly(".pushsection " + section +
-                     "\n\"ramet: link with -lramet -lmimalloc\":\n.reloc ., BFD_RELOC_NONE, " +
-                     linkage_name(node->decl) + "\nnop\n.popsection");
+        std::string advice = "\"ramet: link with -lramet -lmimalloc\"";
+        add_assembly(".pushsection " + section + "\n.type " + advice + ", STT_FUNC\n" + advice +
+                     ":\n.reloc ., BFD_RELOC_NONE, " + linkage_name(node->decl) + "\nnop\n.size " +
+                     advice + ", 1\n.popsection");
         return;
     }
 }

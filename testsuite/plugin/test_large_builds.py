@@ -100,6 +100,11 @@ def test_distcc_compiles_and_the_link_optimizes(tools, distcc):
     assert set(placed(tools, "./a.out")) == {"cold", "hot"}
     assert sum("crates" in clone for clone in tools.clones("a.out")) == 2
 
+    # The server refuses plugins, and by default the client then does the job itself.
+    command = ["distcc", CC, "-O2", *plugin(), "-c", SOURCES[1]]
+    assert "locally" in tools.run(*command, env={**distcc, "DISTCC_FALLBACK": "1"}).stderr
+    assert len(tools.clones("inventory.o")) == 2
+
 
 def test_parallel_lto_keeps_one_record(tools, profile):
     flags = ["-O2", "-flto=2", "-flto-partition=max", *plugin(f"profile-use={profile}", "record")]

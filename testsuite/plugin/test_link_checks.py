@@ -44,7 +44,9 @@ def test_no_optimization(tools):
 
 
 @pytest.mark.parametrize(
-    "flags", [[], ["-flto"], ["-ffunction-sections", "-Wl,--gc-sections"]], ids=str
+    "flags",
+    [[], ["-flto"], ["-fuse-ld=gold"], ["-ffunction-sections", "-Wl,--gc-sections"]],
+    ids=str,
 )
 def test_forgotten_libraries(tools, flags):
     # More calls than the linker would list.
