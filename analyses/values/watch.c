@@ -44,7 +44,7 @@ struct appraisal {
     subject_set *sources;  /* of each value that would be constant */
     struct value *values;  /* with stand-ins for those */
     struct subject *place; /* of each pointer with a known offset from a parameter or global */
-    double total;
+    double total, time;    /* what could be saved, and the function's own time */
 };
 
 static subject_set track(struct appraisal *appraisal, struct subject subject)
@@ -183,12 +183,13 @@ static void appraise_instruction(const struct chooser *chooser, struct appraisal
     /* A pointer is worth something only as a callee, so it gets no stand-in. */
     if (sources && instruction->type.kind != IR_POINTER)
         appraisal->values[id] = value_integer(7);
-    double saving = instruction_cost(module, solution->function, id, solution->values).time -
-                    instruction_cost(module, solution->function, id, appraisal->values).time;
+    double time = instruction_cost(module, solution->function, id, solution->values).time;
+    double saving = time - instruction_cost(module, solution->function, id, appraisal->values).time;
+    appraisal->time += frequency * time;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         subject_set behind = appraisal->sources[instruction->operands[i]];
         if (instruction->opcode == OP_CALL && i == 0 && behind)
-            saving += instruction_cost(module, solution->function, id, solution->values).time;
+            saving += time;
         else if (instruction->opcode == OP_CALL ||
                  !value_is_constant(appraisal->values[instruction->operands[i]]))
             continue;
@@ -235,7 +236,7 @@ static void appraise(struct chooser *chooser, uint32_t function)
                 appraise_instruction(chooser, &appraisal, *id);
 
     bool stress = chooser->specializer->options->stress;
-    if (stress || appraisal.total >= LEAST_SHARE * root->local_time) {
+    if (stress || appraisal.total >= LEAST_SHARE * appraisal.time) {
         qsort(appraisal.credits.items, appraisal.credits.count, sizeof(struct credit), by_saving);
         EACH (credit, appraisal.credits)
             if ((stress || (!credit->is_written && credit->saving > 0)) &&
