@@ -48,11 +48,20 @@ static inline bool value_equal(struct value a, struct value b)
     return a.kind == b.kind && a.symbol == b.symbol && a.bits == b.bits;
 }
 
+static inline bool value_lies_within(struct value place, struct value span)
+{
+    return place.kind == VALUE_INTERIOR && span.kind == VALUE_INTERIOR && !place.symbol &&
+           span.bits <= place.bits && place.bits <= span.bits + span.symbol;
+}
+
+/* An exact place may widen to a span, as when an index turns unknown.  Spans do not widen. */
 static inline struct value value_meet(struct value a, struct value b)
 {
-    if (a.kind == VALUE_PENDING)
+    if (a.kind == VALUE_PENDING || value_lies_within(a, b))
         return b;
-    return b.kind == VALUE_PENDING || value_equal(a, b) ? a : value_unknown();
+    return b.kind == VALUE_PENDING || value_equal(a, b) || value_lies_within(b, a)
+               ? a
+               : value_unknown();
 }
 
 #endif

@@ -62,7 +62,7 @@ struct unrolling {
     uint32_t decisions;   /* branches within the body that only unrolling decides */
     bool is_leaf;         /* no call or inner loop is left */
     uint32_t revelations; /* arguments and table entries that are constants in one copy only */
-    uint32_t stores;
+    uint32_t stores, loads, folded_loads; /* in all the copies */
     VECTOR(struct inner_trips) inner;
 };
 

@@ -195,6 +195,8 @@ static void charge(struct trial *trial, uint32_t id, double flow)
         result->rolled_time +=
             flow * (instruction->opcode == OP_CALL ? REVEALED_CALL_SAVING : cost.time);
     }
+    if (instruction->opcode == OP_LOAD && !value_is_constant(solution->values[id]))
+        ++*(value_is_constant(trial->values[id]) ? &result->folded_loads : &result->loads);
     result->stores += instruction->opcode == OP_STORE;
     /* A callback that was resolved will be inlined, and a call that never returns is an error. */
     if (instruction->opcode == OP_CALL && cost.time > 0 &&

@@ -44,7 +44,8 @@ double link_gain(const struct specializer *specializer, const struct candidate *
                  const struct link *link)
 {
     const struct candidate *target = link_target(specializer, link);
-    if (!target || target == caller)
+    /* The root has the same guards; and a guard further up, which replaces them, is better. */
+    if (!target || target == caller || link->probe)
         return 0;
     const float *in_root = specializer->functions[caller->context->function].root_benefit;
     return link->frequency *
@@ -191,7 +192,7 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
         inherited += link_gain(specializer, candidate, link);
         /* In mutual recursion the gain is further up, and not known yet. */
         candidate->is_in_cycle |= !target->is_finished;
-        if (candidate->is_root && link->instruction != NO_ID)
+        if (candidate->is_root && !link->probe)
             state->root_benefit[link->instruction] += (float)(link->probability * target->benefit);
     }
 

@@ -21,6 +21,8 @@
 #define OPEN_LOOP_TRIPS 4
 #define OPEN_LOOP_FACTOR 3
 
+#define VECTOR_TRIPS 16
+
 #define FREQUENCY_LIMIT 1e12
 
 static uint32_t only_live_predecessor(const struct solution *solution, uint32_t region)
@@ -163,6 +165,15 @@ static bool is_worth_unrolling(const struct unrolling *unrolling, bool is_stress
                          unrolling->unrolled.time <= unrolling->rolled_time * (1 - UNROLL_GAIN));
 }
 
+/* A long, plain loop over memory gains more from GCC's loop vectorizer, now that it can be counted.
+ */
+static bool suits_vectorizer(const struct unrolling *unrolling, uint32_t trips)
+{
+    return trips >= VECTOR_TRIPS && unrolling->loads && !unrolling->folded_loads &&
+           !unrolling->decisions && !unrolling->revelations && !unrolling->inner.count &&
+           unrolling->is_leaf;
+}
+
 static void add_unroll(struct specializer *specializer, const struct solution *solution,
                        struct candidate *candidate, uint32_t loop, uint32_t *trips)
 {
@@ -201,7 +212,7 @@ static void choose_unrolls(struct specializer *specializer, const struct solutio
             EACH (region, loop->regions)
                 candidate->size -= region_size[*region];
         }
-        if (trips[id])
+        if (trips[id] && !suits_vectorizer(unrolling, trips[id]))
             add_unroll(specializer, solution, candidate, id, trips);
         else
             candidate->has_loops |= solution->is_live_region[loop->header] && unrolling->trips != 1;

@@ -24,7 +24,8 @@ struct probe {
     struct context *context; /* that holds once they have all passed */
 };
 
-/* `known` holds for the call anyway.  The context is null if the tuple adds nothing to it. */
+/* `known` holds for the call anyway.  The context is null if the tuple contradicts it, or adds
+ * nothing. */
 struct probe make_probe(struct solver *solver, struct context *known,
                         const struct sampled_call *tuple);
 

@@ -31,6 +31,7 @@ struct walker {
     struct probe probe;
     uint32_t budget;
     unsigned stored;   /* a set of access classes */
+    bool is_refuted;   /* the tuple differs from what is known */
     bool is_shaky;     /* a store may have changed a field that the path rests on */
     int64_t *read_end; /* how far into each slot the callee has read for certain */
 };
@@ -94,8 +95,10 @@ static struct term parameter_term(struct walker *walker, uint32_t slot)
     struct subject subject = {SUBJECT_ARGUMENT, slot, 0, type.bits <= 8 ? 1 : type.bits / 8U,
                               false};
     struct value value = sighted(walker, subject, type);
-    if (value_is_constant(binding->value))
+    if (value_is_constant(binding->value)) {
+        walker->is_refuted |= value_is_constant(value) && !value_equal(value, binding->value);
         return (struct term){.value = binding->value};
+    }
     if (value_is_constant(value) && !binding->contents && walker->probe.steps.count < STEP_LIMIT) {
         binding->value = value;
         return add_step(walker, guard_on(subject, value), slot, value);
@@ -175,6 +178,7 @@ static struct term load_term(struct walker *walker, const struct ir_instruction 
         walker->probe.steps.count < STEP_LIMIT)
         loaded = guard_field(walker, field, slot, value);
     if (value_is_constant(loaded.value)) {
+        walker->is_refuted |= value_is_constant(value) && !value_equal(value, loaded.value);
         walker->is_shaky |= may_have_changed;
         return loaded;
     }
@@ -441,7 +445,7 @@ struct probe make_probe(struct solver *solver, struct context *known,
 
     struct context *context =
         context_intern(&solver->contexts, known->function, walker.bindings, known->slot_count);
-    walker.probe.context = context == known ? NULL : context;
+    walker.probe.context = context == known || walker.is_refuted ? NULL : context;
     arena_destroy(scratch);
     return walker.probe;
 }

@@ -88,6 +88,10 @@ static const struct {
      " %x = i32 load %far size 4",
      "?"},
     {"%p = p64 call p64 @make\n call p64 @outside\n %x = i32 load %p size 4", "7"},
+    {SET " to loop\nloop:\n %i = i32 phi entry i32 0, loop %next\n %next = i32 add %i, i32 1\n"
+         " %p = p64 element %s4, %i size 4 count 8\n store %p, %any size 4\n branch %flag\n to "
+         "loop, end\nend:\n" GET,
+     "7"},
     /* Escapes. */
     {"call p64 @leak, %s4\n" SET GET, "?"},
     {SET GET " call p64 @leak, %s", "7"},
