@@ -148,8 +148,8 @@ private:
         if (!find_subject(seen, callee, &found->subject))
             return false;
         if (seen.kind != SIGHTED_FUNCTION) {
-            found->value = value_integer(
-                int64_t(zext_hwi(seen.number, found->subject.size * BITS_PER_UNIT)));
+            found->value =
+                value_integer(int64_t(zext_hwi(seen.number, found->subject.size * BITS_PER_UNIT)));
             return true;
         }
         tree target = functions.find(seen.function);

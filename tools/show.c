@@ -12,7 +12,8 @@
 
 static const char usage[] =
     "Usage: ramet show [OPTION...] PROFILE...\n"
-    "Lists the heaviest allocation contexts, the dominant values at the busiest watched calls, and\n"
+    "Lists the heaviest allocation contexts, the dominant values at the busiest watched calls, "
+    "and\n"
     "the functions that ran most.  A PROFILE is a file or a directory of them.\n\n"
     "  -n, --top=N    list N of each (default 20); 0 lists all\n"
     "  --by=COUNT     weigh contexts by bytes (default), allocations or accesses\n"

@@ -79,9 +79,9 @@ static void add_frame(struct arena *arena, struct placed_call *call, struct unit
 {
     const char *callee = frame.callee ? frame.callee : "";
     if (!call->callee) {
-        *call = (struct placed_call){frame.line_offset, frame.column, frame.ordinal,
-                                     frame.fingerprint, callee,       call->id,
-                                     NO_ID};
+        *call = (struct placed_call){
+            frame.line_offset, frame.column, frame.ordinal, frame.fingerprint, callee,
+            call->id,          NO_ID};
         return;
     }
     uint32_t position[] = {(uint32_t)frame.line_offset, frame.column, frame.ordinal};

@@ -31,11 +31,10 @@ struct sighting_key {
 
 static struct sighting_key key_of(const struct profile_sighting *seen)
 {
-    return (struct sighting_key){{seen->subject, seen->argument, (uintptr_t)seen->global.name,
-                                  (uintptr_t)seen->global.source, seen->offset, seen->size,
-                                  seen->kind, (uint64_t)seen->number,
-                                  (uintptr_t)seen->function.name,
-                                  (uintptr_t)seen->function.source}};
+    return (struct sighting_key){
+        {seen->subject, seen->argument, (uintptr_t)seen->global.name,
+         (uintptr_t)seen->global.source, seen->offset, seen->size, seen->kind,
+         (uint64_t)seen->number, (uintptr_t)seen->function.name, (uintptr_t)seen->function.source}};
 }
 
 static hashval_t hash_sample(const void *item)
