@@ -130,7 +130,7 @@ void lifted_module::declare_new_symbols()
 lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
 {
     module.arena = arena_create();
-    module.source = {this, lift_initializer, lift_member_name};
+    module.source = {this, lift_initializer, lift_member};
     declare_new_symbols();
     for (uint32_t id = 0, defined = symbols.function_count(); id < defined; id++)
         if (is_readable(symbols.function(id))) {

@@ -46,6 +46,6 @@ void lift_body(lifted_module &lifted, uint32_t function);
 
 /* lift_data.cc: the callbacks of ir_source; `owner` is the lifted_module. */
 const contents *lift_initializer(void *owner, uint32_t global);
-const char *lift_member_name(void *owner, uint32_t function, uint32_t index, int64_t offset);
+member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offset);
 
 #endif

@@ -178,7 +178,7 @@ const contents *lift_initializer(void *owner, uint32_t global)
     return contents_make(lifted.module.arena, static_cast<fact *>(kept), facts.size());
 }
 
-const char *lift_member_name(void *owner, uint32_t function, uint32_t index, int64_t offset)
+member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offset)
 {
     auto &lifted = *static_cast<lifted_module *>(owner);
     tree type = TREE_TYPE(
@@ -196,7 +196,7 @@ const char *lift_member_name(void *owner, uint32_t function, uint32_t index, int
             type = is_array ? TREE_TYPE(type) : type;
             int64_t size = int_size_in_bytes(type);
             if (size <= 0)
-                return nullptr;
+                return {};
             path += "[" + std::to_string(offset / size) + "]";
             offset %= size;
         } else if (tree field =
@@ -207,7 +207,9 @@ const char *lift_member_name(void *owner, uint32_t function, uint32_t index, int
             offset -= int_byte_position(field);
             type = TREE_TYPE(field);
         } else {
-            return offset ? nullptr : arena_format(lifted.module.arena, "%s", path.c_str());
+            return offset ? member{}
+                          : member{arena_format(lifted.module.arena, "%s", path.c_str()),
+                                   lift_type(type)};
         }
     }
 }

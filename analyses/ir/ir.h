@@ -167,13 +167,18 @@ struct ir_global {
 
 #undef IR_MEMBER
 
+struct member {
+    const char *path; /* as in "->size" or ".taps[2]"; null if there is none */
+    struct scalar_type type;
+};
+
 /* What a module may ask of whoever lifted it.  Each may be null. */
 struct ir_source {
     void *owner;
     /* May add declarations and globals to the module. */
     const struct contents *(*initializer)(void *owner, uint32_t global);
     /* The member at this offset from a pointer parameter, or in a global if `function` is NO_ID. */
-    const char *(*member_name)(void *owner, uint32_t function, uint32_t index, int64_t offset);
+    struct member (*member)(void *owner, uint32_t function, uint32_t index, int64_t offset);
 };
 
 struct ir_module {

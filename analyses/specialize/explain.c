@@ -1,4 +1,5 @@
 /* Puts the specializer's decisions into words. */
+#include "ir/fold.h"
 #include "plan/remedy.h"
 #include "solver/transfer.h"
 #include "specialize/candidate.h"
@@ -55,8 +56,10 @@ static void describe_value(const struct specializer *specializer, struct value v
     }
 }
 
-static void describe_slot(const struct specializer *specializer, const struct context *context,
-                          uint32_t slot, const struct fact *fact, FILE *out)
+/* Returns the type of the member, if it is known. */
+static struct scalar_type describe_slot(const struct specializer *specializer,
+                                        const struct context *context, uint32_t slot,
+                                        const struct fact *fact, FILE *out)
 {
     const struct ir_module *module = specializer->module;
     const struct ir_function *function = module->functions.items[context->function];
@@ -73,16 +76,14 @@ static void describe_slot(const struct specializer *specializer, const struct co
         fputs(name, out);
     else
         fprintf(out, "argument %u", slot + 1);
-    if (!fact)
-        return;
-    const char *member =
-        module->source.member_name
-            ? module->source.member_name(module->source.owner, owner, index, fact->range.start)
-            : NULL;
-    if (member)
-        fputs(member, out);
-    else
+    struct member member = {0};
+    if (fact && module->source.member)
+        member = module->source.member(module->source.owner, owner, index, fact->range.start);
+    if (member.path)
+        fputs(member.path, out);
+    else if (fact)
         fprintf(out, "[byte %" PRId64 "]", fact->range.start);
+    return member.type;
 }
 
 const char *describe_key(const struct specializer *specializer, const struct context *context)
@@ -98,10 +99,12 @@ const char *describe_key(const struct specializer *specializer, const struct con
         for (uint32_t i = 0; i < count && described++ < DESCRIBED_CONSTANTS; i++) {
             const struct fact *fact = binding->contents ? &binding->contents->facts[i] : NULL;
             fputs(described > 1 ? ", " : "", out);
-            describe_slot(specializer, context, slot, fact, out);
+            struct scalar_type type = describe_slot(specializer, context, slot, fact, out);
             fputs(" = ", out);
             if (fact)
-                describe_value(specializer, fact->value, fact->range.end - fact->range.start, out);
+                describe_value(specializer,
+                               type.kind == IR_SIGNED ? fold_wrap(fact->value, type) : fact->value,
+                               fact->range.end - fact->range.start, out);
             else
                 describe_value(specializer, binding->value,
                                ir_at(function, function->parameters.items[slot])->type.bits / 8,

@@ -260,8 +260,9 @@ static void add_watch(struct chooser *chooser, struct watch_list *list, uint32_t
             call && credit->subject.kind != SUBJECT_GLOBAL
                 ? ir_operand(caller, call, credit->subject.index + 1)
                 : NULL;
-        if (argument && (argument->is_implicit || (argument->opcode == OP_CONSTANT &&
-                                                   credit->subject.kind == SUBJECT_ARGUMENT)))
+        if (argument &&
+            ((argument->opcode == OP_ALLOCATE && argument->is_implicit) ||
+             (argument->opcode == OP_CONSTANT && credit->subject.kind == SUBJECT_ARGUMENT)))
             continue;
         saving += credit->saving;
         PUSH(chooser->arena, watch.subjects, credit->subject);
