@@ -49,7 +49,9 @@ int main(int argc, char **argv)
     signal(SIGUSR1, on_signal);
     if (run(n) != 14000)
         return 1;
-    raise(SIGUSR1);
+    /* glibc declares that raise calls nothing of ours, and GCC itself believes it. */
+    int (*volatile send)(int) = raise;
+    send(SIGUSR1);
     if (run(n) != 13000)
         return 2;
     qsort(numbers, 2, sizeof *numbers, compare);
