@@ -1,5 +1,6 @@
 """One case of a campaign, and the steps that most cases share."""
 
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from ..process import Command, Failure, Outcome, run
 
 STRESS = ("stress", "check")
 RUN_SECONDS = 60
+GUARD_ON_MEMORY = re.compile(r"^ *if .*\[\d+:\d+\] = ", re.MULTILINE)
 
 
 class Skip(Exception):
@@ -26,6 +28,7 @@ class Workshop:
     extra_flags: list[str] = field(default_factory=list)
     compile_seconds: int = 120
     changed: bool = False  # whether Ramet has reported a change to the program
+    guarded: bool = False  # whether a call now tests a value in memory that training saw
     note: str = ""  # a measurement to show beside the verdict
 
     def compile(
@@ -60,7 +63,9 @@ class Workshop:
         self.execute("env", "RAMET_SAMPLE_BYTES=1", "./program", *inputs)
         self.changed = False
         runtime = self.ramet.libraries("ramet")
-        self.compile([*arguments, *runtime], [*plugin, "profile-use=ramet-profile"])
+        self.compile([*arguments, *runtime], [*plugin, "profile-use=ramet-profile", "dump=plan"])
+        plans = (path.read_text(errors="replace") for path in self.directory.glob("*.plan"))
+        self.guarded = any(GUARD_ON_MEMORY.search(plan) for plan in plans)
 
 
 @dataclass(frozen=True)
