@@ -1,2 +1,2 @@
 analyses_sources += files('classify.c', 'inputs.c', 'load.c', 'match_sites.c', 'profile.c', 'read.c',
-  'sites.c', 'wrappers.c', 'write.c')
+  'read_sites.c', 'sites.c', 'wrappers.c', 'write.c')

@@ -1,47 +1,11 @@
-/* The parser of profile files.  It works in place on a buffer of whole lines, each of which ends in
- * a newline, so that no scanning loop needs to test a bound. */
-#include "profile/internal.h"
+/* The parser of profile files. */
+#include "profile/reader.h"
 
-#include <endian.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <libiberty/libiberty.h>
-#include <libiberty/safe-ctype.h>
-#include <setjmp.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
-#define MAX_LINE (1U << 20)
-#define MAX_DEPTH 65536U
-#define MAX_FILE (UINT64_C(1) << 31)
-#define READ_SIZE 65536U
-
-struct word {
-    char *text;
-    size_t length;
-};
-
-struct reader {
-    struct profile *profile;
-    const char *name;
-    uint32_t line;
-    char *at; /* the next word of the line, or its newline */
-    enum { BEFORE_HEADER, IN_RECORDS, AFTER_END } place;
-    uint32_t function;       /* of the last `function` record */
-    id_vector calls;         /* the frame of each `call` record */
-    uint32_t distinct_calls; /* the first this many are their own frames */
-    const char *allocator;   /* of the previous context */
-    uint32_t depth;          /* of the previous context, whose stacks are in `path` */
-    uint32_t path[MAX_DEPTH];
-    char buffer[MAX_LINE + READ_SIZE + 32];
-    const char *failure;
-    jmp_buf on_failure;
-};
-
-__attribute__((format(printf, 2, 3))) static _Noreturn void fail(struct reader *reader,
-                                                                 const char *format, ...)
+_Noreturn void reader_fail(struct reader *reader, const char *format, ...)
 {
     char cause[256];
     va_list arguments;
@@ -56,147 +20,6 @@ __attribute__((format(printf, 2, 3))) static _Noreturn void fail(struct reader *
                           ? arena_format(arena, "%s:%u: %s", reader->name, reader->line, cause)
                           : arena_format(arena, "%s: %s", reader->name, cause);
     longjmp(reader->on_failure, 1);
-}
-
-static inline bool is_blank(char byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '\r';
-}
-
-static inline bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static inline char *skip_blanks(char *at)
-{
-    while (is_blank(*at))
-        at++;
-    return *at == '#' ? rawmemchr(at, '\n') : at;
-}
-
-static inline bool has_word(const struct reader *reader)
-{
-    return *reader->at != '\n';
-}
-
-static inline struct word peek_word(const struct reader *reader)
-{
-    char *end = reader->at;
-    while ((unsigned char)*end > ' ')
-        end++;
-    return (struct word){reader->at, (size_t)(end - reader->at)};
-}
-
-static _Noreturn void expected(struct reader *reader, const char *what)
-{
-    size_t length = peek_word(reader).length;
-    if (!has_word(reader) || is_blank(*reader->at))
-        fail(reader, "expected %s", what);
-    if (!length)
-        fail(reader, "expected %s, found the control character %d", what, *reader->at);
-    fail(reader, "expected %s, found '%.*s'", what, length < 60 ? (int)length : 60, reader->at);
-}
-
-static inline void end_word(struct reader *reader, char *end, const char *what)
-{
-    if (!is_blank(*end) && *end != '\n')
-        expected(reader, what);
-    reader->at = skip_blanks(end);
-}
-
-/* The buffer has room for a comparison that runs past the line. */
-static inline bool take_prefix(struct reader *reader, const char *prefix)
-{
-    if (memcmp(reader->at, prefix, strlen(prefix)) != 0)
-        return false;
-    reader->at += strlen(prefix);
-    return true;
-}
-
-static inline bool take_keyword(struct reader *reader, const char *keyword)
-{
-    char *end = reader->at + strlen(keyword);
-    if (memcmp(reader->at, keyword, strlen(keyword)) != 0 || (!is_blank(*end) && *end != '\n'))
-        return false;
-    reader->at = skip_blanks(end);
-    return true;
-}
-
-/* Reads up to eight digits at once.  A loop would mispredict the end of most numbers. */
-static inline char *scan_digits(char *at, uint64_t *value)
-{
-    uint64_t bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    bytes = le64toh(bytes) ^ 0x3030303030303030U;
-    uint64_t others = ((bytes + 0x7676767676767676U) | bytes) & 0x8080808080808080U;
-    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-    bytes = count ? bytes << (64 - 8 * count) : 0;
-    bytes = (bytes * 10 + (bytes >> 8)) & 0x00ff00ff00ff00ffU;
-    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000ffff0000ffffU;
-    *value = (bytes * 10000 + (bytes >> 32)) & 0xffffffffU;
-    return at + count;
-}
-
-/* Leaves the reader where it was, for messages, and returns the end of the digits. */
-static inline char *scan_number(struct reader *reader, uint64_t limit, uint64_t *number,
-                                const char *what)
-{
-    uint64_t value;
-    char *end = scan_digits(reader->at, &value);
-    for (; is_digit(*end); end++)
-        value = value * 10 + (uint64_t)(*end - '0');
-    if (end == reader->at)
-        expected(reader, what);
-    bool wrapped = false;
-    if (end - reader->at >= 20) {
-        errno = 0;
-        value = strtoull(reader->at, NULL, 10);
-        wrapped = errno != 0;
-    }
-    if (wrapped || value > limit)
-        fail(reader, "%s must be at most %" PRIu64, what, limit);
-    *number = value;
-    return end;
-}
-
-static inline uint64_t take_number(struct reader *reader, uint64_t limit, const char *what)
-{
-    uint64_t number;
-    end_word(reader, scan_number(reader, limit, &number, what), what);
-    return number;
-}
-
-static void unescape(struct reader *reader, struct word *word)
-{
-    size_t length = 0;
-    for (size_t i = 0; i < word->length; i++) {
-        char byte = word->text[i];
-        if (byte == '%') {
-            char digits[] = {word->text[i + 1], word->text[i + 2], 0};
-            byte = (char)strtol(digits, NULL, 16);
-            if (!ISXDIGIT(digits[0]) || !ISXDIGIT(digits[1]) || !byte)
-                fail(reader, "'%%' must be followed by two hexadecimal digits, not both 0");
-            i += 2;
-        }
-        word->text[length++] = byte;
-    }
-    word->length = length;
-}
-
-static inline struct word take_word(struct reader *reader, const char *what)
-{
-    char *end = reader->at;
-    bool has_escape = false;
-    for (; (unsigned char)*end > ' '; end++)
-        has_escape |= *end == '%';
-    struct word word = {reader->at, (size_t)(end - reader->at)};
-    if (!word.length)
-        expected(reader, what);
-    end_word(reader, end, what);
-    if (has_escape)
-        unescape(reader, &word);
-    return word;
 }
 
 static const char *take_copy(struct reader *reader, const char *what)
@@ -219,11 +42,12 @@ static const char *take_name(struct reader *reader, const char *what, const char
 static void read_header(struct reader *reader)
 {
     if (!take_keyword(reader, "ramet-profile"))
-        fail(reader, "not a Ramet profile: it does not start with 'ramet-profile'");
+        reader_fail(reader, "not a Ramet profile: it does not start with 'ramet-profile'");
     uint64_t version = take_number(reader, UINT32_MAX, "the format's version");
     if (version < 1 || version > PROFILE_VERSION)
-        fail(reader, "format version %" PRIu64 " is unknown; this Ramet reads up to version %d",
-             version, PROFILE_VERSION);
+        reader_fail(reader,
+                    "format version %" PRIu64 " is unknown; this Ramet reads up to version %d",
+                    version, PROFILE_VERSION);
     reader->place = IN_RECORDS;
 }
 
@@ -242,10 +66,10 @@ static void read_function(struct reader *reader)
 static void read_call(struct reader *reader)
 {
     if (reader->function == NO_ID)
-        fail(reader, "a call must follow the 'function' record of its caller");
+        reader_fail(reader, "a call must follow the 'function' record of its caller");
     if (take_number(reader, UINT32_MAX, "the call's number") != reader->calls.count + 1)
-        fail(reader, "calls are numbered in order, so this one must be %u",
-             reader->calls.count + 1);
+        reader_fail(reader, "calls are numbered in order, so this one must be %u",
+                    reader->calls.count + 1);
 
     struct profile_frame frame = {.function = reader->function};
     bool is_negative = take_prefix(reader, "-");
@@ -284,15 +108,6 @@ static uint32_t take_plain_calls(struct reader *reader, uint32_t depth)
     return depth;
 }
 
-/* Returns its frame. */
-static uint32_t take_call(struct reader *reader)
-{
-    uint64_t call = take_number(reader, UINT32_MAX, "a call's number");
-    if (call - 1 >= reader->calls.count)
-        fail(reader, "call %" PRIu64 " is not defined above", call);
-    return reader->calls.items[call - 1];
-}
-
 static uint32_t read_stack(struct reader *reader)
 {
     uint32_t shared = 0;
@@ -308,7 +123,7 @@ static uint32_t read_stack(struct reader *reader)
     while (is_digit(*reader->at)) {
         uint32_t frame = take_call(reader);
         if (depth == MAX_DEPTH)
-            fail(reader, "a stack may have at most %u calls", MAX_DEPTH);
+            reader_fail(reader, "a stack may have at most %u calls", MAX_DEPTH);
         reader->path[depth++] = frame;
     }
     if (!depth)
@@ -343,7 +158,7 @@ static void read_context(struct reader *reader)
     struct profile_context context = {.stack = read_stack(reader)};
     struct word allocator = peek_word(reader);
     if (take_temperature(reader) || memchr(allocator.text, '=', allocator.length))
-        fail(reader, "the allocator's name, such as malloc, must follow the stack");
+        reader_fail(reader, "the allocator's name, such as malloc, must follow the stack");
     context.allocator = take_name(reader, "the allocator's name", reader->allocator);
     reader->allocator = context.allocator;
 
@@ -359,139 +174,12 @@ static void read_context(struct reader *reader)
     profile_intern_context(reader->profile, &context);
 }
 
-static struct profile_site *read_site(struct reader *reader, bool may_be_call)
-{
-    uint32_t frames[PROFILE_MAX_SITE_DEPTH];
-    struct profile_place place = {.function = reader->function, .frames.items = frames};
-    while (may_be_call && is_digit(*reader->at)) {
-        if (place.frames.count == PROFILE_MAX_SITE_DEPTH)
-            fail(reader, "a site may have at most %u calls", PROFILE_MAX_SITE_DEPTH);
-        frames[place.frames.count++] = take_call(reader);
-        place.function = reader->profile->frames.items[frames[0]].function;
-    }
-    if (place.function == NO_ID)
-        fail(reader, "this record must follow the 'function' record that it is about");
-    place.is_part = take_keyword(reader, "part");
-    return profile_add_site(reader->profile, place);
-}
-
-static uint64_t take_calls(struct reader *reader)
-{
-    if (!take_prefix(reader, "calls="))
-        expected(reader, "calls=N");
-    return take_number(reader, UINT64_MAX, "the number of calls");
-}
-
-/* A number inside a word. */
-static uint32_t take_digits(struct reader *reader, uint32_t least, uint32_t most, const char *what)
-{
-    uint64_t number;
-    reader->at = scan_number(reader, most, &number, what);
-    if (number < least)
-        fail(reader, "%s must be at least %u", what, least);
-    return (uint32_t)number;
-}
-
-static void take_mark(struct reader *reader, const char *mark, const char *what)
-{
-    if (!take_prefix(reader, mark))
-        expected(reader, what);
-}
-
-static void read_heat(struct reader *reader)
-{
-    struct profile_site *site = read_site(reader, false);
-    profile_add_calls(site, take_calls(reader));
-    while (has_word(reader)) {
-        take_mark(reader, "loop", "loopN=ITERATIONS");
-        struct profile_loop loop = {
-            .number = take_digits(reader, 1, PROFILE_MAX_LOOP, "the loop's number")};
-        take_mark(reader, "=", "=ITERATIONS");
-        loop.iterations = take_number(reader, UINT64_MAX, "the number of iterations");
-        profile_add_loop(reader->profile, site, loop);
-    }
-}
-
-static const char *intern_piece(struct reader *reader, char *start, const char *end)
-{
-    struct word piece = {start, (size_t)(end - start)};
-    unescape(reader, &piece);
-    return profile_intern_name(reader->profile, piece.text, piece.length);
-}
-
-/* NAME[@SOURCE], up to `end`. */
-static struct profile_symbol take_symbol(struct reader *reader, char *end)
-{
-    char *start = reader->at, *mark = memchr(start, '@', (size_t)(end - start));
-    if ((mark ? mark : end) == start)
-        expected(reader, "a name");
-    reader->at = end;
-    const char *name = intern_piece(reader, start, mark ? mark : end);
-    return (struct profile_symbol){name, intern_piece(reader, mark ? mark + 1 : end, end)};
-}
-
-static void take_subject(struct reader *reader, struct profile_sighting *sighting)
-{
-    if (take_prefix(reader, "global:")) {
-        struct word word = peek_word(reader);
-        char *equals = memchr(word.text, '=', word.length);
-        char *plus = equals ? memrchr(word.text, '+', (size_t)(equals - word.text)) : NULL;
-        if (!plus)
-            expected(reader, "NAME+OFFSET:SIZE=VALUE");
-        sighting->subject = SUBJECT_GLOBAL;
-        sighting->global = take_symbol(reader, plus);
-    } else {
-        take_mark(reader, "arg", "a subject such as arg1 or arg1+8:4 or global:NAME+0:4");
-        sighting->argument = take_digits(reader, 1, INT32_MAX, "the argument's number") - 1;
-        sighting->subject = *reader->at == '+' ? SUBJECT_FIELD : SUBJECT_ARGUMENT;
-    }
-    if (!take_prefix(reader, "+"))
-        return;
-    sighting->offset = take_digits(reader, 0, INT32_MAX, "the offset");
-    take_mark(reader, ":", ":SIZE");
-    sighting->size = take_digits(reader, 1, 8, "the size");
-    if (sighting->size & (sighting->size - 1))
-        fail(reader, "the size must be 1, 2, 4 or 8");
-}
-
-static void take_value(struct reader *reader, struct profile_sighting *sighting)
-{
-    if (take_keyword(reader, "null")) {
-        sighting->kind = SIGHTED_NULL;
-    } else if (take_prefix(reader, "&")) {
-        sighting->kind = SIGHTED_FUNCTION;
-        sighting->function = take_symbol(reader, reader->at + peek_word(reader).length);
-        end_word(reader, reader->at, "a function's name");
-    } else if (take_prefix(reader, "-")) {
-        sighting->number = (int64_t)-take_number(reader, UINT64_C(1) << 63, "a value's magnitude");
-    } else {
-        sighting->number = (int64_t)take_number(reader, UINT64_MAX, "a number, null or &FUNCTION");
-    }
-}
-
-static void read_values(struct reader *reader)
-{
-    struct profile_site *site = read_site(reader, true);
-    struct profile_sighting sightings[PROFILE_MAX_SIGHTINGS];
-    struct profile_sample sample = {.calls = take_calls(reader), .sightings.items = sightings};
-    while (has_word(reader)) {
-        if (sample.sightings.count == PROFILE_MAX_SIGHTINGS)
-            fail(reader, "a record may have at most %u values", PROFILE_MAX_SIGHTINGS);
-        struct profile_sighting sighting = {0};
-        take_subject(reader, &sighting);
-        take_mark(reader, "=", "=VALUE");
-        take_value(reader, &sighting);
-        sightings[sample.sightings.count++] = sighting;
-    }
-    profile_add_sample(reader->profile, site, &sample);
-}
-
 static void read_record(struct reader *reader)
 {
     if (reader->place == BEFORE_HEADER)
         read_header(reader);
     else if (reader->place == AFTER_END)
-        fail(reader, "text after 'end'; use 'ramet merge' to combine profiles");
+        reader_fail(reader, "text after 'end'; use 'ramet merge' to combine profiles");
     else if (take_keyword(reader, "context"))
         read_context(reader);
     else if (take_keyword(reader, "call"))
@@ -513,7 +201,7 @@ static void read_record(struct reader *reader)
 static void check_line_length(struct reader *reader, size_t length)
 {
     if (length > MAX_LINE)
-        fail(reader, "a line may have at most %u bytes", MAX_LINE);
+        reader_fail(reader, "a line may have at most %u bytes", MAX_LINE);
 }
 
 /* Parses the buffer up to `end`, which follows a newline. */
@@ -533,7 +221,7 @@ static void read_lines(struct reader *reader, const char *end)
 static void check_file_size(struct reader *reader, uint64_t size)
 {
     if (size > MAX_FILE)
-        fail(reader, "a profile may have at most %" PRIu64 " bytes", MAX_FILE);
+        reader_fail(reader, "a profile may have at most %" PRIu64 " bytes", MAX_FILE);
 }
 
 static void read_file(struct reader *reader, FILE *in)
@@ -561,7 +249,7 @@ static void read_file(struct reader *reader, FILE *in)
         reader->line--;
     }
     if (ferror(in))
-        fail(reader, "%s", strerror(errno));
+        reader_fail(reader, "%s", strerror(errno));
 
     /* A last line that is cut short would otherwise be blamed for its syntax. */
     buffer[held] = '\n';
@@ -569,9 +257,9 @@ static void read_file(struct reader *reader, FILE *in)
     if (held && (reader->place != IN_RECORDS || take_keyword(reader, "end")))
         read_lines(reader, buffer + held + 1);
     if (reader->place == BEFORE_HEADER)
-        fail(reader, "not a Ramet profile: it is empty");
+        reader_fail(reader, "not a Ramet profile: it is empty");
     if (reader->place != AFTER_END)
-        fail(reader, "the file is truncated: it has no 'end' record");
+        reader_fail(reader, "the file is truncated: it has no 'end' record");
 }
 
 static bool try_to_read(struct reader *reader, FILE *in)
