@@ -268,6 +268,8 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
         (dot ? plan_print_dot : plan_print)(&changes, &spelling, out);
     });
 
+    if (changes.versions.count)
+        excuse_callbacks_from_inlining();
     plan_writer writer(symbols, changes);
     writer.make_clones();
     writer.give_remarks(pass_name);

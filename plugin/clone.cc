@@ -69,3 +69,12 @@ void set_optimization(cgraph_node *node, const version &wanted)
         DECL_NO_INLINE_WARNING_P(declaration) = true;
     }
 }
+
+void excuse_callbacks_from_inlining()
+{
+    cgraph_node *node;
+    FOR_EACH_FUNCTION (node)
+        if (node->address_taken && lookup_attribute("always_inline", DECL_ATTRIBUTES(node->decl)))
+            DECL_ATTRIBUTES(node->decl) =
+                remove_attribute("always_inline", copy_list(DECL_ATTRIBUTES(node->decl)));
+}

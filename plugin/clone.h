@@ -10,4 +10,8 @@ cgraph_node *make_clone(cgraph_node *original);
 /* Applies `optimize_harder` and `inlining`.  Do this before the body's edit ends. */
 void set_optimization(cgraph_node *node, const version &wanted);
 
+/* A call through a pointer that becomes direct may be one that GCC cannot inline, which is an error
+ * for always_inline.  This turns that demand into a wish, for functions whose address is taken. */
+void excuse_callbacks_from_inlining();
+
 #endif

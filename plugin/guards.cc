@@ -186,13 +186,22 @@ gcall *copy_call_under_guard(gcall *call, const test_list &tests, double probabi
     return copy;
 }
 
+static bool looks_at_its_caller(const cgraph_node *node)
+{
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+        if (fndecl_built_in_p(call->callee->decl, BUILT_IN_RETURN_ADDRESS) ||
+            fndecl_built_in_p(call->callee->decl, BUILT_IN_FRAME_ADDRESS))
+            return true;
+    return false;
+}
+
 void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
                    double probability)
 {
     tree result = DECL_RESULT(cfun->decl), type = TREE_TYPE(result);
     if (std::count(scope.arguments.begin(), scope.arguments.end(), NULL_TREE) ||
         DECL_BY_REFERENCE(result) || !(VOID_TYPE_P(type) || is_gimple_reg_type(type)) ||
-        TREE_THIS_VOLATILE(cfun->decl))
+        TREE_THIS_VOLATILE(cfun->decl) || looks_at_its_caller(callee))
         return;
     auto_vec<tree> arguments;
     for (tree argument : scope.arguments)

@@ -1,5 +1,5 @@
 /* Lifts one function.  lift_body.cc has the control flow, lift_operands.cc the values and
- * addresses, and lift_statements.cc the rest. */
+ * addresses, lift_calls.cc the calls, and lift_statements.cc the rest. */
 #ifndef RAMET_PLUGIN_LIFT_BODY_H
 #define RAMET_PLUGIN_LIFT_BODY_H
 
@@ -65,6 +65,7 @@ private:
     void lift_store(tree reference, tree source);
     void lift_switch(const gswitch *choice);
     void lift_return(greturn *exit);
+    /* lift_calls.cc */
     bool lift_call(gcall *call);
     bool lift_builtin(gcall *call);
 };

@@ -1,0 +1,136 @@
+/* Lifts calls.  Each function returns false if the call must be opaque. */
+#include "lift_body.h"
+
+#include "references.h"
+
+/* The few library functions whose effects we know. */
+bool body_lifter::lift_builtin(gcall *call)
+{
+    tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
+    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
+    if (!callee || (node && node->definition && !DECL_EXTERNAL(callee)) ||
+        (result && TREE_CODE(result) != SSA_NAME))
+        return false;
+    auto argument = [&](unsigned index) { return operand(gimple_call_arg(call, index)); };
+    scalar_type type = lift_type(gimple_call_return_type(call));
+    if (gimple_call_from_new_or_delete(call) && DECL_IS_REPLACEABLE_OPERATOR(callee)) {
+        if (DECL_IS_OPERATOR_NEW_P(callee))
+            define(result, emit(OP_ALLOCATE, pointer_type, {argument(0)}));
+        else
+            emit(OP_RELEASE, no_type, {argument(0)});
+        return true;
+    }
+    if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL))
+        return false;
+
+    uint32_t id;
+    switch (DECL_FUNCTION_CODE(callee)) {
+    case BUILT_IN_MEMCPY:
+    case BUILT_IN_MEMMOVE:
+    case BUILT_IN_MEMCPY_CHK:
+    case BUILT_IN_MEMMOVE_CHK:
+        id = argument(0);
+        emit(OP_MOVE, no_type, {id, argument(1), argument(2)});
+        break;
+    case BUILT_IN_MEMSET:
+    case BUILT_IN_MEMSET_CHK:
+        id = argument(0);
+        emit(OP_FILL, no_type, {id, argument(1), argument(2)});
+        break;
+    case BUILT_IN_MEMCMP:
+    case BUILT_IN_STRNCMP:
+        id = emit(OP_SCAN, type, {argument(0), argument(1), argument(2)});
+        break;
+    case BUILT_IN_STRCMP:
+        id = emit(OP_SCAN, type, {argument(0), argument(1), unknown(size_type)});
+        break;
+    case BUILT_IN_STRLEN:
+        id = emit(OP_LENGTH, type, {argument(0)});
+        break;
+    case BUILT_IN_MALLOC:
+        id = emit(OP_ALLOCATE, pointer_type, {argument(0)});
+        break;
+    case BUILT_IN_CALLOC: {
+        uint32_t size = emit(OP_MULTIPLY, size_type, {argument(0), argument(1)});
+        id = emit(OP_ALLOCATE, pointer_type, {size});
+        emit_implicit(OP_FILL, no_type, {id, constant(size_type, value_integer(0)), size});
+        break;
+    }
+    case BUILT_IN_FREE:
+        id = emit(OP_RELEASE, no_type, {argument(0)});
+        break;
+    case BUILT_IN_EXPECT:
+    case BUILT_IN_EXPECT_WITH_PROBABILITY:
+    case BUILT_IN_ASSUME_ALIGNED:
+        id = argument(0);
+        break;
+    case BUILT_IN_OBJECT_SIZE:
+    case BUILT_IN_DYNAMIC_OBJECT_SIZE:
+    case BUILT_IN_PREFETCH:
+        id = unknown(type);
+        break;
+    default:
+        if (!(gimple_call_flags(call) & ECF_CONST) || !result || !gimple_call_num_args(call))
+            return false;
+        operand_list operands;
+        for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+            if (!is_scalar(TREE_TYPE(gimple_call_arg(call, i))))
+                return false;
+            operands.push_back(argument(i));
+        }
+        id = emit(OP_COMPUTE, type, operands);
+    }
+    define(result, id);
+    return true;
+}
+
+bool body_lifter::lift_call(gcall *call)
+{
+    if (gimple_call_internal_p(call) || gimple_call_chain(call) || gimple_has_volatile_ops(call) ||
+        gimple_call_va_arg_pack_p(call))
+        return false;
+    if (lift_builtin(call))
+        return true;
+
+    tree result = gimple_call_lhs(call);
+    bool is_stored = result && TREE_CODE(result) != SSA_NAME;
+    if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
+        return false;
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i);
+        if (is_scalar(TREE_TYPE(argument))
+                ? TREE_CODE(argument) != SSA_NAME && !is_gimple_min_invariant(argument)
+                : !is_in_memory(argument) || !is_plain(argument))
+            return false;
+    }
+
+    tree callee = gimple_call_fn(call);
+    operand_list operands;
+    if (tree named = gimple_call_fndecl(call)) {
+        uint32_t id = lifted.symbols.callee_id(named);
+        cgraph_node *node = id == NO_ID ? nullptr : lifted.symbols.function(id);
+        if (node && is_readable(node) && !stdarg_p(TREE_TYPE(node->decl)) && !call_fits(call, node))
+            return false;
+        operands.push_back(
+            constant(pointer_type, node ? value_make(VALUE_FUNCTION, id, 0) : value_unknown()));
+    } else {
+        operands.push_back(
+            operand(TREE_CODE(callee) == OBJ_TYPE_REF ? OBJ_TYPE_REF_EXPR(callee) : callee));
+    }
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i);
+        operands.push_back(is_scalar(TREE_TYPE(argument)) ? operand(argument) : copy_of(argument));
+    }
+
+    /* The callee builds such a result in place, and sees its address. */
+    if (is_stored && TREE_ADDRESSABLE(TREE_TYPE(result))) {
+        emit_implicit(OP_OPAQUE, no_type, {address(result, true)});
+        result = NULL_TREE;
+    }
+    uint32_t id = classify(emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands),
+                           written_by(call));
+    define(result, id);
+    if (result && is_stored)
+        emit_implicit(OP_MOVE, no_type, {address(result, true), id, size_of(TREE_TYPE(result))});
+    return true;
+}
