@@ -1,4 +1,4 @@
-/* Editing a function body from an IPA pass while keeping the call graph and GCC's summaries true. */
+/* Editing a function body from an IPA pass, while the call graph and the summaries stay true. */
 #ifndef RAMET_PLUGIN_EDIT_H
 #define RAMET_PLUGIN_EDIT_H
 

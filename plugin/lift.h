@@ -30,7 +30,7 @@ public:
 private:
     std::map<std::string, uint32_t> function_names, global_names;
     void declare_function(cgraph_node *node);
-    void declare_global(tree global);
+    void declare_global(tree object);
 };
 
 scalar_type lift_type(tree type);

@@ -18,7 +18,10 @@ public:
     }
 
     /* A link line need not repeat -O: each function carries its own level. */
-    bool gate(function *) override { return !flag_ltrans && (optimize || in_lto_p) && !seen_error(); }
+    bool gate(function *) override
+    {
+        return !flag_ltrans && (optimize || in_lto_p) && !seen_error();
+    }
 
     unsigned execute(function *) override
     {
