@@ -47,7 +47,7 @@ void record_plan(const plan &changes, const char *pass_name, const names &spelli
             return described;
         described.file = remap_debug_filename(place.file);
         described.line = place.line;
-        if (char_span line = source_line(place))
+        if (auto line = source_line(place))
             described.source =
                 arena_format(changes.arena, "%.*s", int(line.length()), line.get_buffer());
         return described;
