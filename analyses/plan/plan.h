@@ -5,7 +5,7 @@
 #ifndef RAMET_PLAN_PLAN_H
 #define RAMET_PLAN_PLAN_H
 
-#include "ir/value.h"
+#include "ir/contents.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -39,6 +39,15 @@ static inline struct guard guard_equal(enum guard_subject subject, uint32_t argu
                                        struct value value)
 {
     struct guard guard = {subject, argument, RELATION_EQUAL, value, NO_ID, 0, 0, false};
+    return guard;
+}
+
+static inline struct guard guard_fact(enum guard_subject subject, uint32_t argument,
+                                      struct fact fact)
+{
+    struct guard guard = guard_equal(subject, argument, fact.value);
+    guard.offset = fact.range.start;
+    guard.size = (uint32_t)(fact.range.end - fact.range.start);
     return guard;
 }
 

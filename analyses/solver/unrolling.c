@@ -13,8 +13,10 @@
 #define STEP_LIMIT 20000
 #define NESTING_LIMIT 4
 
-/* A guess at what a callee gains from an argument that comes out of a table. */
+/* Guesses at what a callee, without loops and with, gains from an argument that comes out of a
+ * table. */
 #define REVEALED_CALL_SAVING 8
+#define REVEALED_LOOP_SAVING 100
 
 struct trial {
     struct solution *solution;
@@ -179,6 +181,16 @@ static bool reveals_constant(const struct trial *trial, uint32_t id)
     return false;
 }
 
+static double revealed_saving(const struct solution *solution, uint32_t id)
+{
+    const struct call *call = solution->calls[id];
+    if (!call)
+        return 0;
+    bool has_loop =
+        call->context && solver_shape(solution->solver, call->callee)->forest.loops.count;
+    return has_loop ? REVEALED_LOOP_SAVING : REVEALED_CALL_SAVING;
+}
+
 static void charge(struct trial *trial, uint32_t id, double flow)
 {
     const struct solution *solution = trial->solution;
@@ -192,8 +204,7 @@ static void charge(struct trial *trial, uint32_t id, double flow)
         flow * instruction_cost(module, solution->function, id, solution->values).time;
     if (reveals_constant(trial, id)) {
         result->revelations++;
-        result->rolled_time +=
-            flow * (instruction->opcode == OP_CALL ? REVEALED_CALL_SAVING : cost.time);
+        result->rolled_time += flow * revealed_saving(solution, id);
     }
     if (instruction->opcode == OP_LOAD && !value_is_constant(solution->values[id]))
         ++*(value_is_constant(trial->values[id]) ? &result->folded_loads : &result->loads);

@@ -63,11 +63,17 @@ static void add_guards(struct arena *arena, const struct link *link, const struc
         probe_guards(arena, link->probe, key, route);
         return;
     }
-    for (uint32_t slot = 0; slot < key->slot_count; slot++)
-        if (value_is_constant(key->bindings[slot].value) &&
-            !value_is_constant(link->unsplit->bindings[slot].value))
-            PUSH(arena, route->guards,
-                 guard_equal(GUARD_ARGUMENT, slot, key->bindings[slot].value));
+    for (uint32_t slot = 0; slot < key->slot_count; slot++) {
+        const struct binding *wanted = &key->bindings[slot],
+                             *known = &link->unsplit->bindings[slot];
+        if (value_is_constant(wanted->value) && !value_is_constant(known->value))
+            PUSH(arena, route->guards, guard_equal(GUARD_ARGUMENT, slot, wanted->value));
+        for (uint32_t i = 0; wanted->contents && i < wanted->contents->count; i++) {
+            struct fact fact = wanted->contents->facts[i];
+            if (!value_equal(contents_read(known->contents, fact.range), fact.value))
+                PUSH(arena, route->guards, guard_fact(GUARD_FIELD, slot, fact));
+        }
+    }
 }
 
 static bool has_route_to(const struct call_edit *edit, uint32_t version)

@@ -17,9 +17,11 @@
 /* A clone that gives up this often in a call is not made. */
 #define FRAGILE_FREQUENCY 0.5
 
-/* GCC guesses some nine trips for any loop without early exits; those that matter make more. */
+/* GCC guesses some nine trips for any loop without early exits; those that matter make more,
+ * and most of all those that call nothing. */
 #define OPEN_LOOP_TRIPS 4
 #define OPEN_LOOP_FACTOR 3
+#define LEAF_LOOP_FACTOR 8
 
 #define VECTOR_TRIPS 16
 
@@ -63,6 +65,18 @@ static uint32_t enclosing_dominator(const struct shape *shape, uint32_t region)
     return above;
 }
 
+static bool calls_by_name(const struct solution *solution, uint32_t loop)
+{
+    const struct ir_function *function = solution->function;
+    const id_vector *regions = &solution->shape->forest.loops.items[loop].regions;
+    EACH (region, *regions)
+        EACH (id, function->regions.items[*region].instructions)
+            if (solution->calls[*id] &&
+                ir_operand(function, ir_at(function, *id), 0)->opcode == OP_CONSTANT)
+                return true;
+    return !regions->count;
+}
+
 /* The weights were guessed for the original.  Here a decided branch passes on all of its own, and a
  * loop whose trips are known runs that often. */
 static double region_frequency(const struct solution *solution, const double *frequency,
@@ -82,7 +96,8 @@ static double region_frequency(const struct solution *solution, const double *fr
         return 0;
     double ratio = regions[region].weight / regions[above].weight;
     if (is_header(forest, region) && solution->function->calls < 0 && ratio >= OPEN_LOOP_TRIPS)
-        ratio *= OPEN_LOOP_FACTOR;
+        ratio *= calls_by_name(solution, forest->innermost[region]) ? OPEN_LOOP_FACTOR
+                                                                    : LEAF_LOOP_FACTOR;
     return fmin(frequency[above] * ratio, FREQUENCY_LIMIT);
 }
 
@@ -262,18 +277,12 @@ static void add_fields(struct specializer *specializer, const struct context *co
     const struct contents *frozen = context->bindings[slot].contents;
     uint32_t parameter_count =
         specializer->module->functions.items[context->function]->parameters.count;
-    struct guard field = guard_equal(GUARD_FIELD, slot, value_unknown());
-    if (slot >= parameter_count)
-        field = guard_equal(
-            GUARD_GLOBAL,
-            specializer->solver.survey.statics[context->function].items[slot - parameter_count],
-            field.value);
-    for (uint32_t i = 0; i < frozen->count; i++) {
-        field.offset = frozen->facts[i].range.start;
-        field.size = (uint32_t)(frozen->facts[i].range.end - field.offset);
-        field.value = frozen->facts[i].value;
-        PUSH(specializer->arena, check->fields, field);
-    }
+    bool is_static = slot >= parameter_count;
+    if (is_static)
+        slot = specializer->solver.survey.statics[context->function].items[slot - parameter_count];
+    for (uint32_t i = 0; i < frozen->count; i++)
+        PUSH(specializer->arena, check->fields,
+             guard_fact(is_static ? GUARD_GLOBAL : GUARD_FIELD, slot, frozen->facts[i]));
 }
 
 static void add_checks(struct specializer *specializer, const struct solution *solution,

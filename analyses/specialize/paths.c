@@ -1,5 +1,6 @@
-/* Finds the few tuples of constants that a call's arguments take on different paths.  They come
- * from phis, selects, and lookups in small constant tables, which is what GCC turns a switch into.
+/* Finds the few tuples of constants that a call's arguments, or the fields behind them, take on
+ * different paths.  They come from phis, selects, and lookups in small constant tables, which is
+ * what GCC turns a switch into.
  *
  * The tuples need be neither complete nor all possible: each is tested for when the call is made.
  */
@@ -9,6 +10,7 @@
 
 #define CHOICE_LIMIT 4
 #define EXPRESSION_DEPTH_LIMIT 6
+#define STORE_DEPTH_LIMIT 16
 #define PATH_LIMIT 64
 
 /* Either which edge entered a region, or what an integer is. */
@@ -19,6 +21,7 @@ struct choice {
 
 struct splitter {
     const struct solution *solution;
+    uint32_t instruction;
     const struct ir_instruction *site;
     const struct context *whole;
     struct choice choices[CHOICE_LIMIT];
@@ -49,14 +52,21 @@ static uint32_t before_conversions(const struct ir_function *function, uint32_t 
 
 static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32_t depth);
 
+/* The incoming edge in force, or NO_ID.  Iterations of a loop are not paths. */
+static uint32_t way_into(struct splitter *splitter, uint32_t region)
+{
+    const struct loop_forest *forest = &splitter->solution->shape->forest;
+    uint32_t loop = forest->innermost[region];
+    if (loop != NO_ID && forest->loops.items[loop].header == region)
+        return NO_ID;
+    return chosen(splitter, true, region,
+                  splitter->solution->function->regions.items[region].incoming.count);
+}
+
 static struct value phi_on_path(struct splitter *splitter, const struct ir_instruction *phi,
                                 uint32_t depth)
 {
-    const struct loop_forest *forest = &splitter->solution->shape->forest;
-    uint32_t loop = forest->innermost[phi->region];
-    if (loop != NO_ID && forest->loops.items[loop].header == phi->region)
-        return value_unknown();
-    uint32_t way = chosen(splitter, true, phi->region, phi->operand_count);
+    uint32_t way = way_into(splitter, phi->region);
     return way == NO_ID ? value_unknown() : value_on_path(splitter, phi->operands[way], depth + 1);
 }
 
@@ -92,6 +102,64 @@ static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32
     return fold_instruction(solution->solver->module, solution->function, instruction, operands);
 }
 
+static bool hides_facts(const struct solution *solution, uint32_t phi)
+{
+    const struct memory_node *node = solution_node(solution, phi);
+    const id_vector *incoming = &solution->function->regions.items[node->region].incoming;
+    for (uint32_t i = 0; i < incoming->count; i++)
+        if (solution->is_live_edge[incoming->items[i]] &&
+            solution->contents[node->operands[i]]->count > solution->contents[phi]->count)
+            return true;
+    return false;
+}
+
+/* An object after one of its definitions, looking back through stores to where paths met. */
+static const struct contents *contents_on_path(struct splitter *splitter, uint32_t definition,
+                                               uint32_t depth)
+{
+    const struct solution *solution = splitter->solution;
+    const struct memory_node *node = solution_node(solution, definition);
+    if (depth == STORE_DEPTH_LIMIT || node->kind == NODE_ENTRY)
+        return solution->contents[definition];
+    if (node->kind == NODE_PHI) {
+        uint32_t way = hides_facts(solution, definition) ? way_into(splitter, node->region) : NO_ID;
+        return way == NO_ID ? solution->contents[definition]
+                            : contents_on_path(splitter, node->operands[way], depth + 1);
+    }
+    const struct ir_instruction *store = ir_at(solution->function, node->instruction);
+    if (store->opcode != OP_STORE || !is_exact(solution->values[store->operands[0]]))
+        return solution->contents[definition];
+    struct value value = value_on_path(splitter, store->operands[1], 0);
+
+    return contents_write(
+        solution->arena, contents_on_path(splitter, node->reaching, depth + 1),
+        range_at(solution->values[store->operands[0]], (struct range){0, store->size}), value);
+}
+
+/* Only a local is safe to read on every path. */
+static const struct contents *slot_on_path(struct splitter *splitter, uint32_t slot)
+{
+    const struct solution *solution = splitter->solution;
+    const struct call *call = solution->calls[splitter->instruction];
+    const struct contents *known = splitter->whole->bindings[slot].contents;
+    const struct objects *objects = &solution->shape->objects;
+    if (objects->all.items[call->objects[slot]].kind != OBJECT_LOCAL ||
+        !is_exact(call->pointers[slot]))
+        return known;
+    uint32_t access = objects_access(objects, splitter->instruction, call->objects[slot]);
+    const struct contents *on_path =
+        contents_on_path(splitter, solution_node(solution, access)->reaching, 0);
+    for (uint32_t i = 0; i < on_path->count; i++) {
+        struct range range = range_shift(on_path->facts[i].range, -call->pointers[slot].bits);
+        int64_t size = range.end - range.start;
+        if (range.start >= 0 && size <= 8 && !(size & (size - 1)) &&
+            on_path->facts[i].value.kind != VALUE_GLOBAL &&
+            !value_is_constant(contents_read(known, range)))
+            known = contents_write(solution->arena, known, range, on_path->facts[i].value);
+    }
+    return known;
+}
+
 static void add_way(struct splitter *splitter, const struct binding *bindings)
 {
     const struct context *whole = splitter->whole;
@@ -120,6 +188,8 @@ static void explore(struct splitter *splitter, struct binding *bindings)
     splitter->wanted.alternatives = 0;
     for (uint32_t slot = 0; slot < callee->parameters.count; slot++) {
         bindings[slot] = whole->bindings[slot];
+        if (bindings[slot].contents)
+            bindings[slot].contents = slot_on_path(splitter, slot);
         if (bindings[slot].contents || value_is_constant(bindings[slot].value) ||
             !callee_users[callee->parameters.items[slot]].count ||
             value_is_constant(solution_operand(solution, splitter->site, slot + 1)))
@@ -150,6 +220,7 @@ uint32_t split_call(const struct solution *solution, uint32_t instruction,
                     struct context *ways[WAY_LIMIT])
 {
     struct splitter splitter = {.solution = solution,
+                                .instruction = instruction,
                                 .site = ir_at(solution->function, instruction),
                                 .whole = solution->calls[instruction]->context,
                                 .ways = ways};

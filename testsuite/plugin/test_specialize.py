@@ -104,6 +104,20 @@ CONSTRUCTS = {
             return scale(d);
         }
     """,
+    "switch_on_fields.c": """
+        APART unsigned run(void)
+        {
+            struct config c;
+            if (rounds % 4 == 0) {
+                c.divisor = 7;
+                puts("seven");
+            } else {
+                c.divisor = rounds % 3 ? 10 : 60;
+            }
+            c.count = rounds;
+            return sum(&c);
+        }
+    """,
     "loop_result.c": """
         APART unsigned letters(const char *s) { unsigned n = 0; while (*s) n += *s++ != ' '; return n; }
         APART unsigned run(void) { return scale(letters("one two x")); }
