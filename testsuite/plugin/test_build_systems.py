@@ -175,6 +175,8 @@ CONFIGURE = {
 
 @pytest.mark.parametrize("system", CONFIGURE)
 def test_another_compiler_is_refused(tools, system):
+    if tools.run(CC, "-print-file-name=plugin/ramet.so").stdout.startswith("/"):
+        pytest.skip("this GCC has a Ramet of its own, which would be found")
     copy_example(tools, system)
     version = tools.run(CC, "-dumpfullversion").stdout.strip()
     other = tools.directory / "other"

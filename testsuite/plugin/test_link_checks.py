@@ -49,6 +49,11 @@ def test_no_optimization(tools):
     ids=str,
 )
 def test_forgotten_libraries(tools, flags):
+    if (
+        "-fuse-ld=gold" in flags
+        and tools.compile(*flags, "-shared", "-xc", "/dev/null", check=False).returncode
+    ):
+        pytest.skip("this GCC cannot link with gold")
     # More calls than the linker would list.
     calls = "".join(f"kept = malloc({size});" for size in range(1, 12))
     tools.write(
