@@ -29,15 +29,15 @@ static bool is_our_compiler(const plugin_gcc_version &running)
     return false;
 }
 
-__attribute__((visibility("default"))) int plugin_init(plugin_name_args *arguments,
+__attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_info,
                                                        plugin_gcc_version *version)
 {
     /* Our error has failed the compilation; a nonzero result would only add a vaguer one. */
-    if (!is_our_compiler(*version) || !options_parse(*arguments))
+    if (!is_our_compiler(*version) || !options_parse(*plugin_info))
         return 0;
 
-    const char *name = arguments->base_name;
-    static plugin_info information = {RAMET_VERSION, options_help};
+    const char *name = plugin_info->base_name;
+    static struct plugin_info information = {RAMET_VERSION, options_help};
     register_callback(name, PLUGIN_INFO, nullptr, &information);
     register_attributes(name);
     register_dependencies(name);
