@@ -79,6 +79,11 @@ void weigh_calls(struct specializer *specializer)
         uint32_t id = specializer->bottom_up.items[i];
         const struct ir_function *function = specializer->module->functions.items[id];
         struct function_state *state = &specializer->functions[id];
+        EACH (link, state->root->links)
+            if (link->instruction != NO_ID && link->context->function == id) {
+                guessed[id] += state->heat * link->frequency;
+                generic[id] += state->heat * link->frequency;
+            }
         bool is_counted = function->calls >= 0 && guessed[id] > 0;
         state->call_scale = is_counted ? function->calls / guessed[id] : 1;
         state->generic_share = is_counted && !function->is_open ? generic[id] / guessed[id] : 1;
