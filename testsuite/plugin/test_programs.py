@@ -1,7 +1,7 @@
 """Real programs get clones under stress, and print what plain GCC's build prints."""
 
 import pytest
-from harness import installation, workloads
+from harness import workloads
 from harness.builds import MEASURING_SEED, Configuration, build_in, cached_build
 from harness.process import run
 
@@ -13,7 +13,12 @@ SMALL = ["bsd-sort", "bzip2", "cjson", "lua", "pugixml", "samplerate", "stb-imag
 @pytest.mark.parametrize("mode", ["O2", "O2+lto"])
 def test_program(tmp_path, program, mode):
     plain = cached_build(program, Configuration.parse("gcc-O1"))
-    configuration = Configuration.parse(f"ramet-{mode}+stress+check+-fchecking")
+    configuration = Configuration.parse(
+        f"ramet-{mode}+stress+check+-fchecking+-fopt-info-ipa-optimized"
+    )
     stressed = build_in(tmp_path, program.sources(), configuration)
-    assert installation.clones(stressed.binary)
+    # Remarks also name the clones that GCC went on to inline.  All of bsd-sort's constants are in
+    # its driver, so only LTO brings them to the sorts.
+    if (program.name, mode) != ("bsd-sort", "O2"):
+        assert ".ramet." in (tmp_path / "build.log").read_text()
     assert run(stressed.command(MEASURING_SEED)).output == run(plain.command(MEASURING_SEED)).output
