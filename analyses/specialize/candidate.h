@@ -18,6 +18,7 @@
 struct link {
     uint32_t instruction; /* NO_ID if the function passes its own call on */
     double frequency;     /* for each call of the caller */
+    double optimism;      /* of its region */
     struct context *context;
     struct candidate *callee; /* null if it was not evaluated */
     bool is_split;            /* the constants that the call lacks must be tested for */
@@ -38,6 +39,9 @@ struct candidate {
 
     /* Estimates for one call.  Gains are against the root, and a root's against no analysis. */
     double benefit, local_time, local_benefit;
+    /* The benefits if guessed loops are long.  They decide whether a clone repays its size, but not
+     * what its key holds: there they would drown all that is outside the loops. */
+    double hope, local_hope;
     double size, rolled_size;
     bool reveals_more; /* unrolling brings out constants for another round */
     bool has_loops;    /* once it is unrolled */
@@ -89,8 +93,9 @@ struct specializer {
 
 /* The weighing of one solution, in its arena. */
 struct estimate {
-    double *frequency;   /* of each region */
-    double *saving;      /* at each instruction, times its frequency */
+    double *frequency; /* of each region */
+    double *optimism;  /* how many times that it will be if the guessed loops around it are long */
+    double *saving;    /* at each instruction, times its frequency */
     double *loop_saving; /* from unrolling each loop; 0 if it stays */
 };
 

@@ -123,11 +123,14 @@ static void add_observed_ways(struct specializer *specializer, const struct solu
 }
 
 static void add_links(struct specializer *specializer, const struct solution *solution,
-                      struct candidate *caller, uint32_t instruction, double frequency)
+                      struct candidate *caller, uint32_t instruction,
+                      const struct estimate *estimate)
 {
+    uint32_t region = ir_at(solution->function, instruction)->region;
     const struct call *call = solution->calls[instruction];
     struct link whole = {.instruction = instruction,
-                         .frequency = frequency,
+                         .frequency = estimate->frequency[region],
+                         .optimism = estimate->optimism[region],
                          .context = call->context,
                          .is_required = call->summary && call->summary->is_borrowed,
                          .unsplit = call->context,
@@ -164,16 +167,17 @@ static void add_callees(struct specializer *specializer, const struct solution *
                         const struct estimate *estimate, struct candidate *candidate)
 {
     candidate->benefit = candidate->local_benefit;
+    candidate->hope = candidate->local_hope;
     if (candidate->is_root && !solution->function->is_irregular)
         add_observed_ways(specializer, solution, candidate,
                           &(struct link){.instruction = NO_ID,
                                          .frequency = 1,
+                                         .optimism = 1,
                                          .context = candidate->context,
                                          .unsplit = candidate->context});
     for (uint32_t id = 0; id < solution->function->instructions.count; id++)
         if (solution->calls[id] && solution->calls[id]->context)
-            add_links(specializer, solution, candidate, id,
-                      estimate->frequency[ir_at(solution->function, id)->region]);
+            add_links(specializer, solution, candidate, id, estimate);
 }
 
 /* Gains are set against the candidate's own time only: guessed counts make the time of callees,
@@ -189,7 +193,10 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
             factor = RECURSION_FACTOR;
         if (!target || target == candidate)
             continue;
-        inherited += link_gain(specializer, candidate, link);
+        double gain = link_gain(specializer, candidate, link);
+        inherited += gain;
+        if (gain > 0)
+            candidate->hope += gain * link->optimism * target->hope / target->benefit;
         /* In mutual recursion the gain is further up, and not known yet. */
         candidate->is_in_cycle |= !target->is_finished;
         if (candidate->is_root && !link->probe)
@@ -198,6 +205,7 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
 
     double local = candidate->local_benefit, before = local + candidate->local_time;
     candidate->benefit = fmin((local + inherited) * factor, BENEFIT_LIMIT);
+    candidate->hope = fmin(candidate->hope * factor, BENEFIT_LIMIT);
     candidate->gains_locally = (local >= LEAST_BENEFIT && local >= LEAST_LOCAL_SHARE * before) ||
                                specializer->options->stress ||
                                candidate_function(specializer, candidate)->is_requested;

@@ -165,7 +165,7 @@ static bool is_worth_editing(const struct specializer *specializer, const struct
             (link_destination(specializer, link) || is_indirect(function, link)))
             return true;
     return root->is_accepted ||
-           (root->folds.count && root->local_benefit * root->heat >= LEAST_ROOT_SAVING);
+           (root->folds.count && root->local_hope * root->heat >= LEAST_ROOT_SAVING);
 }
 
 /* A clone's few callers may all pass one address, which GCC would then substitute in our place. */

@@ -94,11 +94,21 @@ static double region_frequency(const struct solution *solution, const double *fr
         return frequency[above] * solution->unrollings[forest->innermost[region]].trips;
     if (regions[above].weight <= 0)
         return 0;
-    double ratio = regions[region].weight / regions[above].weight;
-    if (is_header(forest, region) && solution->function->calls < 0 && ratio >= OPEN_LOOP_TRIPS)
-        ratio *= calls_by_name(solution, forest->innermost[region]) ? OPEN_LOOP_FACTOR
-                                                                    : LEAF_LOOP_FACTOR;
-    return fmin(frequency[above] * ratio, FREQUENCY_LIMIT);
+    return fmin(frequency[above] * regions[region].weight / regions[above].weight, FREQUENCY_LIMIT);
+}
+
+static double region_optimism(const struct solution *solution, const struct estimate *estimate,
+                              uint32_t region)
+{
+    const struct loop_forest *forest = &solution->shape->forest;
+    uint32_t above = enclosing_dominator(solution->shape, region), loop = forest->innermost[region];
+    if (!is_header(forest, region) || solution->function->calls >= 0 ||
+        solution->unrollings[loop].trips ||
+        estimate->frequency[region] < OPEN_LOOP_TRIPS * estimate->frequency[above])
+        return estimate->optimism[above];
+    return fmin(estimate->optimism[above] *
+                    (calls_by_name(solution, loop) ? OPEN_LOOP_FACTOR : LEAF_LOOP_FACTOR),
+                FREQUENCY_LIMIT);
 }
 
 /* What GCC knows without us: the literals. */
@@ -138,6 +148,7 @@ static double *weigh_instructions(struct specializer *specializer, const struct 
             continue;
         double frequency = estimate->frequency[*region] =
             *region ? region_frequency(solution, estimate->frequency, *region) : 1;
+        estimate->optimism[*region] = *region ? region_optimism(solution, estimate, *region) : 1;
         EACH (id, function->regions.items[*region].instructions) {
             struct cost cost =
                 instruction_cost(specializer->module, function, *id, solution->values);
@@ -149,6 +160,7 @@ static double *weigh_instructions(struct specializer *specializer, const struct 
             estimate->saving[*id] = frequency * fmax(before - (float)cost.time, 0);
             candidate->local_time += frequency * cost.time;
             candidate->local_benefit += estimate->saving[*id];
+            candidate->local_hope += estimate->saving[*id] * estimate->optimism[*region];
             region_size[*region] += cost.size;
             add_fold(specializer, solution, candidate, *id);
         }
@@ -322,6 +334,7 @@ struct estimate estimate_candidate(struct specializer *specializer, const struct
     uint32_t loop_count = solution->shape->forest.loops.count;
     struct estimate estimate = {
         .frequency = NEW_ARRAY(solution->arena, double, function->regions.count),
+        .optimism = NEW_ARRAY(solution->arena, double, function->regions.count),
         .saving = NEW_ARRAY(solution->arena, double, function->instructions.count),
         .loop_saving = NEW_ARRAY(solution->arena, double, loop_count)};
     const double *region_size = weigh_instructions(specializer, solution, candidate, &estimate);
@@ -331,6 +344,9 @@ struct estimate estimate_candidate(struct specializer *specializer, const struct
     choose_unrolls(specializer, solution, candidate, &estimate, region_size);
     for (uint32_t loop = 0; loop < loop_count; loop++) {
         candidate->local_benefit += estimate.loop_saving[loop];
+        candidate->local_hope +=
+            estimate.loop_saving[loop] *
+            estimate.optimism[solution->shape->forest.loops.items[loop].header];
         candidate->local_time = fmax(candidate->local_time - estimate.loop_saving[loop], 1);
     }
     add_checks(specializer, solution, candidate, &estimate);

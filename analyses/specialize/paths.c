@@ -95,6 +95,8 @@ static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32
     if (instruction->opcode == OP_CONVERT && !value_is_constant(operands[0]) &&
         ir_operand(solution->function, instruction, 0)->type.bits == 1 && depth > 0)
         chosen(splitter, false, instruction->operands[0], 2);
+    if (instruction->opcode == OP_AND && value_equal(operands[1], value_integer(1)) && depth > 0)
+        chosen(splitter, false, id, 2);
     if (instruction->opcode == OP_ELEMENT && !value_is_constant(operands[1]) &&
         survey_constant_data(solution->solver->module, &solution->solver->survey, operands[0]))
         chosen(splitter, false, before_conversions(solution->function, instruction->operands[1]),

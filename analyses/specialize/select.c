@@ -104,7 +104,7 @@ static double expected_return(struct selector *selector, const struct offer *off
 {
     double net;
     const struct candidate *candidate = offer->candidate;
-    double benefit = candidate->is_root ? candidate->local_benefit : candidate->benefit;
+    double benefit = candidate->is_root ? candidate->local_hope : candidate->hope;
     return benefit * offer->heat / package_size(selector, offer->candidate, &net);
 }
 
@@ -150,7 +150,7 @@ static void offer_links(struct selector *selector, struct candidate *caller)
         !candidate_function(specializer, caller)->is_small || specializer->options->stress;
     EACH (link, caller->links) {
         struct candidate *target = link_target(specializer, link);
-        double heat = caller->heat * link->frequency *
+        double heat = caller->heat * link->frequency * link->optimism *
                       (link->instruction == NO_ID
                            ? 1
                            : specializer->functions[link->context->function].call_scale);
