@@ -17,8 +17,6 @@ def test_program(tmp_path, program, mode):
         f"ramet-{mode}+stress+check+-fchecking+-fopt-info-ipa-optimized"
     )
     stressed = build_in(tmp_path, program.sources(), configuration)
-    # Remarks also name the clones that GCC went on to inline.  All of bsd-sort's constants are in
-    # its driver, so only LTO brings them to the sorts.
-    if (program.name, mode) != ("bsd-sort", "O2"):
-        assert ".ramet." in (tmp_path / "build.log").read_text()
+    # Remarks also name the clones that GCC went on to inline.
+    assert ".ramet." in (tmp_path / "build.log").read_text()
     assert run(stressed.command(MEASURING_SEED)).output == run(plain.command(MEASURING_SEED)).output
