@@ -7,7 +7,7 @@
 #define LEAST_ROOT_SAVING 50
 
 /* Next to a call that takes this long, the cost of calling is nothing. */
-#define LONG_CALL_TIME 150
+#define LONG_CALL_TIME 190
 
 #define WELCOME_INLINE_SIZE 70
 
