@@ -49,6 +49,12 @@ struct loop_forest {
 
 void loops_find(struct arena *arena, const struct cfg *cfg, struct loop_forest *forest);
 
+static inline bool is_loop_header(const struct loop_forest *forest, uint32_t region)
+{
+    return forest->innermost[region] != NO_ID &&
+           forest->loops.items[forest->innermost[region]].header == region;
+}
+
 static inline bool loop_contains(const struct loop_forest *forest, uint32_t loop, uint32_t region)
 {
     if (forest->innermost[region] == NO_ID)

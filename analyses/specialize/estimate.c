@@ -48,12 +48,6 @@ static bool has_one_live_exit(const struct solution *solution, uint32_t region)
     return live == 1;
 }
 
-static bool is_header(const struct loop_forest *forest, uint32_t region)
-{
-    return forest->innermost[region] != NO_ID &&
-           forest->loops.items[forest->innermost[region]].header == region;
-}
-
 /* The nearest dominator that is in no loop which the region is outside of. */
 static uint32_t enclosing_dominator(const struct shape *shape, uint32_t region)
 {
@@ -90,7 +84,7 @@ static double region_frequency(const struct solution *solution, const double *fr
         return frequency[from];
 
     uint32_t above = enclosing_dominator(solution->shape, region);
-    if (is_header(forest, region) && solution->unrollings[forest->innermost[region]].trips)
+    if (is_loop_header(forest, region) && solution->unrollings[forest->innermost[region]].trips)
         return frequency[above] * solution->unrollings[forest->innermost[region]].trips;
     if (regions[above].weight <= 0)
         return 0;
@@ -102,7 +96,7 @@ static double region_optimism(const struct solution *solution, const struct esti
 {
     const struct loop_forest *forest = &solution->shape->forest;
     uint32_t above = enclosing_dominator(solution->shape, region), loop = forest->innermost[region];
-    if (!is_header(forest, region) || solution->function->calls >= 0 ||
+    if (!is_loop_header(forest, region) || solution->function->calls >= 0 ||
         solution->unrollings[loop].trips ||
         estimate->frequency[region] < OPEN_LOOP_TRIPS * estimate->frequency[above])
         return estimate->optimism[above];

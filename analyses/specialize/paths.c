@@ -55,9 +55,7 @@ static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32
 /* The incoming edge in force, or NO_ID.  Iterations of a loop are not paths. */
 static uint32_t way_into(struct splitter *splitter, uint32_t region)
 {
-    const struct loop_forest *forest = &splitter->solution->shape->forest;
-    uint32_t loop = forest->innermost[region];
-    if (loop != NO_ID && forest->loops.items[loop].header == region)
+    if (is_loop_header(&splitter->solution->shape->forest, region))
         return NO_ID;
     return chosen(splitter, true, region,
                   splitter->solution->function->regions.items[region].incoming.count);

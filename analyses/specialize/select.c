@@ -100,17 +100,17 @@ static double package_size(struct selector *selector, struct candidate *top, dou
     return size;
 }
 
-static double expected_return(struct selector *selector, const struct offer *offer)
+static double expected_return(const struct offer *offer, double size)
 {
-    double net;
     const struct candidate *candidate = offer->candidate;
     double benefit = candidate->is_root ? candidate->local_hope : candidate->hope;
-    return benefit * offer->heat / package_size(selector, offer->candidate, &net);
+    return benefit * offer->heat / size;
 }
 
 static void make_offer(struct selector *selector, struct offer offer)
 {
-    double rank = log2(1 + expected_return(selector, &offer));
+    double net, size = package_size(selector, offer.candidate, &net);
+    double rank = log2(1 + expected_return(&offer, size));
     fibheap_insert(selector->offers, -(fibheapkey_t)(rank * 1000),
                    arena_copy(selector->specializer->arena, &offer, sizeof offer));
 }
@@ -166,15 +166,13 @@ static const char *refusal(struct selector *selector, const struct offer *offer)
 {
     const struct specializer *specializer = selector->specializer;
     const struct ir_function *function = candidate_function(specializer, offer->candidate);
-    double net;
-    package_size(selector, offer->candidate, &net);
+    double net, size = package_size(selector, offer->candidate, &net);
     if (specializer->options->stress) {
         if (state_of(selector, offer->candidate)->accepted.count >= STRESS_CLONES_PER_FUNCTION)
             return "it has enough clones for a stress test";
     } else if (function->is_small) {
         return "it is optimized for size";
-    } else if (!function->is_requested &&
-               expected_return(selector, offer) < selector->least_return) {
+    } else if (!function->is_requested && expected_return(offer, size) < selector->least_return) {
         return "it is not called often enough to pay for its size";
     }
     return net > 0 && selector->spent + net > selector->budget ? "the growth budget is spent"

@@ -159,8 +159,7 @@ static bool bounds_counter(const struct appraisal *appraisal, const struct ir_in
 {
     const struct loop_forest *forest = &appraisal->solution->shape->forest;
     uint32_t loop = forest->innermost[user->region];
-    if (loop == NO_ID ||
-        (user->opcode == OP_PHI && forest->loops.items[loop].header != user->region))
+    if (loop == NO_ID || (user->opcode == OP_PHI && !is_loop_header(forest, user->region)))
         return false;
     return ir_is_integer(ir_operand(appraisal->solution->function, user, operand)->type) &&
            (user->opcode == OP_PHI || ir_is_comparison(user->opcode));
