@@ -517,6 +517,9 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
                                                   solution->shape->objects.ssa.nodes.count *
                                                       sizeof(const struct contents *));
             trial.flow = NEW_ARRAY(solution->arena, double, function->edges.count);
+            /* No run visits an edge from unreachable code. */
+            for (uint32_t edge = 0; edge < function->edges.count; edge++)
+                trial.flow[edge] = -1;
         }
         trial.result = &solution->unrollings[loop];
         trial.result->is_leaf = true;

@@ -132,6 +132,11 @@ static const struct {
          " %v = i32 load %s size 4\n %w = i32 add %v, %v\n store %s, %w size 4\n"
          " %more = u1 less %next, i32 3\n branch %more\n to loop, end\nend:\n" GET,
      "56"},
+    {SET " to loop\nloop:\n %i = i32 phi entry i32 0, join %next\n %next = i32 add %i, i32 1\n"
+         " %odd = u1 equal %i, i32 1\n branch %odd\n to set, join\n"
+         "set:\n store %s, i32 9 size 4\n to join\nunreachable:\n to join\n"
+         "join:\n %more = u1 less %next, i32 3\n branch %more\n to loop, end\nend:\n" GET,
+     "9"},
 };
 
 static const char *solved_x(const struct ir_module *module)
