@@ -2,18 +2,12 @@
 #ifndef RAMET_CONTEXTS_PAIRS_H
 #define RAMET_CONTEXTS_PAIRS_H
 
-#include "support/memory.h"
-
-#include <libiberty/hashtab.h>
-#include <stdbool.h>
+#include "support/table.h"
 
 struct pair_map {
     struct arena *arena;
     htab_t table;
 };
-
-/* A libiberty table that is freed with the arena. */
-htab_t arena_table(struct arena *arena, size_t size, htab_hash hash, htab_eq equal);
 
 struct pair_map pair_map_create(struct arena *arena);
 

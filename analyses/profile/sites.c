@@ -1,7 +1,8 @@
 /* Interning and merging of values and heat. */
 #include "profile/internal.h"
 
-#include <libiberty/hashtab.h>
+#include "support/table.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,23 +59,11 @@ static int same_sample(const void *left, const void *right)
     return is_same;
 }
 
-static void *allocate_table(void *arena, size_t count, size_t size)
-{
-    return arena_allocate(arena, count, size);
-}
-
-static void leave_to_arena(void *arena, void *table)
-{
-    (void)arena;
-    (void)table;
-}
-
 static void **find_slot(struct profile *profile, htab_t *table, htab_hash hash, htab_eq same,
                         const void *key)
 {
     if (!*table)
-        *table = htab_create_alloc_ex(64, hash, same, NULL, profile->arena, allocate_table,
-                                      leave_to_arena);
+        *table = arena_table(profile->arena, 64, hash, same);
     return htab_find_slot(*table, key, INSERT);
 }
 
