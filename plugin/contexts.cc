@@ -12,6 +12,7 @@
 
 extern "C" {
 #include "contexts/contexts.h"
+#include "contexts/verdict.h"
 }
 
 namespace
@@ -37,32 +38,30 @@ profile *load_profile()
     return loaded;
 }
 
-bool defines_main(const unit &code)
+void warn_if_unfit(const context_result &result, const unit &code)
 {
-    EACH (function, code.functions)
-        if (function->is_readable && !strcmp(function->name, "main"))
-            return true;
-    return false;
-}
-
-/* Most units have nothing to do with a profile, but a whole program or its `main` should. */
-void warn_if_stale(const context_result &result, const unit &code)
-{
-    if (!result.touches_unit && code.source && !defines_main(code))
-        return;
-    if (!result.profile->contexts.count) {
-        if (!result.profile->sites.count)
-            warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
-                       "ramet: the profile %qs records no allocation and no value",
-                       options.profile_use);
-        return;
-    }
-    if (result.fit < PROFILE_STALE_SHARE)
+    const char *path = options.profile_use, *place = code.source ? code.source : "the program";
+    int percent = int(result.fit * 100);
+    switch (judge_profile(result.profile, &code, result.touches_unit, result.fit)) {
+    case VERDICT_FITS:
+        break;
+    case VERDICT_EMPTY:
+        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
+                   "ramet: the profile %qs records no allocation and no value", path);
+        break;
+    case VERDICT_STALE:
         warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
                    "ramet: the profile %qs is stale: only %d%% of the profiled bytes match %s; "
                    "train again",
-                   options.profile_use, int(result.fit * 100),
-                   code.source ? code.source : "the program");
+                   path, percent, place);
+        break;
+    case VERDICT_UNTRAINED:
+        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
+                   "ramet: the profile %qs is of other programs: only %d%% of the profiled bytes "
+                   "match %s; training did not run this one, or it allocated nothing",
+                   path, percent, place);
+        break;
+    }
 }
 
 void write_dumps(const context_result &result, const names &spelling)
@@ -92,7 +91,7 @@ unsigned run_contexts()
     std::unique_ptr<context_result, decltype(&context_result_destroy)> result(
         contexts_plan(trained, &code, &settings), context_result_destroy);
 
-    warn_if_stale(*result, code);
+    warn_if_unfit(*result, code);
     if (result->failure)
         warning_at(UNKNOWN_LOCATION, 0, "ramet: no hints are given, because of a bug in Ramet: %s",
                    result->failure);

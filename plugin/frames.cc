@@ -86,7 +86,7 @@ private:
 
 void name_origins(void *, void *)
 {
-    if (in_lto_p)
+    if (in_lto_p || !flag_generate_lto)
         return;
     cgraph_node *node;
     FOR_EACH_FUNCTION (node)

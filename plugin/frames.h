@@ -37,7 +37,8 @@ const char *frame_name(tree function);
 const char *frame_source(tree function);
 
 /* Has the C++ front end name the origins of constructors and destructors, which lto1 cannot do.
- * Call this from plugin_init. */
+ * Every LTO compilation does it, as its link may yet be given a profile.  Call this from
+ * plugin_init. */
 void register_frame_names(const char *plugin_name);
 
 #endif

@@ -5,12 +5,10 @@
 #include "contexts/catalog.h"
 
 #include "contexts/align.h"
+#include "contexts/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* How well two spellings of a source file agree.  Each common directory adds one to SAME_BASE. */
-enum { UNRELATED, OTHER_FILE, ANY_FILE, SAME_BASE, SAME_FILE = 1 << 16 };
 
 struct routine {
     const char *name, *source;
@@ -35,29 +33,6 @@ struct builder {
     calls;
     id_vector frames; /* for each frame of each of those calls, its id */
 };
-
-static const char *without_leading_dots(const char *path)
-{
-    while (!strncmp(path, "./", 2) || !strncmp(path, "../", 3))
-        path = strchr(path, '/') + 1;
-    return path;
-}
-
-/* Builds name one file from different directories, so paths are compared from their ends. */
-static uint32_t source_agreement(const char *left, const char *right)
-{
-    if (!*left || !*right)
-        return ANY_FILE;
-    left = without_leading_dots(left);
-    right = without_leading_dots(right);
-    const char *a = left + strlen(left), *b = right + strlen(right);
-    uint32_t components = 0;
-    for (; a != left && b != right && a[-1] == b[-1]; a--, b--)
-        components += a[-1] == '/';
-    if ((a == left || a[-1] == '/') && (b == right || b[-1] == '/'))
-        return SAME_FILE;
-    return components ? SAME_BASE + components : OTHER_FILE;
-}
 
 static hashval_t hash_routine(const void *routine)
 {

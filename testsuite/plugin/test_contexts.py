@@ -236,6 +236,13 @@ def test_cxx(program, shape):
     program.write("app.cc", CXX_SHAPES[shape]).check_exact()
 
 
+def test_only_the_link_is_told_of_the_profile(unit, tools):
+    unit.write("app.cc", CXX_SHAPES["constructors, templates and global initializers"])
+    tools.compile("-O2", "-flto", "-c", "-include", "prelude.h", *plugin(), "app.cc")
+    unit.sources = ["app.o", "-lstdc++"]
+    unit.check_exact()
+
+
 def test_static_functions_of_one_name(program):
     helper = "NOINLINE static void *helper(size_t size) { return kept = malloc(size); }\n"
     program.write("one/util.c", helper + "void one(void) { helper(COLD); }")
@@ -332,7 +339,6 @@ EDITS = {
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_keeps_the_hints_of_untouched_paths(unit, edit):
-
     source = TWO_CONTEXTS.replace("outer(COLD);", "outer(COLD);\n        outer(NEITHER + 0);")
     blocks = unit.write("app.c", source).train()
     assert EDITS[edit][0] in source
@@ -354,7 +360,64 @@ def test_the_profile_of_another_program_gets_a_warning(program):
     program.tools.write(
         "profile", "ramet-profile 1\nfunction f\ncall 1 1:1 malloc\ncontext 1 malloc cold\nend"
     )
-    assert "only 0% of the profiled bytes" in program.use().messages
+    assert "is of other programs: only 0% of the profiled bytes" in program.use().messages
+
+
+@pytest.mark.parametrize("names", [("server.c", "tool.c"), ("server/main.c", "tool/main.c")])
+def test_a_program_that_training_never_ran_is_not_called_stale(program, names):
+    trained, untrained = names
+    program.write("shared.c", "void *make(size_t size) { return kept = malloc(size); }")
+    program.write(trained, "void *make(size_t); int main(void) { make(HOT); make(COLD); }").train()
+    program.sources.remove(trained)
+    program.write(untrained, "void *make(size_t); int main(void) { kept = (void *)make; }")
+    [warning] = [line for line in program.use().messages.splitlines() if "warning" in line]
+    assert "training did not run this one" in warning
+    assert "stale" not in warning
+
+
+def test_a_program_that_ran_and_allocated_nothing_gets_no_warning(program):
+    program.write("app.c", "int main(void) {}")
+    program.tools.write(
+        "profile",
+        """
+        ramet-profile 1
+        function main server.c 1
+          call 1 1:1 malloc
+        context 1 malloc cold
+        function main app.c 1
+          heat calls=1
+        end
+        """,
+    )
+    assert not program.use().messages
+
+
+def test_a_wrong_profile_changes_no_behaviour(program):
+    source = """
+        #include <stdio.h>
+        static void *tagged(size_t size) { printf("tagged %zu\\n", size); return calloc(size, 1); }
+        static void *(*volatile hooks[])(size_t) = {malloc, tagged};
+        NOINLINE static void first(int i, size_t size) { puts("first"); kept = hooks[i](size); }
+        NOINLINE static void second(int i, size_t size) { puts("second"); kept = hooks[i](size); }
+        static void (*volatile steps[])(int, size_t) = {first, second};
+        int main(int count, char **words)
+        {
+            for (int i = 0; i < (count > 1 ? 4 : 1); i++) {
+                steps[i / 2](i % 2, HOT);
+                steps[i / 2](i % 2, COLD);
+            }
+            second(0, COLD);
+        }
+    """
+    program.write("app.c", source).train()
+    expected = program.tools.run("./training", "all").stdout
+    profile = program.tools.directory / "profile"
+    profile.write_text(profile.read_text().replace(" hot", " neither").replace(" cold", " hot"))
+    outcome = program.use()
+    assert outcome.clones
+    assert outcome.wrong
+    lines = program.tools.run("./app", "all").stdout.splitlines()
+    assert [line for line in lines if not line.startswith("hint ")] == expected.splitlines()
 
 
 @pytest.mark.parametrize(
