@@ -25,14 +25,6 @@ public:
     unsigned execute(function *) override { return instrument_accesses(); }
 };
 
-/* A note and not a warning: a project may keep a few files at -O0 and still use -Werror. */
-void explain_idleness(void *, void *)
-{
-    if (!in_lto_p && (!optimize || optimize_debug))
-        inform(UNKNOWN_LOCATION, "ramet: %qs is not instrumented: %qs needs %<-O1%> or higher",
-               main_input_filename, "profile-generate");
-}
-
 std::string function_words(const char *name, const char *source, uint32_t line)
 {
     arena *words = arena_create();
@@ -49,7 +41,6 @@ void register_instrumentation(const char *plugin_name)
 {
     if (!options.profile_generate)
         return;
-    register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, explain_idleness, nullptr);
     add_ipa_pass(plugin_name, "ramet-instrument", instrument_calls);
     /* Tail calls are marked next, and nothing may come after one. */
     register_pass_info position = {new access_pass, "tailc", 1, PASS_POS_INSERT_BEFORE};

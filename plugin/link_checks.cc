@@ -47,7 +47,9 @@ void leave_reminders(void *, void *)
         bool is_optimizing = optimize && !optimize_debug;
         /* Not a warning: a project may build one file at -O0, and all with -Werror. */
         if (!is_optimizing && i > 0)
-            inform(UNKNOWN_LOCATION, "ramet: %s, because optimization is off", all[i].consequence);
+            inform(UNKNOWN_LOCATION,
+                   "ramet: %s, because optimization is off; %qs needs %<-O1%> or higher",
+                   all[i].consequence, all[i].flag);
         else if (is_optimizing && flag_generate_lto)
             add_assembly(all[i].reminder(i));
     }

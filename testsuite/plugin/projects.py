@@ -7,6 +7,8 @@ import time
 
 from toolchain import CC, CXX, PREFIX, ROOT
 
+SOURCES = ["src/allocate.c", "src/inventory.c", "src/main.c"]
+OBJECTS = ["allocate.o", "inventory.o", "main.o"]
 TOTAL = "970620250 crates\n"  # what the examples print
 
 

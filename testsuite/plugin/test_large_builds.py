@@ -7,11 +7,8 @@ import time
 
 import pytest
 from heap import INCLUDE
-from projects import copy_example, placed, state_temperature
+from projects import OBJECTS, SOURCES, copy_example, placed, state_temperature
 from toolchain import CC, RAMET, pkg_config, plugin
-
-SOURCES = ["src/allocate.c", "src/inventory.c", "src/main.c"]
-OBJECTS = ["allocate.o", "inventory.o", "main.o"]
 
 
 @pytest.fixture

@@ -2,11 +2,8 @@
 
 import pytest
 from heap import INCLUDE
-from projects import copy_example
+from projects import OBJECTS, SOURCES, copy_example
 from toolchain import CC, pkg_config, plugin
-
-SOURCES = ["src/allocate.c", "src/inventory.c", "src/main.c"]
-OBJECTS = ["allocate.o", "inventory.o", "main.o"]
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +38,7 @@ def test_no_optimization(tools):
     assert not tools.compile("-O0", "-flto", *plugin(), *SOURCES).stderr
     errors = tools.compile("-O0", "-Werror", "-c", *plugin("profile-generate"), SOURCES[0]).stderr
     assert "nothing was instrumented, because optimization is off" in errors
+    assert errors.count("ramet:") == 1
 
 
 @pytest.mark.parametrize(
