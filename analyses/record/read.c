@@ -1,7 +1,8 @@
 /* Records are found by their mark, which works for every kind of object file and archive. */
 #include "record/record.h"
 
-#include <libiberty/hashtab.h>
+#include "support/table.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,13 +27,12 @@ struct build_record *record_create(void)
     struct arena *arena = arena_create();
     struct build_record *build = NEW(arena, struct build_record);
     build->arena = arena;
-    build->seen = htab_create(64, hash_span, spans_equal, NULL);
+    build->seen = arena_table(arena, 64, hash_span, spans_equal);
     return build;
 }
 
 void record_destroy(struct build_record *build)
 {
-    htab_delete(build->seen);
     arena_destroy(build->arena);
 }
 
@@ -77,11 +77,10 @@ static bool is_new(struct build_record *build, struct span record)
     return true;
 }
 
-const char *record_read(struct build_record *build, const char *bytes, size_t size)
+static const char *read_records(struct build_record *build, struct span rest)
 {
     const char *fault = "it holds no record; build it with -fplugin-arg-ramet-record and "
                         "optimization, and with -flto pass that to the link too";
-    struct span rest = {bytes, bytes + size};
     for (const char *mark;
          (mark = memmem(rest.start, rest.end - rest.start, RECORD_MARK, sizeof RECORD_MARK));) {
         rest.start = mark + sizeof RECORD_MARK;
@@ -98,4 +97,14 @@ const char *record_read(struct build_record *build, const char *bytes, size_t si
         fault = NULL;
     }
     return fault;
+}
+
+/* A trial comes first, so that a bad file adds nothing. */
+const char *record_read(struct build_record *build, const char *bytes, size_t size)
+{
+    struct span file = {bytes, bytes + size};
+    struct build_record *trial = record_create();
+    const char *fault = read_records(trial, file);
+    record_destroy(trial);
+    return fault ? fault : read_records(build, file);
 }

@@ -74,7 +74,7 @@ struct build_record *record_create(void);
 void record_destroy(struct build_record *build);
 
 /* Adds the records in the bytes of a program, library or object file.  Returns what is wrong with
- * the file, or null. */
+ * the file, of which nothing is then added, or null. */
 const char *record_read(struct build_record *build, const char *bytes, size_t size);
 
 #endif

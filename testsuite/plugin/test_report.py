@@ -5,11 +5,12 @@ import re
 
 import pytest
 from browser import evaluate
-from projects import copy_example
+from projects import SOURCES, copy_example
 from toolchain import RAMET, pkg_config, plugin
 
-SOURCES = ["src/allocate.c", "src/inventory.c", "src/main.c"]
 HOT, GREY, COLD, MISSED = [240, 128, 100], [205, 205, 198], [120, 175, 235], [245, 200, 70]
+
+VALUES_ONLY = "ramet-profile 1\nfunction main\nheat calls=1\nend\n"
 
 ODD_FILE = "a<b>&\"c'<!--é.cc"
 ODD_PROGRAM = """
@@ -200,7 +201,11 @@ def test_bad_inputs(tools):
     (tools.directory / "later.o").write_bytes(
         whole.replace(b"ramet-record\x001", b"ramet-record\x009")
     )
+    tools.run("ar", "rcT", "thin.a", "inventory.o")
+    tools.write("prof/first", VALUES_ONLY)
     for arguments, message in {
+        ("thin.a",): "thin.a: a thin archive holds no code",
+        ("prof", "-o", "prof/first"): "is an input",
         ("allocate.o",): "allocate.o: it holds no record; build it with -fplugin-arg-ramet-record",
         ("cut.o",): "its record is damaged",
         ("later.o",): "another release",
@@ -212,3 +217,20 @@ def test_bad_inputs(tools):
         assert (result.returncode, message in result.stderr) == (1, True), result.stderr
     assert not (tools.directory / "ramet-report.html").exists()
     assert (tools.directory / "inventory.o").read_bytes() == whole
+
+    def page_of(*inputs):
+        return tools.run(RAMET, "report", "-o", "-", *inputs, check=False).stdout
+
+    assert '"remarks":[]' in page_of("cut.o", "prof")
+    assert page_of("cut.o", "inventory.o").count('"kind":"clone"') == 2
+
+
+def test_a_profile_without_allocations(tools):
+    tools.write("values", VALUES_ONLY)
+    source = tools.write("app.c", "int main(void) {}")
+    tools.compile("-O2", *plugin("profile-use=values", "record"), source)
+    tools.run(RAMET, "report", "a.out", "values")
+    script = 'return [text("advice"), document.getElementById("heap").hidden];'
+    advice, is_hidden = evaluate(tools, "ramet-report.html", script)
+    assert "records no allocation" in advice
+    assert is_hidden

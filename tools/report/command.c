@@ -1,5 +1,6 @@
 /* `ramet report`: one HTML page for a build and its profile. */
 #include "commands.h"
+#include "profile/inputs.h"
 #include "report/page.h"
 
 #include <ar.h>
@@ -12,6 +13,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define THIN_ARCHIVE_MARK "!<thin>\n"
 
 static const char usage[] =
     "Usage: ramet report [-o FILE] INPUT...\n"
@@ -26,6 +29,11 @@ struct mapping {
     size_t size;
 };
 
+static bool is_thin_archive(const char *bytes)
+{
+    return !memcmp(bytes, THIN_ARCHIVE_MARK, SARMAG);
+}
+
 /* Empty unless the file is compiled code.  Records point into it, so it stays mapped. */
 static struct mapping map_code(const char *path)
 {
@@ -39,7 +47,7 @@ static struct mapping map_code(const char *path)
     close(descriptor);
     if (bytes == MAP_FAILED)
         return (struct mapping){0};
-    if (!memcmp(bytes, ELFMAG, SELFMAG) || !memcmp(bytes, ARMAG, SARMAG))
+    if (!memcmp(bytes, ELFMAG, SELFMAG) || !memcmp(bytes, ARMAG, SARMAG) || is_thin_archive(bytes))
         return (struct mapping){bytes, status.st_size};
     munmap(bytes, status.st_size);
     return (struct mapping){0};
@@ -53,7 +61,9 @@ static void add_input(struct report *report, const char *path, unsigned *complai
         add_profile(&report->profile, path, 1, complaints);
         return;
     }
-    const char *fault = record_read(report->build, code.bytes, code.size);
+    const char *fault = is_thin_archive(code.bytes)
+                            ? "a thin archive holds no code; name its objects, or what links it"
+                            : record_read(report->build, code.bytes, code.size);
     report->has_build |= !fault;
     if (fault)
         print_complaint(complaints, arena_format(report->build->arena, "%s: %s", path, fault));
@@ -62,11 +72,15 @@ static void add_input(struct report *report, const char *path, unsigned *complai
 static bool is_an_input(const struct report *report, const char *output)
 {
     struct stat written, read;
-    if (stat(output, &written) == 0)
-        EACH (input, report->inputs)
-            if (stat(*input, &read) == 0 && read.st_dev == written.st_dev &&
+    if (stat(output, &written) != 0)
+        return false;
+    EACH (path, report->inputs) {
+        struct profile_inputs inputs = profile_find_inputs(report->build->arena, *path);
+        EACH (file, inputs.files)
+            if (stat(*file, &read) == 0 && read.st_dev == written.st_dev &&
                 read.st_ino == written.st_ino)
                 return true;
+    }
     return false;
 }
 

@@ -1,6 +1,7 @@
 // Fills the page from its data, and keeps it in step with the search.
 
 const data = JSON.parse(byId("data").textContent);
+const hasHeap = data.profile?.contexts.length > 0;
 const views = []; // each shows what passes a test of its text
 
 const placeOf = (remark) => `${remark.file}:${remark.line}`;
@@ -117,6 +118,7 @@ function showHeap() {
 function advice() {
   if (!data.hasBuild) return "To see clones, misses and the hints delivered, also name a program that was built with -fplugin-arg-ramet-record.";
   if (!data.profile) return data.usesProfile ? "This build used a profile. Name it too, to see its heap contexts." : "";
+  if (!hasHeap) return "This profile records no allocation, so there are no heap contexts to show.";
   if (!data.usesProfile) return "This build did not use a profile, so it delivers no hints.";
   const isKnown = data.profile.contexts.some(([, , , , outcome]) => outcome);
   return isKnown ? "" : "None of these contexts is in this build. Was it made with another profile?";
@@ -134,8 +136,8 @@ byId("advice").append(advice());
 byId("advice").hidden = !advice();
 document.querySelector("footer").append(`Ramet ${data.version}.`, data.omitted ? ` ${exact(data.omitted)} lesser misses were not recorded.` : "");
 showBuild();
-byId("heap").hidden = !data.profile;
-if (data.profile) showHeap();
+byId("heap").hidden = !hasHeap;
+if (hasHeap) showHeap();
 search();
 
 let typing;
