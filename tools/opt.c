@@ -44,6 +44,14 @@ static bool parse_dump(const char *kind, struct request *request)
     return false;
 }
 
+static bool parse_growth(const char *text, struct request *request)
+{
+    if (growth_parse(text, &request->options.growth))
+        return true;
+    print_error("--growth takes a whole percentage or 'unlimited', not '%s'", text);
+    return false;
+}
+
 /* Null, after a message, if it cannot be had. */
 static char *read_text(const char *path, struct arena *arena)
 {
@@ -109,7 +117,7 @@ int command_opt(int argc, char **argv)
         request.dot |= option == 'o';
         request.options.stress |= option == 's';
         valid = option == 'o' || option == 's' || (option == 'd' && parse_dump(optarg, &request)) ||
-                (option == 'g' && growth_parse(optarg, &request.options.growth));
+                (option == 'g' && parse_growth(optarg, &request));
     }
     if (!valid || optind != argc - 1) {
         fputs(usage, stderr);

@@ -1,9 +1,5 @@
 /* A libFuzzer target: any bytes are refused, or read into a profile that survives being written.
- *
- *   clang -fsanitize=fuzzer,address,undefined -D_GNU_SOURCE -Ianalyses testsuite/fuzz/profile.c \
- *       $(find analyses/profile analyses/support -name '*.c') analyses/contexts/align.c -liberty
- * -lm
- *   ./a.out -max_total_time=60 CORPUS      # seed CORPUS with a profile or two */
+ * `scripts/fuzz --only profile` builds and runs it. */
 #include "profile/profile.h"
 
 #include <stdlib.h>

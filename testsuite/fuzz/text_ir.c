@@ -1,8 +1,5 @@
 /* A libFuzzer target: any bytes are refused, or read into a module that every analysis survives.
- *
- *   clang -fsanitize=fuzzer,address,undefined -D_GNU_SOURCE -Ianalyses testsuite/fuzz/text_ir.c \
- *       $(find analyses -name '*.c') -liberty -lm
- *   ./a.out -max_total_time=60 CORPUS      # seed CORPUS with a few dump=regions files */
+ * `scripts/fuzz --only text_ir` builds and runs it. */
 #include "ir/text.h"
 #include "solver/dump.h"
 #include "specialize/specialize.h"

@@ -1,4 +1,4 @@
-"""`ramet show` and `ramet merge`."""
+"""`ramet show` and `ramet merge`, and the files that the commands refuse."""
 
 import pytest
 from toolchain import RAMET
@@ -54,6 +54,34 @@ def test_a_corrupt_file_is_named_and_the_rest_are_kept(tools):
     assert folded(tools, "out") == folded(tools, "many/good")
 
 
+@pytest.mark.parametrize(
+    ("command", "start", "size", "refusal"),
+    [
+        ("show", "ramet-profile 1\n", 2**31 + 1, ": a profile may have at most 2147483648 bytes"),
+        ("show", "ramet-profile 1\n", 2**31, ":2: a line may have at most 1048576 bytes"),
+        (
+            "show",
+            "ramet-profile 2\n",
+            100,
+            ":1: format version 2 is unknown; this Ramet reads up to version 1",
+        ),
+        (
+            "show",
+            "ramet-profile 1\nfunction \0\n",
+            100,
+            ":2: expected a function's name, found the control character 0",
+        ),
+        ("opt", "function @f v\n", 2**28 + 1, ": text IR is limited to 256 MiB"),
+        ("opt", "function @f v\n", 100, ": this is not text: it holds a NUL byte"),
+    ],
+)
+def test_oversized_newer_and_binary_files_are_refused(tools, command, start, size, refusal):
+    with tools.write("input", start).open("r+") as file:
+        file.truncate(size)
+    result = tools.run(RAMET, command, "input", check=False)
+    assert (result.returncode, result.stderr) == (1, f"ramet: input{refusal}\n")
+
+
 def test_a_failed_merge_leaves_the_old_output(tools):
     tools.write("a", PROFILE)
     output = tools.write("out/sum", "old")
@@ -71,3 +99,7 @@ def test_bad_usage_gets_the_usage(tools, words):
     result = tools.run(RAMET, *words.split(), check=False)
     assert result.returncode == 2
     assert "Usage: ramet" in result.stderr
+
+
+def test_a_bad_growth_is_named(tools):
+    assert "not 'lots'" in tools.run(RAMET, "opt", "--growth=lots", "a", check=False).stderr
