@@ -22,7 +22,9 @@ std::pair<tree, tree> written_bytes(gimple *statement)
         TREE_CODE(target) == BIT_FIELD_REF)
         return {};
     tree base = get_base_address(target);
-    if (DECL_P(base) && !TREE_ADDRESSABLE(base))
+    /* An address in another space, such as a segment, cannot be compared with an ordinary one. */
+    if ((DECL_P(base) && !TREE_ADDRESSABLE(base)) ||
+        !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(base))))
         return {};
     return {build_fold_addr_expr(unshare_expr(target)), TYPE_SIZE_UNIT(TREE_TYPE(target))};
 }

@@ -71,10 +71,13 @@ run_time_test translate_guard(const guard_scope &scope, const guard &test)
     value expected = test.value;
     if (is_in_memory && expected.kind == VALUE_FLOAT)
         expected.kind = VALUE_INTEGER;
-    if (is_in_memory)
-        type = expected.kind == VALUE_INTEGER
-                   ? build_nonstandard_integer_type(test.size * BITS_PER_UNIT, !test.is_signed)
-                   : ptr_type_node;
+    /* Without a prototype, it is the callee that narrows an int to its parameter's type. */
+    bool is_narrowed = !is_in_memory && test.relation != RELATION_EQUAL && INTEGRAL_TYPE_P(type) &&
+                       int_size_in_bytes(type) > test.size;
+    if (is_narrowed || (is_in_memory && expected.kind == VALUE_INTEGER))
+        type = build_nonstandard_integer_type(test.size * BITS_PER_UNIT, !test.is_signed);
+    else if (is_in_memory)
+        type = ptr_type_node;
     tree other = test.other_argument == NO_ID ? constant_of(scope.symbols, expected, type)
                                               : scope.arguments[test.other_argument];
     if (!other || (is_in_memory && int_size_in_bytes(type) != test.size))
@@ -82,8 +85,8 @@ run_time_test translate_guard(const guard_scope &scope, const guard &test)
     if (!is_in_memory && test.relation == RELATION_EQUAL)
         return same_bits(subject, other);
     return [=](gimple_seq *code) {
-        tree left =
-            is_in_memory ? load_field(code, subject, test.offset, type) : unshare_expr(subject);
+        tree left = is_in_memory ? load_field(code, subject, test.offset, type)
+                                 : gimple_convert(code, type, unshare_expr(subject));
         return gimple_build(code, codes[test.relation], boolean_type_node, left,
                             gimple_convert(code, type, unshare_expr(other)));
     };

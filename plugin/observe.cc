@@ -139,7 +139,7 @@ private:
         scalar_type type = ir_at(callee, callee->parameters.items[seen.argument])->type;
         if (seen.subject == SUBJECT_FIELD)
             return type.kind == IR_POINTER;
-        found->size = type.bits <= 8 ? 1 : type.bits / 8;
+        found->size = argument_size(type.bits);
         return type.kind != IR_OTHER && found->is_pointer == (type.kind == IR_POINTER);
     }
 

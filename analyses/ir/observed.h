@@ -10,12 +10,17 @@ enum subject_kind { SUBJECT_ARGUMENT, SUBJECT_FIELD, SUBJECT_GLOBAL };
 /* A scalar as it is when a function is entered. */
 struct subject {
     enum subject_kind kind;
-    uint32_t
-        index; /* of the argument, of the pointer argument that leads to a field, or a global */
+    uint32_t index;  /* of the argument, of the one that points to the field, or of the global */
     int64_t offset;  /* into the object */
     uint32_t size;   /* 1, 2, 4 or 8 bytes */
     bool is_pointer; /* of these, only null and the addresses of functions are of interest */
 };
+
+/* The size of the subject for an argument of this width. */
+static inline uint32_t argument_size(unsigned bits)
+{
+    return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
+}
 
 static inline bool subject_equal(struct subject a, struct subject b)
 {

@@ -122,13 +122,22 @@ static const bool *find_later_reliance(const struct solution *solution)
     return follows;
 }
 
+/* Two names may be aliases of one variable, unless one of them is known to have none. */
+static bool are_distinct_statics(const struct solution *solution, uint32_t first, uint32_t second)
+{
+    const struct object *objects = solution->shape->objects.all.items;
+    struct ir_global *const *globals = solution->solver->module->globals.items;
+    return objects[first].kind == OBJECT_STATIC && objects[second].kind == OBJECT_STATIC &&
+           (globals[objects[first].origin]->is_enclosed ||
+            globals[objects[second].origin]->is_enclosed);
+}
+
 static bool misses_facts(const struct solution *solution, uint32_t id, uint32_t object)
 {
     const struct objects *objects = &solution->shape->objects;
     uint32_t target = solution_tag(solution, ir_at(solution->function, id), 0);
     if (target != object)
-        return target != NO_ID && objects->all.items[target].kind == OBJECT_STATIC &&
-               objects->all.items[object].kind == OBJECT_STATIC;
+        return target != NO_ID && are_distinct_statics(solution, target, object);
     uint32_t node = objects_access(objects, id, object);
     struct footprint footprint = solution_footprint(solution, node);
     return !solution_node(solution, node)->captures &&

@@ -92,8 +92,7 @@ static struct term parameter_term(struct walker *walker, uint32_t slot)
 {
     struct scalar_type type = ir_at(walker->callee, walker->callee->parameters.items[slot])->type;
     struct binding *binding = &walker->bindings[slot];
-    struct subject subject = {SUBJECT_ARGUMENT, slot, 0, type.bits <= 8 ? 1 : type.bits / 8U,
-                              false};
+    struct subject subject = {SUBJECT_ARGUMENT, slot, 0, argument_size(type.bits), false};
     struct value value = sighted(walker, subject, type);
     if (value_is_constant(binding->value)) {
         walker->is_refuted |= value_is_constant(value) && !value_equal(value, binding->value);
@@ -164,8 +163,11 @@ static struct term load_term(struct walker *walker, const struct ir_instruction 
     struct range range = {field.offset, field.offset + field.size};
     if (!walker->is_shaky && range.end > walker->read_end[slot])
         walker->read_end[slot] = range.end;
-    /* Once the path is in doubt, only a field before one that was surely read is safe to test. */
-    bool is_safe = range.end <= walker->read_end[slot] || field.kind == SUBJECT_GLOBAL;
+    /* Once the path is in doubt, only a field before one that was surely read is safe to test, or a
+     * global that is sure to exist. */
+    bool is_safe = range.end <= walker->read_end[slot] ||
+                   (field.kind == SUBJECT_GLOBAL &&
+                    walker->solver->module->globals.items[field.index]->is_nonnull);
     bool may_have_changed = access_classes_conflict(walker->stored, 1U << load->access);
 
     const struct contents *contents = walker->bindings[slot].contents;
@@ -188,6 +190,8 @@ static struct term load_term(struct walker *walker, const struct ir_instruction 
 
 static bool keeps_value(struct scalar_type from, struct scalar_type to)
 {
+    if (from.kind == IR_POINTER && to.kind == IR_POINTER)
+        return true;
     return ir_is_integer(from) && ir_is_integer(to) &&
            (from.kind == to.kind ? to.bits >= from.bits
                                  : from.kind == IR_UNSIGNED && to.bits > from.bits);
@@ -206,9 +210,7 @@ static struct term fold_term(const struct walker *walker, const struct frame *fr
     if (value_is_constant(result.value))
         return result;
     struct scalar_type from = ir_operand(frame->function, instruction, 0)->type;
-    if (instruction->opcode == OP_CONVERT &&
-        (keeps_value(from, instruction->type) ||
-         (from.kind == IR_POINTER && instruction->type.kind == IR_POINTER)))
+    if (instruction->opcode == OP_CONVERT && keeps_value(from, instruction->type))
         return first;
     if (instruction->opcode != OP_OFFSET || !first.is_place || values[1].kind != VALUE_INTEGER ||
         result.steps || values[1].bits < 0 || values[1].bits > INT32_MAX)
@@ -407,6 +409,7 @@ static bool walk(struct walker *walker, uint32_t function, const struct term *ar
             if (instruction->opcode == OP_PARAMETER) {
                 frame.terms[*id] = arguments[instruction->count];
                 frame.terms[*id].value = fold_wrap(frame.terms[*id].value, instruction->type);
+                frame.terms[*id].is_named &= keeps_value(frame.terms[*id].type, instruction->type);
             } else if (instruction->opcode == OP_RETURN) {
                 *result =
                     instruction->operand_count ? operand_term(&frame, instruction, 0) : nothing;
