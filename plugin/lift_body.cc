@@ -57,6 +57,7 @@ void body_lifter::lift_parameters()
         tree type = TREE_TYPE(parameter);
         uint32_t id = emit(OP_PARAMETER, lift_type(type), {});
         name_after(parameter, id);
+        ir_at(target, id)->is_implicit = !is_scalar(type);
         if (!is_scalar(type))
             addresses.put(parameter, id);
         else if (!is_gimple_reg(parameter))

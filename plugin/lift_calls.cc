@@ -18,6 +18,8 @@ bool body_lifter::lift_builtin(gcall *call)
             define(result, emit(OP_ALLOCATE, pointer_type, {argument(0)}));
         else
             emit(OP_RELEASE, no_type, {argument(0)});
+        /* The program's own operator, or its new handler, may write whatever is not private. */
+        emit_implicit(OP_OPAQUE, no_type, {});
         return true;
     }
     if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL))
@@ -25,6 +27,11 @@ bool body_lifter::lift_builtin(gcall *call)
 
     uint32_t id;
     switch (DECL_FUNCTION_CODE(callee)) {
+    case BUILT_IN_APPLY_ARGS:
+    case BUILT_IN_RETURN:
+        /* These use the parameters and return without saying so: the body does not tell all. */
+        target->is_untrusted = target->is_open = true;
+        return false;
     case BUILT_IN_MEMCPY:
     case BUILT_IN_MEMMOVE:
     case BUILT_IN_MEMCPY_CHK:
@@ -86,14 +93,21 @@ bool body_lifter::lift_builtin(gcall *call)
 
 bool body_lifter::lift_call(gcall *call)
 {
+    tree result = gimple_call_lhs(call);
+    bool is_stored = result && TREE_CODE(result) != SSA_NAME;
+    /* -ftrivial-auto-var-init fills each local, which is no reason for it to escape. */
+    if (is_stored && gimple_call_internal_p(call, IFN_DEFERRED_INIT)) {
+        emit_implicit(
+            OP_FILL, no_type,
+            {address(result, true), unknown(size_type), operand(gimple_call_arg(call, 0))});
+        return true;
+    }
     if (gimple_call_internal_p(call) || gimple_call_chain(call) || gimple_has_volatile_ops(call) ||
         gimple_call_va_arg_pack_p(call))
         return false;
     if (lift_builtin(call))
         return true;
 
-    tree result = gimple_call_lhs(call);
-    bool is_stored = result && TREE_CODE(result) != SSA_NAME;
     if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
         return false;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++) {

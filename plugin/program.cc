@@ -137,9 +137,13 @@ const char *clone_obstacle(cgraph_node *node)
         return "GCC gives calls of it a meaning of their own";
     if (has_attribute(node, "omp declare simd") || node->offloadable)
         return "OpenMP makes its own copies of it";
-    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
         if (has_attribute(call->callee, "error"))
             return "a constant could set off a compile-time assertion in it";
+        /* Once such a caller is copied, LTO no longer matches the result with its own type. */
+        if (variably_modified_type_p(TREE_TYPE(TREE_TYPE(call->callee->decl)), NULL_TREE))
+            return "it calls a function whose result has a variable size";
+    }
     node->get_untransformed_body();
     if (!tree_versionable_function_p(declaration))
         return "the address of one of its labels is kept";

@@ -126,11 +126,14 @@ bool ir_call_enters(const struct ir_module *module, const struct ir_function *ca
         (call->type.kind != IR_VOID && !same_type(call->type, target->result)))
         return false;
     for (uint32_t i = 0; i < target->parameters.count; i++) {
-        struct scalar_type passed = ir_operand(caller, call, i + 1)->type;
-        struct scalar_type taken = ir_at(target, target->parameters.items[i])->type;
+        const struct ir_instruction *argument = ir_operand(caller, call, i + 1);
+        const struct ir_instruction *parameter = ir_at(target, target->parameters.items[i]);
+        struct scalar_type passed = argument->type, taken = parameter->type;
         bool is_promoted =
             ir_is_integer(passed) && ir_is_integer(taken) && taken.bits < passed.bits;
-        if (!is_promoted && !same_type(passed, taken))
+        /* A transparent union may be passed as the pointer that it holds. */
+        if ((!is_promoted && !same_type(passed, taken)) ||
+            ir_is_by_value(argument) != parameter->is_implicit)
             return false;
     }
     return true;

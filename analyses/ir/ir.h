@@ -231,6 +231,12 @@ static inline bool ir_is_null(const struct ir_instruction *instruction)
            value_equal(instruction->constant, value_integer(0));
 }
 
+/* An aggregate is passed as a pointer to a copy of it, and taken by an implicit parameter. */
+static inline bool ir_is_by_value(const struct ir_instruction *argument)
+{
+    return argument->opcode == OP_ALLOCATE && argument->is_implicit;
+}
+
 /* The region's branch, switch or return; null if it has none. */
 const struct ir_instruction *ir_terminator(const struct ir_function *function, uint32_t region);
 

@@ -100,11 +100,9 @@ static subject_set find_sources(struct appraisal *appraisal, uint32_t id)
     if (instruction->opcode == OP_PARAMETER && is_watchable(instruction->type)) {
         if (is_pointer)
             appraisal->place[id] = (struct subject){SUBJECT_FIELD, instruction->count, 0, 0, false};
-        uint32_t size = instruction->type.bits <= 8 ? 1 : instruction->type.bits / 8;
-        return size & (size - 1)
-                   ? 0
-                   : track(appraisal, (struct subject){SUBJECT_ARGUMENT, instruction->count, 0,
-                                                       size, is_pointer});
+        return track(appraisal,
+                     (struct subject){SUBJECT_ARGUMENT, instruction->count, 0,
+                                      argument_size(instruction->type.bits), is_pointer});
     }
     if (instruction->opcode == OP_LOAD && is_watchable(instruction->type))
         return track_access(appraisal, instruction->operands[0],
@@ -259,9 +257,8 @@ static void add_watch(struct chooser *chooser, struct watch_list *list, uint32_t
             call && credit->subject.kind != SUBJECT_GLOBAL
                 ? ir_operand(caller, call, credit->subject.index + 1)
                 : NULL;
-        if (argument &&
-            ((argument->opcode == OP_ALLOCATE && argument->is_implicit) ||
-             (argument->opcode == OP_CONSTANT && credit->subject.kind == SUBJECT_ARGUMENT)))
+        if (argument && (ir_is_by_value(argument) || (argument->opcode == OP_CONSTANT &&
+                                                      credit->subject.kind == SUBJECT_ARGUMENT)))
             continue;
         saving += credit->saving;
         PUSH(chooser->arena, watch.subjects, credit->subject);

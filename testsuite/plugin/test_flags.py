@@ -136,6 +136,29 @@ def test_attribute_that_forbids_clones(tools, attribute):
     assert not any(clone.startswith("apply") for clone in clones)
 
 
+def test_automatic_initialization_leaves_locals_private(tools):
+    source = tools.write(
+        "ring.c",
+        """
+        struct ring { unsigned size, slots[8]; };
+        __attribute__((noinline)) static unsigned place(struct ring *r, unsigned n)
+        {
+            while (--n) r->slots[n % r->size] = n;
+            return r->slots[1];
+        }
+        int main(int argc, char **argv)
+        {
+            struct ring r;
+            r.size = 7;
+            return place(&r, 99 * argc) != 1;
+        }
+        """,
+    )
+    flags = ["-O2", "-ftrivial-auto-var-init=pattern", *plugin(), "-fopt-info-ipa"]
+    assert "specialized place for r->size = 7" in tools.compile(*flags, source).stderr
+    tools.run("./a.out")
+
+
 @pytest.mark.parametrize("level", ["-O0", "-Og"])
 def test_nothing_happens_without_optimization(tools, level):
     assert not build_subject(tools, level)

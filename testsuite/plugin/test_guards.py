@@ -1,5 +1,7 @@
 """Guarded clones, trained on a harmless run and then given one that breaks what they assume."""
 
+import platform
+
 import pytest
 from toolchain import pkg_config, plugin
 
@@ -165,6 +167,47 @@ CASES = {
             return work(hostile && round % 7 == 0 ? &modulus : &f->late, 50 + round % 9);
         }
     """,
+    "aliased_global": """
+        unsigned modulus;
+        extern unsigned other_name __attribute__((alias("modulus")));
+        APART static unsigned long by_other_name(int n)
+        {
+            unsigned long sum = 0;
+            for (int i = 0; i < n; i++)
+                sum += 1000u * i / other_name % other_name;
+            return sum;
+        }
+        APART static unsigned long work(int when, int n)
+        {
+            unsigned long sum = 0;
+            for (int i = 0; i < n; i++) {
+                sum += 1000u * i / modulus % modulus;
+                if (i == when)
+                    other_name = 3;
+            }
+            return sum;
+        }
+        static unsigned long round_of(struct format *f, int round)
+        {
+            modulus = f->radix;
+            unsigned long sum = by_other_name(50 + round % 9);
+            return sum + work(hostile ? round % 20 : -1 - round, 50 + round % 9);
+        }
+    """,
+    "count_narrowed_by_the_callee": """
+        APART static unsigned long work(f, n) const struct format *f; unsigned char n;
+        {
+            unsigned long sum = 0;
+            for (int i = 0; i < n; i++)
+                sum += 1000u * i / f->radix;
+            return sum;
+        }
+        static unsigned long round_of(struct format *f, int round)
+        {
+            int is_idle = hostile && round % 3 == 0;
+            return work(is_idle ? NULL : f, is_idle ? 256 * round : 50 + round % 19);
+        }
+    """,
     "through_a_pointer": """
         static unsigned twice(unsigned v) { return 2 * v; }
         static unsigned thrice(unsigned v) { return 3 * v; }
@@ -184,6 +227,26 @@ CASES = {
         }
     """,
 }
+if platform.machine() == "x86_64":
+    CASES["store_through_a_segment"] = """
+        #include <asm/prctl.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        APART static unsigned long work(const struct format *f, __seg_gs unsigned char *out, int n)
+        {
+            unsigned long sum = 0;
+            for (int i = 0; i < n; i++) {
+                sum += 1000u * i / f->radix % f->radix;
+                *out = i % 5 + 1;
+            }
+            return sum;
+        }
+        static unsigned long round_of(struct format *f, int round)
+        {
+            syscall(SYS_arch_prctl, ARCH_SET_GS, target(f, round));
+            return work(f, (__seg_gs unsigned char *)(ten - 10ul), 50 + round % 9);
+        }
+    """
 
 
 def train_and_rebuild(tools, source, flags, generate=(), use=()):
@@ -193,8 +256,8 @@ def train_and_rebuild(tools, source, flags, generate=(), use=()):
     return tools.compile(*flags, *use, *plugin("profile-use=prof"), "-fopt-info-ipa", source).stderr
 
 
-def assert_same_as_plain(tools, source):
-    tools.compile("-O0", source, "-o", "plain")
+def assert_same_as_plain(tools, *sources):
+    tools.compile("-O0", *sources, "-o", "plain")
     for arguments in [[], ["hostile"]]:
         assert tools.run("./a.out", *arguments).stdout == tools.run("./plain", *arguments).stdout
 
@@ -206,6 +269,48 @@ def test_a_guarded_clone_survives_a_hostile_run(tools, name, flags):
     remarks = train_and_rebuild(tools, source, [*flags.split(), "-fchecking"])
     assert "specialized work for" in remarks
     assert_same_as_plain(tools, source)
+
+
+def test_a_replaced_operator_new_may_change_a_guarded_global(tools):
+    tools.write(
+        "new.cc",
+        """
+        #include <cstdlib>
+        unsigned modulus;
+        void *operator new(std::size_t size) { modulus = 3; return std::malloc(size); }
+        """,
+    )
+    source = tools.write(
+        "a.cc",
+        """
+        #include <cstdio>
+        extern unsigned modulus;
+        static volatile unsigned ten = 10;
+        int *kept;
+        __attribute__((noinline)) static unsigned work(int when, int n)
+        {
+            unsigned sum = 0;
+            for (int i = 0; i < n; i++) {
+                sum += 1000u * i / modulus % modulus;
+                if (__builtin_expect_with_probability(i == when, 0, 0.9999))
+                    kept = new int;
+            }
+            return sum;
+        }
+        int main(int argc, char **)
+        {
+            unsigned sum = 0;
+            for (int round = 0; round < 2000; round++) {
+                modulus = ten;
+                sum += work(argc > 1 ? round % 20 : -1 - round, 50 + round % 9);
+            }
+            std::printf("%u\\n", sum);
+        }
+        """,
+    )
+    tools.compile("-c", "new.cc")
+    assert "specialized work" in train_and_rebuild(tools, source, ["-O2", "new.o"])
+    assert_same_as_plain(tools, source, "new.o")
 
 
 def test_it_composes_with_gccs_profile(tools):

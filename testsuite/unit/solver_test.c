@@ -27,6 +27,8 @@ static const char library[] =
     " branch %c\n to on, end\non:\n %q = p64 offset %p, i64 4\n call p64 @creep, %q\n to end\n"
     "end:\n return\n"
     "function @read_setting i32\nr:\n %v = i32 load p64 $setting size 4\n return %v\n"
+    "function @by_value i32\nr:\n %p = p64 parameter implicit\n %v = i32 load %p size 4\n"
+    " return %v\n"
     "function @inline i32 replaceable\nr:\n return i32 1\n"
     "function @interposed i32 untrusted\nr:\n return i32 1\n"
     "function @main i32 main open\nentry:\n %any = i32 parameter\n %flag = u1 parameter\n"
@@ -70,6 +72,10 @@ static const struct {
     {"%x = i32 call p64 @twice, i32 21", "42"},
     {"%f = p64 load p64 $table+16 size 8\n %x = i32 call %f, i32 4", "8"},
     {"%x = i32 call p64 @twice, i32 1, i32 2", "?"},
+    {"%copy = p64 allocate u64 4 implicit\n store %copy, i32 7 size 4\n"
+     " %x = i32 call p64 @by_value, %copy",
+     "7"},
+    {SET " %x = i32 call p64 @by_value, %s", "?"},
     {"%x = i32 call p64 @inline", "?"},
     {"%x = i32 call p64 @interposed", "?"},
     /* Fields of private objects. */
