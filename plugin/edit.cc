@@ -2,7 +2,6 @@
 
 #include "predict.h"
 #include "tree-cfgcleanup.h"
-#include "tree-into-ssa.h"
 
 namespace
 {

@@ -1,7 +1,6 @@
 #include "fallback.h"
 
 #include "builtins.h"
-#include "gimplify-me.h"
 #include "tree-ssa-loop-ivopts.h"
 
 namespace

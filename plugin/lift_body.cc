@@ -1,7 +1,6 @@
 #include "lift_body.h"
 
 #include "cfganal.h"
-#include "sreal.h"
 
 /* The weight of code in a loop when GCC has made no guess, as at -O1 without branch prediction. */
 static constexpr double TRIPS_WITHOUT_GUESS = 8;
@@ -118,8 +117,7 @@ void body_lifter::lift()
     for (int index : indexes)
         order.push_back(BASIC_BLOCK_FOR_FN(body, index));
 
-    /* A result that the caller places in memory has an address of its own, which we do not follow.
-     */
+    /* We do not follow the address of a result that the caller places in memory. */
     tree result = DECL_RESULT(body->decl);
     target->result =
         DECL_BY_REFERENCE(result) ? scalar_type{IR_OTHER, 0} : lift_type(TREE_TYPE(result));

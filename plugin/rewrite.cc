@@ -5,7 +5,6 @@
 #include "constants.h"
 #include "guards.h"
 #include "options.h"
-#include "tree-into-ssa.h"
 #include "tree-ssa-loop-manip.h"
 
 namespace

@@ -5,8 +5,7 @@
 
 #include "program.h"
 
-/* Follows each route that is guarded by its callee with a like one for each thunk of that callee.
- */
+/* Follows each route that is guarded by its callee with a like one for each of its thunks. */
 void add_thunk_routes(program &symbols, plan &changes);
 
 /* Within a body_edit, moves the call's `this` as `thunk` would. */

@@ -91,6 +91,16 @@ struct names ir_names(const struct ir_module *module)
     return (struct names){function_name, global_name, module};
 }
 
+uint32_t ir_phi_count(const struct ir_function *function, uint32_t region)
+{
+    const id_vector *instructions = &function->regions.items[region].instructions;
+    uint32_t count = 0;
+    while (count < instructions->count &&
+           ir_at(function, instructions->items[count])->opcode == OP_PHI)
+        count++;
+    return count;
+}
+
 const struct ir_instruction *ir_terminator(const struct ir_function *function, uint32_t region)
 {
     const id_vector *instructions = &function->regions.items[region].instructions;

@@ -237,6 +237,9 @@ static inline bool ir_is_by_value(const struct ir_instruction *argument)
     return argument->opcode == OP_ALLOCATE && argument->is_implicit;
 }
 
+/* How many of the region's first instructions are phis. */
+uint32_t ir_phi_count(const struct ir_function *function, uint32_t region);
+
 /* The region's branch, switch or return; null if it has none. */
 const struct ir_instruction *ir_terminator(const struct ir_function *function, uint32_t region);
 

@@ -39,6 +39,14 @@ struct sampled_call {
     VECTOR(struct sighting) sightings;
 };
 
+static inline struct value sighted_value(const struct sampled_call *sample, struct subject subject)
+{
+    EACH (sighting, sample->sightings)
+        if (subject_equal(sighting->subject, subject))
+            return sighting->value;
+    return value_unknown();
+}
+
 struct observed_site {
     uint32_t statement; /* a direct call, or NO_ID for the entry of the function itself */
     VECTOR(struct sampled_call) samples;

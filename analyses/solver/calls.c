@@ -62,10 +62,12 @@ static void find_slots(const struct solution *solution, const struct ir_instruct
         if (!value_is_constant(call->pointers[slot]))
             call->objects[slot] = solution_tag(solution, instruction, slot + 1);
     }
+    bool is_named = ir_operand(solution->function, instruction, 0)->opcode == OP_CONSTANT;
     for (uint32_t i = 0; i < statics->count; i++) {
         call->pointers[parameter_count + i] = value_make(VALUE_INTERIOR, 0, 0);
-        call->objects[parameter_count + i] =
-            object_of_static(&solution->shape->objects, statics->items[i]);
+        if (is_named)
+            call->objects[parameter_count + i] =
+                object_of_static(&solution->shape->objects, statics->items[i]);
     }
 }
 
@@ -147,9 +149,6 @@ struct call *resolve_call(struct solution *solution, uint32_t instruction)
 
     call->callee = target.symbol;
     find_slots(solution, site, call);
-    if (ir_operand(solution->function, site, 0)->opcode != OP_CONSTANT)
-        for (uint32_t i = 0; i < solution->solver->survey.statics[call->callee].count; i++)
-            call->objects[site->operand_count - 1 + i] = NO_ID;
     for (;;) {
         enter_callee(solution, instruction, call);
         uint32_t shared = find_conflict(solution, call);

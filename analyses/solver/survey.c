@@ -89,7 +89,8 @@ static void spread_to_sources(const struct ir_module *module, struct spreading *
     }
 }
 
-void survey_pointer_uses(struct arena *arena, const struct ir_module *module, struct survey *survey)
+static void find_pointer_uses(struct arena *arena, const struct ir_module *module,
+                              struct survey *survey)
 {
     struct spreading spreading = {.scratch = arena_create(), .survey = survey};
     survey->pointer_uses = NEW_ARRAY(arena, uint8_t *, survey->function_count);
@@ -126,7 +127,7 @@ void survey_module(struct arena *arena, const struct ir_module *module, struct s
                 PUSH(arena, survey->callers[callee], {caller, id});
         }
     }
-    survey_pointer_uses(arena, module, survey);
+    find_pointer_uses(arena, module, survey);
     survey_statics(arena, module, survey);
 }
 

@@ -33,9 +33,7 @@ struct survey {
 
 void survey_module(struct arena *arena, const struct ir_module *module, struct survey *survey);
 
-/* The steps of survey_module. */
-void survey_pointer_uses(struct arena *arena, const struct ir_module *module,
-                         struct survey *survey);
+/* The last step of survey_module. */
 void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey);
 
 /* Whether a value of the function may be replaced by this constant.  Another copy of a duplicated

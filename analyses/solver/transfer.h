@@ -55,7 +55,7 @@ void add_placed_ranges(struct arena *arena, range_set *set, const range_set *ran
 /* summary.c */
 struct summary summarize_solution(const struct solution *solution);
 
-/* unrolling.c: fills `unrollings`, and if asked the exit values.  Returns whether any are new. */
+/* trial.c: fills `unrollings`, and if asked the exit values.  Returns whether any are new. */
 bool run_loops(struct solution *solution, bool wants_exit_values);
 
 #endif

@@ -22,6 +22,12 @@ bool carries_pointer(const struct ir_instruction *instruction, uint32_t operand)
     }
 }
 
+static bool is_derived_pointer(const struct ir_instruction *instruction)
+{
+    return instruction->operand_count &&
+           carries_pointer(instruction, instruction->opcode == OP_SELECT);
+}
+
 uint32_t object_of_static(const struct objects *objects, uint32_t global)
 {
     for (uint32_t i = 0; i < objects->all.count && objects->all.items[i].kind == OBJECT_STATIC; i++)
@@ -93,8 +99,7 @@ static void propagate_tags(struct arena *scratch, const struct cfg *cfg, const i
     uint32_t *tags = objects->tags;
     id_vector pending = {0};
     for (uint32_t id = function->instructions.count; id-- > 0;)
-        if (tags[id] == NO_ID && ir_at(function, id)->operand_count &&
-            carries_pointer(ir_at(function, id), ir_at(function, id)->opcode == OP_SELECT)) {
+        if (tags[id] == NO_ID && is_derived_pointer(ir_at(function, id))) {
             tags[id] = TAG_PENDING;
             PUSH(scratch, pending, id);
         }
@@ -105,9 +110,7 @@ static void propagate_tags(struct arena *scratch, const struct cfg *cfg, const i
             continue;
         tags[id] = tags[id] == TAG_PENDING ? tag : NO_ID;
         EACH (user, users[id])
-            if (tags[*user] != NO_ID &&
-                carries_pointer(ir_at(function, *user),
-                                ir_at(function, *user)->opcode == OP_SELECT))
+            if (tags[*user] != NO_ID && is_derived_pointer(ir_at(function, *user)))
                 PUSH(scratch, pending, *user);
     }
     /* What is still pending can only be null, or computed from it. */

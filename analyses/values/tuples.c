@@ -18,14 +18,6 @@
 typedef VECTOR(struct subject) subject_vector;
 typedef VECTOR(struct sampled_call) sample_vector;
 
-static struct value sighted(const struct sampled_call *sample, struct subject subject)
-{
-    EACH (sighting, sample->sightings)
-        if (subject_equal(sighting->subject, subject))
-            return sighting->value;
-    return value_unknown();
-}
-
 /* One sample for each combination of these subjects' values, heaviest first. */
 static sample_vector group(struct arena *arena, const sample_vector *samples,
                            const struct subject *subjects, uint32_t count)
@@ -35,8 +27,8 @@ static sample_vector group(struct arena *arena, const sample_vector *samples,
         uint32_t at = 0;
         for (; at < groups.count; at++) {
             uint32_t same = 0;
-            while (same < count && value_equal(sighted(sample, subjects[same]),
-                                               sighted(&groups.items[at], subjects[same])))
+            while (same < count && value_equal(sighted_value(sample, subjects[same]),
+                                               sighted_value(&groups.items[at], subjects[same])))
                 same++;
             if (same == count)
                 break;
@@ -118,9 +110,9 @@ uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
              count++) {
             tuples[count] = (struct sampled_call){.weight = groups.items[count].weight / total};
             EACH (subject, subjects)
-                if (value_is_constant(sighted(&groups.items[count], *subject)))
+                if (value_is_constant(sighted_value(&groups.items[count], *subject)))
                     PUSH(arena, tuples[count].sightings,
-                         {*subject, sighted(&groups.items[count], *subject)});
+                         {*subject, sighted_value(&groups.items[count], *subject)});
         }
         return count;
     }

@@ -138,6 +138,12 @@ static const struct {
          " %v = i32 load %s size 4\n %w = i32 add %v, %v\n store %s, %w size 4\n"
          " %more = u1 less %next, i32 3\n branch %more\n to loop, end\nend:\n" GET,
      "56"},
+    /* No weights, however absurd, can end a loop early. */
+    {"to loop\nloop:\n %i = i32 phi entry i32 0, latch %next\n %next = i32 add %i, i32 1\n"
+     " %more = u1 less %next, i32 3\n branch %more\n to fork, end\n"
+     "fork:\n to join, join\njoin: weight 0\n to latch, latch\n"
+     "latch: weight 1e308\n to loop\nend:\n %x = i32 add %next, i32 0",
+     "3"},
     {SET " to loop\nloop:\n %i = i32 phi entry i32 0, join %next\n %next = i32 add %i, i32 1\n"
          " %odd = u1 equal %i, i32 1\n branch %odd\n to set, join\n"
          "set:\n store %s, i32 9 size 4\n to join\nunreachable:\n to join\n"
@@ -159,8 +165,7 @@ static const char *solved_x(const struct ir_module *module)
 
 START_TEST(a_value_is_known_exactly_when_it_should_be)
 {
-    const char *found =
-        solved_x(parse_module(arena_format(arena_create(), "%s%s", library, cases[_i].body)));
+    const char *found = solved_x(parse_after(library, cases[_i].body));
     ck_assert_msg(!strcmp(found, cases[_i].expected), "%s, not %s, in:\n%s", found,
                   cases[_i].expected, cases[_i].body);
 }

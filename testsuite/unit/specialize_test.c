@@ -17,19 +17,14 @@ static const char library[] =
     "function @main v open calls 1000\nentry:\n %any = u32 parameter\n %flag = u1 parameter\n"
     " %s = p64 local\n %s4 = p64 offset %s, i64 4\n";
 
-static char *plan_text(const char *text, double growth, uint32_t limit)
+static char *plan_within(const char *main_body, double growth, uint32_t limit)
 {
-    return planned(parse_module(text), growth, limit);
-}
-
-static const char *with_library(const char *main_body)
-{
-    return arena_format(arena_create(), "%s%s", library, main_body);
+    return planned(parse_after(library, main_body), growth, limit);
 }
 
 static char *plan_for(const char *main_body)
 {
-    return plan_text(with_library(main_body), DEFAULT_GROWTH, UINT32_MAX);
+    return plan_within(main_body, DEFAULT_GROWTH, UINT32_MAX);
 }
 
 START_TEST(equal_keys_share_a_clone_and_hold_only_what_is_used)
@@ -105,18 +100,18 @@ START_TEST(a_loop_whose_trips_became_constant_is_unrolled)
 
 START_TEST(without_a_budget_only_replacements_are_made)
 {
-    const char *both = with_library("call p64 @scale, u32 7, u32 0\n call p64 @scale, %any, u32 0");
-    assert_lacks(plan_text(both, 0, UINT32_MAX), "clone of");
-    assert_contains(plan_text(both, 0, UINT32_MAX), "the growth budget is spent");
-    assert_contains(plan_text(both, INFINITY, UINT32_MAX), "clone of scale");
+    const char *both = "call p64 @scale, u32 7, u32 0\n call p64 @scale, %any, u32 0";
+    assert_lacks(plan_within(both, 0, UINT32_MAX), "clone of");
+    assert_contains(plan_within(both, 0, UINT32_MAX), "the growth budget is spent");
+    assert_contains(plan_within(both, INFINITY, UINT32_MAX), "clone of scale");
 }
 
 START_TEST(a_limit_keeps_the_first_changes)
 {
-    const char *two = with_library("call p64 @scale, u32 7, u32 0\n call p64 @scale, u32 9, u32 0");
-    assert_lacks(plan_text(two, DEFAULT_GROWTH, 0), "version");
-    assert_contains(plan_text(two, DEFAULT_GROWTH, 1), "d = 7");
-    assert_lacks(plan_text(two, DEFAULT_GROWTH, 1), "d = 9");
+    const char *two = "call p64 @scale, u32 7, u32 0\n call p64 @scale, u32 9, u32 0";
+    assert_lacks(plan_within(two, DEFAULT_GROWTH, 0), "version");
+    assert_contains(plan_within(two, DEFAULT_GROWTH, 1), "d = 7");
+    assert_lacks(plan_within(two, DEFAULT_GROWTH, 1), "d = 9");
 }
 
 START_TEST(an_escape_is_explained)
@@ -140,7 +135,7 @@ START_TEST(a_field_stays_constant_through_100000_regions)
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    fprintf(out, "%s store %%s, u32 7 size 4\n to r0\n", library);
+    fputs("store %s, u32 7 size 4\n to r0\n", out);
     for (uint32_t i = 0; i < 100000; i += 2)
         fprintf(out,
                 "r%u:\n branch %%flag\n to r%u, r%u\nr%u:\n store %%s4, u32 %u size 4\n"
@@ -148,7 +143,7 @@ START_TEST(a_field_stays_constant_through_100000_regions)
                 i, i + 1, i + 2, i + 1, i, i + 2, i / 64 * 64);
     fputs("r100000:\n call p64 @by_field, %s\n", out);
     fclose(out);
-    assert_contains(plan_text(text, DEFAULT_GROWTH, UINT32_MAX), "for p[byte 0] = 7\n");
+    assert_contains(plan_for(text), "for p[byte 0] = 7\n");
 }
 
 void add_tests(TCase *tests)

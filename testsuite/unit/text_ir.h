@@ -20,6 +20,12 @@ static inline struct ir_module *parse_module(const char *text)
     return module;
 }
 
+/* For tests whose cases all go on from the same beginning. */
+static inline struct ir_module *parse_after(const char *library, const char *rest)
+{
+    return parse_module(arena_format(arena_create(), "%s%s", library, rest));
+}
+
 static inline uint32_t find_function(const struct ir_module *module, const char *name)
 {
     uint32_t id = 0;
