@@ -114,6 +114,22 @@ bool is_trusted(cgraph_node *node)
            !(DECL_WEAK(node->decl) && !DECL_COMDAT(node->decl) && !node->binds_to_current_def_p());
 }
 
+/* Labels that are numbers, or hold %=, may be defined many times. */
+static bool defines_label(gimple *statement)
+{
+    const gasm *assembly = dyn_cast<gasm *>(statement);
+    for (const char *at = assembly ? gimple_asm_string(assembly) : ""; *at;
+         at += strcspn(at, "\n;")) {
+        at += strspn(at, " \t\n;");
+        const char *name = at;
+        while (ISIDNUM(*at) || *at == '.' || *at == '$')
+            at++;
+        if (*at == ':' && at != name && !ISDIGIT(*name))
+            return true;
+    }
+    return false;
+}
+
 const char *clone_obstacle(cgraph_node *node)
 {
     tree declaration = node->decl;
@@ -147,6 +163,9 @@ const char *clone_obstacle(cgraph_node *node)
     node->get_untransformed_body();
     if (!tree_versionable_function_p(declaration))
         return "the address of one of its labels is kept";
+    std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(declaration));
+    if (std::any_of(statements.begin(), statements.end(), defines_label))
+        return "its inline assembly defines a label";
     return nullptr;
 }
 

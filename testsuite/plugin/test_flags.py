@@ -136,6 +136,15 @@ def test_attribute_that_forbids_clones(tools, attribute):
     assert not any(clone.startswith("apply") for clone in clones)
 
 
+@pytest.mark.parametrize(
+    ("assembly", "is_cloned"), [("nop; probe: nop", False), ("1: nop; probe%=: nop", True)]
+)
+def test_a_label_in_assembly_is_defined_once(tools, assembly, is_cloned):
+    text = SUBJECT.replace("f->calls++;", f'f->calls++; __asm__ volatile("{assembly}" ::);')
+    tools.compile("-O2", *plugin(*STRESS), tools.write("subject.c", text))
+    assert any(clone.startswith("apply") for clone in tools.clones("a.out")) == is_cloned
+
+
 def test_automatic_initialization_leaves_locals_private(tools):
     source = tools.write(
         "ring.c",
