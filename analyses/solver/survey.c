@@ -53,12 +53,22 @@ static bool is_foreign_comparison(const struct ir_function *function,
            origin_of(function, test->operands[0]) != origin_of(function, test->operands[1]);
 }
 
+static bool may_step_back(const struct ir_function *function, const struct ir_instruction *step)
+{
+    if (step->opcode != OP_OFFSET && step->opcode != OP_ELEMENT)
+        return false;
+    const struct ir_instruction *distance = ir_operand(function, step, 1);
+    if (distance->opcode != OP_CONSTANT || distance->constant.kind != VALUE_INTEGER)
+        return step->opcode == OP_OFFSET || !step->count;
+    return (uint64_t)distance->constant.bits > INT32_MAX;
+}
+
 static unsigned direct_use(const struct ir_function *function,
                            const struct ir_instruction *instruction, bool is_direct_call,
                            uint32_t operand)
 {
     if (carries_pointer(instruction, operand))
-        return 0;
+        return may_step_back(function, instruction) ? POINTER_LOWERED : 0;
     if (instruction->opcode == OP_CALL)
         return is_direct_call ? POINTER_PASSED : POINTER_PASSED | POINTER_ALTERS;
     if (ir_is_comparison(instruction->opcode))
@@ -136,7 +146,8 @@ bool survey_may_substitute(const struct ir_module *module, const struct survey *
 {
     if (constant.kind != VALUE_GLOBAL)
         return true;
-    unsigned uses = survey->pointer_uses[function][instruction] & ~POINTER_PASSED;
+    unsigned uses =
+        survey->pointer_uses[function][instruction] & ~(POINTER_PASSED | POINTER_LOWERED);
     return module->globals.items[constant.symbol]->is_duplicated ? !uses
                                                                  : !(uses & POINTER_EQUATED);
 }

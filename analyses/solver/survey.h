@@ -11,6 +11,7 @@ enum pointer_use {
     POINTER_ORDERED = 1 << 1, /* against a pointer that may lead into another object */
     POINTER_EQUATED = 1 << 2, /* likewise */
     POINTER_PASSED = 1 << 3,  /* to a function */
+    POINTER_LOWERED = 1 << 4, /* by an offset that may be negative */
 };
 
 struct instruction_place {

@@ -19,6 +19,12 @@ struct choice {
     uint32_t subject, alternatives, chosen;
 };
 
+/* What one argument is on the paths so far. */
+struct origins {
+    struct value latest, global;
+    bool has_offset, has_several, has_unknown;
+};
+
 struct splitter {
     const struct solution *solution;
     uint32_t instruction;
@@ -26,7 +32,8 @@ struct splitter {
     const struct context *whole;
     struct choice choices[CHOICE_LIMIT];
     uint32_t choice_count;
-    struct choice wanted; /* what would tell more, if it has alternatives */
+    struct choice wanted;    /* what would tell more, if it has alternatives */
+    struct origins *origins; /* of each parameter */
     struct context **ways;
     uint32_t way_count, path_count;
 };
@@ -179,12 +186,34 @@ static bool is_possible(const struct solution *solution, struct choice choice)
                                       .incoming.items[choice.chosen]];
 }
 
+static void note_origin(struct origins *seen, bool is_last_path)
+{
+    struct value value = seen->latest;
+    seen->has_unknown |= is_last_path || !value_is_constant(value);
+    if (value.kind != VALUE_GLOBAL)
+        return;
+    seen->has_offset |= value.bits != 0;
+    seen->has_several |= seen->global.kind == VALUE_GLOBAL && seen->global.symbol != value.symbol;
+    seen->global = value;
+}
+
+/* The end of one object may equal the start of the next, so a test cannot tell which of them a
+ * pointer belongs to.  That matters unless the callee only reads onwards from a start. */
+static bool may_be_neighbour(const struct splitter *splitter, uint32_t slot, unsigned uses)
+{
+    const struct origins *seen = &splitter->origins[slot];
+    return seen->latest.kind == VALUE_GLOBAL &&
+           (seen->has_unknown || (seen->has_several && seen->has_offset)) &&
+           (seen->latest.bits || (uses & (POINTER_LOWERED | POINTER_ALTERS)));
+}
+
 static void explore(struct splitter *splitter, struct binding *bindings)
 {
     const struct solution *solution = splitter->solution;
     const struct context *whole = splitter->whole;
     const struct ir_function *callee = solution->solver->module->functions.items[whole->function];
     const id_vector *callee_users = solver_shape(solution->solver, whole->function)->users;
+    const uint8_t *uses = solution->solver->survey.pointer_uses[whole->function];
     splitter->wanted.alternatives = 0;
     for (uint32_t slot = 0; slot < callee->parameters.count; slot++) {
         bindings[slot] = whole->bindings[slot];
@@ -195,6 +224,9 @@ static void explore(struct splitter *splitter, struct binding *bindings)
             value_is_constant(solution_operand(solution, splitter->site, slot + 1)))
             continue;
         struct value value = value_on_path(splitter, splitter->site->operands[slot + 1], 0);
+        splitter->origins[slot].latest = value;
+        if (may_be_neighbour(splitter, slot, uses[callee->parameters.items[slot]]))
+            continue;
         /* A null pointer leads to an early exit, which is quick already. */
         if (ir_operand(solution->function, splitter->site, slot + 1)->type.kind != IR_POINTER ||
             value.kind != VALUE_INTEGER)
@@ -204,6 +236,8 @@ static void explore(struct splitter *splitter, struct binding *bindings)
     struct choice next = splitter->wanted;
     if (!next.alternatives || splitter->choice_count == CHOICE_LIMIT) {
         splitter->path_count++;
+        for (uint32_t slot = 0; slot < callee->parameters.count; slot++)
+            note_origin(&splitter->origins[slot], splitter->path_count == PATH_LIMIT);
         if (splitter->choice_count)
             add_way(splitter, bindings);
         return;
@@ -227,7 +261,15 @@ uint32_t split_call(const struct solution *solution, uint32_t instruction,
     /* A call that can be left by a jump has no single place to resume at. */
     if (solution->function->is_irregular)
         return 0;
-    explore(&splitter, arena_copy(solution->arena, splitter.whole->bindings,
-                                  splitter.whole->slot_count * sizeof(struct binding)));
+    uint32_t slot_count = splitter.whole->slot_count;
+    struct binding *bindings =
+        arena_copy(solution->arena, splitter.whole->bindings, slot_count * sizeof *bindings);
+    splitter.origins = NEW_ARRAY(solution->arena, struct origins, slot_count);
+    explore(&splitter, bindings);
+    /* Only now are all the origins known. */
+    if (splitter.way_count) {
+        splitter.way_count = splitter.path_count = 0;
+        explore(&splitter, bindings);
+    }
     return splitter.way_count <= WAY_LIMIT ? splitter.way_count : 0;
 }

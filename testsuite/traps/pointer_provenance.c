@@ -25,6 +25,19 @@ __attribute__((noinline)) static unsigned run(unsigned *p, const unsigned *end,
     return sum;
 }
 
+static unsigned *volatile ends[2] = {left + 4, right + 4};
+
+/* Its pointer is the start of a known array on one path, and the end of either on the other. */
+__attribute__((noinline)) static unsigned fill(unsigned *p, int is_end, unsigned n)
+{
+    unsigned sum = 0;
+    while (n--) {
+        p[-is_end] = n;
+        sum += left[3] + right[3];
+    }
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
     unsigned n = 999 + (unsigned)argc;
@@ -35,5 +48,9 @@ int main(int argc, char **argv)
     unsigned b = run(choices[0], right + 4, left, n);
     if (b != 502500 && !(b == 501500 && same(left, right + 4)))
         return 2;
-    return right[0] < 999 || left[0] < 999 ? 3 : 0;
+    if (right[0] < 999 || left[0] < 999)
+        return 3;
+    if (fill(argc ? ends[0] : right, argc, n) != 501500)
+        return 4;
+    return fill(argc ? ends[1] : left, argc, n) != 499500 ? 5 : 0;
 }
