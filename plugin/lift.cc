@@ -44,8 +44,11 @@ static bool may_reenter_main(cgraph_node *main_node)
 {
     if (main_node->address_taken || main_node->has_aliases_p() || main_node->callers || flag_shlib)
         return true;
-    if (lang_GNU_CXX() || in_lto_p)
+    const_tree unit = get_ultimate_context(main_node->decl);
+    const char *language = unit ? TRANSLATION_UNIT_LANGUAGE(unit) : nullptr;
+    if (language ? startswith(language, "GNU C++") : lang_GNU_CXX())
         return false;
+    /* Even an LTO link may take in objects that we do not see. */
     cgraph_node *node;
     FOR_EACH_FUNCTION (node)
         if (!node->definition && !is_library_function(node))

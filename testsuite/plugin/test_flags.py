@@ -207,6 +207,27 @@ def test_fat_objects(tools, link):
     assert tools.clones("subject")
 
 
+def test_an_object_without_lto_may_call_main_again(tools):
+    tools.write("again.c", "int main(void); int again(void) { return main(); }")
+    tools.write(
+        "main.c",
+        """
+        int again(void);
+        static unsigned divisor = 2;
+        static volatile unsigned runs, dividend = 100;
+        int main(void)
+        {
+            unsigned quotient = dividend / divisor;
+            divisor = 5;
+            return runs++ ? quotient != 20 : again();
+        }
+        """,
+    )
+    tools.compile("-c", "again.c")
+    tools.compile("-O2", "-flto", *plugin("stress"), "main.c", "again.o")
+    tools.run("./a.out")
+
+
 @pytest.mark.parametrize("lto", [[], ["-flto"]], ids=["unit", "lto"])
 def test_interposed_definitions_win(tools, lto):
     tools.write(
