@@ -39,7 +39,7 @@ static bool is_library_function(cgraph_node *node)
            (flags_from_decl_or_type(node->decl) & ECF_LEAF);
 }
 
-/* C lets another unit call main, so that must be ruled out before main is said to run once. */
+/* C lets another unit call main, so that must be ruled out before main is said to own statics. */
 static bool may_reenter_main(cgraph_node *main_node)
 {
     if (main_node->address_taken || main_node->has_aliases_p() || main_node->callers || flag_shlib)
@@ -52,6 +52,10 @@ static bool may_reenter_main(cgraph_node *main_node)
     cgraph_node *node;
     FOR_EACH_FUNCTION (node)
         if (!node->definition && !is_library_function(node))
+            return true;
+    varpool_node *variable;
+    FOR_EACH_VARIABLE (variable)
+        if (!variable->definition && !DECL_IN_SYSTEM_HEADER(variable->decl))
             return true;
     return false;
 }

@@ -50,6 +50,32 @@ const struct shape *solver_shape(struct solver *solver, uint32_t function)
     return solver->shapes[function];
 }
 
+/* Another unit's constructor may have run main before.  So of the initial values, only those hold
+ * that a run which starts from them leaves alone. */
+static struct context *settle_statics(struct solver *solver, struct context *context)
+{
+    for (uint32_t round = 0;; round++) {
+        const struct summary *summary =
+            round < ROUNDS_BEFORE_WIDENING ? solver_summarize(solver, context) : NULL;
+        struct binding *bindings =
+            arena_copy(solver->arena, context->bindings, context->slot_count * sizeof *bindings);
+        for (uint32_t slot = 0; slot < context->slot_count; slot++) {
+            const struct contents **contents = &bindings[slot].contents;
+            if (*contents && (!summary || summary->effects[slot].capture))
+                *contents = &contents_unknown;
+            else if (*contents)
+                EACH (range, summary->effects[slot].writes)
+                    *contents =
+                        contents_move(solver->arena, *contents, *range, &contents_unknown, 0);
+        }
+        struct context *next =
+            context_intern(&solver->contexts, context->function, bindings, context->slot_count);
+        if (next == context)
+            return context;
+        context = next;
+    }
+}
+
 struct context *solver_root(struct solver *solver, uint32_t function)
 {
     const struct ir_function *body = solver->module->functions.items[function];
@@ -58,13 +84,14 @@ struct context *solver_root(struct solver *solver, uint32_t function)
     struct binding *bindings = NEW_ARRAY(solver->arena, struct binding, slot_count);
     for (uint32_t slot = 0; slot < slot_count; slot++)
         bindings[slot].value = value_unknown();
-    if (body->is_main && !solver->survey.callers[function].count)
-        for (uint32_t i = 0; i < statics->count; i++)
-            if (solver->survey.is_owned[statics->items[i]])
-                bindings[body->parameters.count + i].contents =
-                    contents_move(solver->arena, &contents_unknown, range_everything(),
-                                  ir_initializer(solver->module, statics->items[i]), 0);
-    return context_intern(&solver->contexts, function, bindings, slot_count);
+    bool owns_statics = body->is_main && statics->count && !solver->survey.callers[function].count;
+    for (uint32_t i = 0; owns_statics && i < statics->count; i++)
+        if (solver->survey.is_owned[statics->items[i]])
+            bindings[body->parameters.count + i].contents =
+                contents_move(solver->arena, &contents_unknown, range_everything(),
+                              ir_initializer(solver->module, statics->items[i]), 0);
+    struct context *root = context_intern(&solver->contexts, function, bindings, slot_count);
+    return owns_statics ? settle_statics(solver, root) : root;
 }
 
 void solver_generalize(struct arena *arena, const context_stack *callers, uint32_t function,

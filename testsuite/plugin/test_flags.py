@@ -207,20 +207,34 @@ def test_fat_objects(tools, link):
     assert tools.clones("subject")
 
 
-def test_an_object_without_lto_may_call_main_again(tools):
-    tools.write("again.c", "int main(void); int again(void) { return main(); }")
+# What another object defines, and how main then has itself called a second time.
+RERUNS = {
+    "function": ("int again(void) { return main(); }", "int again(void);", "again()"),
+    "pointer": ("int (*again)(void) = main;", "extern int (*again)(void);", "again()"),
+    "constructor": ("__attribute__((constructor)) static void early(void) { main(); }", "", "0"),
+}
+
+
+@pytest.mark.parametrize("way", RERUNS)
+def test_an_object_without_lto_may_call_main_again(tools, way):
+    definition, declaration, call = RERUNS[way]
+    tools.write("again.c", f"int main(void); {definition}")
     tools.write(
         "main.c",
-        """
-        int again(void);
+        f"""
+        {declaration}
         static unsigned divisor = 2;
         static volatile unsigned runs, dividend = 100;
         int main(void)
-        {
+        {{
             unsigned quotient = dividend / divisor;
+            if (runs++) {{
+                divisor = 4;
+                return quotient != 20;
+            }}
             divisor = 5;
-            return runs++ ? quotient != 20 : again();
-        }
+            return {call} || dividend / divisor != (runs == 2 ? 25 : 20);
+        }}
         """,
     )
     tools.compile("-c", "again.c")
