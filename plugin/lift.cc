@@ -88,10 +88,11 @@ void lifted_module::declare_function(cgraph_node *node)
 {
     ir_function *function = ir_add_function(&module, unique_name(function_names, node->asm_name()));
     function->is_nonnull = !DECL_WEAK(node->decl) && node->nonzero_address();
-    if (node->has_gimple_body_p() && !DECL_EXTERNAL(node->decl))
-        function->obstacle = clone_obstacle(node);
-    if (!is_readable(node))
+    if (!is_readable(node)) {
+        if (node->has_gimple_body_p() && !DECL_EXTERNAL(node->decl))
+            function->obstacle = clone_obstacle(node);
         return;
+    }
 
     tree declaration = node->decl;
     function->is_open = node->call_for_symbol_thunks_and_aliases(has_unseen_caller, nullptr, true);
@@ -109,6 +110,18 @@ void lifted_module::declare_function(cgraph_node *node)
     if (node->count.ipa().initialized_p() &&
         (node->count.ipa().nonzero_p() || opt_for_fn(declaration, flag_branch_probabilities)))
         function->calls = double(node->count.ipa().to_gcov_type());
+}
+
+void lifted_module::define_function(uint32_t id)
+{
+    arena *lasting = module.arena;
+    module.arena = arena_create();
+    lift_body(*this, id);
+    ir_move_body(lasting, module.functions.items[id]);
+    arena_destroy(module.arena);
+    module.arena = lasting;
+    module.functions.items[id]->obstacle = clone_obstacle(symbols.function(id));
+    has_bodies = true;
 }
 
 void lifted_module::declare_global(tree object)
@@ -140,9 +153,7 @@ lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
     module.source = {this, lift_initializer, lift_member};
     declare_new_symbols();
     for (uint32_t id = 0, defined = symbols.function_count(); id < defined; id++)
-        if (is_readable(symbols.function(id))) {
-            lift_body(*this, id);
-            has_bodies = true;
-        }
+        if (is_readable(symbols.function(id)))
+            symbols.read_briefly(id, [&] { define_function(id); });
     declare_new_symbols();
 }

@@ -30,6 +30,7 @@ public:
 private:
     std::map<std::string, uint32_t> function_names, global_names;
     void declare_function(cgraph_node *node);
+    void define_function(uint32_t id);
     void declare_global(tree object);
 };
 

@@ -29,6 +29,7 @@ private:
     hash_map<tree, uint32_t> addresses; /* of the variables that live in memory */
 
     std::map<std::string, uint32_t> value_names;
+    std::map<std::tuple<int64_t, uint32_t, int, int, int>, uint32_t> constants;
 
     /* lift_body.cc */
     void add_regions(const std::vector<basic_block> &order);

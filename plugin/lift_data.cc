@@ -181,6 +181,8 @@ const contents *lift_initializer(void *owner, uint32_t global)
 member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offset)
 {
     auto &lifted = *static_cast<lifted_module *>(owner);
+    if (function != NO_ID)
+        lifted.symbols.statements(function);
     tree type = TREE_TYPE(
         function == NO_ID
             ? lifted.symbols.global(index)

@@ -22,7 +22,15 @@ uint32_t body_lifter::emit_implicit(ir_opcode opcode, scalar_type type,
 
 uint32_t body_lifter::constant(scalar_type type, value known)
 {
-    return ir_add_constant(module, target, type, type.kind == IR_OTHER ? value_unknown() : known);
+    known = type.kind == IR_OTHER ? value_unknown() : known;
+    /* The survey tells apart what is done with each mention of a global. */
+    if (known.kind == VALUE_GLOBAL)
+        return ir_add_constant(module, target, type, known);
+    auto [entry, is_new] =
+        constants.try_emplace({known.bits, known.symbol, known.kind, type.kind, type.bits});
+    if (is_new)
+        entry->second = ir_add_constant(module, target, type, known);
+    return entry->second;
 }
 
 uint32_t body_lifter::size_of(tree type)

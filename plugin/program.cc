@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include "borrow.h"
 #include "tree-inline.h"
 
 program::program()
@@ -38,8 +39,6 @@ uint32_t program::callee_id(tree declaration)
 
 uint32_t program::global_id(tree variable_or_string)
 {
-    if (uint32_t *known = ids.get(variable_or_string))
-        return *known;
     uint32_t id = globals.size();
     if (TREE_CODE(variable_or_string) == STRING_CST) {
         /* Equal literals are one global, so that their users share a clone. */
@@ -48,10 +47,13 @@ uint32_t program::global_id(tree variable_or_string)
             std::to_string(int_size_in_bytes(type)) + "/" + std::to_string(TYPE_ALIGN(type)) + "/";
         key.append(TREE_STRING_POINTER(variable_or_string), TREE_STRING_LENGTH(variable_or_string));
         id = string_ids.emplace(key, id).first->second;
+    } else if (uint32_t *known = ids.get(variable_or_string)) {
+        id = *known;
+    } else {
+        ids.put(variable_or_string, id);
     }
     if (id == globals.size())
         globals.push_back(variable_or_string);
-    ids.put(variable_or_string, id);
     return id;
 }
 
@@ -80,6 +82,14 @@ const std::vector<gimple *> &program::statements(uint32_t function)
             gimple_set_uid(statement, ++uid);
     }
     return entry->second;
+}
+
+void program::read_briefly(uint32_t function, const std::function<void()> &read)
+{
+    if (borrow_body(functions[function], read)) {
+        bodies.erase(function);
+        collect_bodies(globals);
+    }
 }
 
 std::vector<gimple *> body_statements(function *body)
@@ -179,7 +189,8 @@ bool call_fits(const gcall *call, cgraph_node *callee)
         return false;
 
     std::vector<tree> parameters;
-    if (is_readable(callee)) {
+    /* A prototype spares loading the body. */
+    if (is_readable(callee) && (DECL_ARGUMENTS(callee->decl) || !prototype_p(type))) {
         callee->get_untransformed_body();
         for (tree parameter = DECL_ARGUMENTS(callee->decl); parameter;
              parameter = DECL_CHAIN(parameter))

@@ -28,6 +28,10 @@ public:
      * The function must be readable. */
     const std::vector<gimple *> &statements(uint32_t function);
 
+    /* Runs `read` with the body loaded.  Afterwards it may be gone again, and with it any tree that
+     * neither GCC nor this object holds. */
+    void read_briefly(uint32_t function, const std::function<void()> &read);
+
 private:
     std::vector<cgraph_node *> functions;
     std::vector<tree> globals;

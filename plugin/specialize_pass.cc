@@ -1,4 +1,7 @@
+#include <malloc.h>
+
 #include "apply.h"
+#include "borrow.h"
 #include "dumps.h"
 #include "lift.h"
 #include "observe.h"
@@ -29,23 +32,34 @@ static void write_dumps(const ir_module &module)
                [&](FILE *out, bool dot) { dump_constants(&module, dot, out); });
 }
 
-static unsigned run_round(specialize_progress &progress)
+/* Returns whether there was anything to decide. */
+static bool decide(program &symbols, specialize_progress &progress, plan &changes)
 {
-    program symbols;
     lifted_module lifted(symbols);
     observe(lifted);
     if (flag_checking)
         verify(lifted.module);
     if (!progress.rounds && lifted.has_bodies)
         write_dumps(lifted.module);
-
-    plan changes = {};
-    changes.arena = lifted.module.arena;
     specialize_options wanted = {options.growth, options.stress, wants_remarks()};
     specialize(&lifted.module, &wanted, &progress, &changes);
+    return lifted.has_bodies;
+}
+
+static unsigned run_round(specialize_progress &progress)
+{
+    program symbols;
+    std::unique_ptr<arena, decltype(&arena_destroy)> memory(arena_create(), arena_destroy);
+    plan changes = {};
+    changes.arena = memory.get();
+    if (!decide(symbols, progress, changes))
+        return 0;
+    /* GCC maps its own pages, and could not reuse those of the whole program's IR. */
+    if (in_lto_p)
+        malloc_trim(0);
     std::string name =
         progress.rounds > 1 ? "specialize-" + std::to_string(progress.rounds) : "specialize";
-    return lifted.has_bodies ? apply_plan(symbols, changes, name.c_str()) : 0;
+    return apply_plan(symbols, changes, name.c_str());
 }
 
 unsigned run_specialize_pass()
@@ -56,5 +70,6 @@ unsigned run_specialize_pass()
         symtab->remove_unreachable_nodes(nullptr);
         todo |= run_round(progress);
     }
+    return_memory();
     return todo;
 }

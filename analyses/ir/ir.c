@@ -1,6 +1,8 @@
 /* Builds modules and answers the simplest questions about them. */
 #include "ir/ir.h"
 
+#include <string.h>
+
 #define SYNTAX(enumerator, spelling, operand_count) {spelling, operand_count},
 const struct ir_opcode_syntax ir_opcode_syntax[OP_COUNT] = {IR_OPCODES(SYNTAX)};
 
@@ -66,6 +68,27 @@ uint32_t ir_add_constant(struct ir_module *module, struct ir_function *function,
     uint32_t id = ir_add_instruction(module, function, NO_ID, OP_CONSTANT, type, NULL, 0);
     ir_at(function, id)->constant = value;
     return id;
+}
+
+void ir_move_body(struct arena *arena, struct ir_function *function)
+{
+    MOVE_VECTOR(arena, function->parameters);
+    MOVE_VECTOR(arena, function->edges);
+    MOVE_VECTOR(arena, function->regions);
+    EACH (region, function->regions) {
+        MOVE_VECTOR(arena, region->instructions);
+        MOVE_VECTOR(arena, region->incoming);
+        MOVE_VECTOR(arena, region->outgoing);
+    }
+    MOVE_VECTOR(arena, function->instructions);
+    EACH (instruction, function->instructions) {
+        if (instruction->name)
+            instruction->name = arena_copy(arena, instruction->name, strlen(instruction->name) + 1);
+        if (instruction->operand_count)
+            instruction->operands =
+                arena_copy(arena, instruction->operands,
+                           instruction->operand_count * sizeof *instruction->operands);
+    }
 }
 
 const struct contents *ir_initializer(const struct ir_module *module, uint32_t global)

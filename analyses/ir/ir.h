@@ -201,6 +201,9 @@ uint32_t ir_add_instruction(struct ir_module *module, struct ir_function *functi
                             enum ir_opcode opcode, struct scalar_type type,
                             const uint32_t *operands, uint32_t operand_count);
 
+/* Copies a finished body out of the arena that it grew in. */
+void ir_move_body(struct arena *arena, struct ir_function *function);
+
 const struct contents *ir_initializer(const struct ir_module *module, uint32_t global);
 struct names ir_names(const struct ir_module *module);
 

@@ -54,8 +54,8 @@ struct context {
 
     enum context_state state;
     struct summary summary;
-    struct summary assumed; /* by recursive calls, while it is being solved */
-    uint32_t rounds;        /* that compared the two */
+    struct summary *assumed; /* by recursive calls, while it is being solved; null without any */
+    uint32_t rounds;         /* that compared the two */
     bool was_assumed;
     /* The depth of the outermost unfinished context whose assumed summary this one rests on; its
      * own depth while it is being solved; otherwise NO_ID. */

@@ -2,11 +2,15 @@
 #include "ir/users.h"
 #include "solver/transfer.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #define STEPS_PER_INSTRUCTION 50
 #define STEPS_FOR_ANY_MODULE 1000000
 #define CONTEXTS_PER_FUNCTION 500
+
+/* Shapes take more room than the code, and are quick to find again. */
+#define SHAPED_INSTRUCTION_LIMIT 30000
 
 /* How often a function is solved again because the values that its loops leave became known. */
 #define EXIT_VALUE_ROUNDS 3
@@ -22,6 +26,8 @@ void solver_begin(struct arena *arena, const struct ir_module *module, struct so
     *solver = (struct solver){.arena = arena,
                               .module = module,
                               .shapes = NEW_ARRAY(arena, struct shape *, module->functions.count),
+                              .shape_arena = arena_create(),
+                              .summarized = NEW_ARRAY(arena, uint32_t, module->functions.count),
                               .limit_met = NEW_ARRAY(arena, const char *, module->functions.count),
                               .steps_left = STEPS_FOR_ANY_MODULE,
                               .rests_on = NO_ID};
@@ -34,17 +40,30 @@ void solver_begin(struct arena *arena, const struct ir_module *module, struct so
 void solver_end(struct solver *solver)
 {
     context_table_end(&solver->contexts);
+    arena_destroy(solver->shape_arena);
+}
+
+void solver_tidy(struct solver *solver)
+{
+    if (solver->shaped_instructions <= SHAPED_INSTRUCTION_LIMIT)
+        return;
+    arena_destroy(solver->shape_arena);
+    solver->shape_arena = arena_create();
+    solver->shaped_instructions = 0;
+    memset(solver->shapes, 0, solver->survey.function_count * sizeof(struct shape *));
 }
 
 const struct shape *solver_shape(struct solver *solver, uint32_t function)
 {
     if (!solver->shapes[function]) {
         const struct ir_function *body = solver->module->functions.items[function];
-        struct shape *shape = solver->shapes[function] = NEW(solver->arena, struct shape);
-        cfg_build(solver->arena, body, &shape->cfg);
-        loops_find(solver->arena, &shape->cfg, &shape->forest);
-        shape->users = users_find(solver->arena, body);
-        objects_find(solver->arena, solver->module, function, &shape->cfg, shape->users,
+        struct arena *arena = solver->shape_arena;
+        solver->shaped_instructions += body->instructions.count;
+        struct shape *shape = solver->shapes[function] = NEW(arena, struct shape);
+        cfg_build(arena, body, &shape->cfg);
+        loops_find(arena, &shape->cfg, &shape->forest);
+        shape->users = users_find(arena, body);
+        objects_find(arena, solver->module, function, &shape->cfg, shape->users,
                      solver->survey.statics, &shape->objects);
     }
     return solver->shapes[function];
@@ -149,7 +168,7 @@ static bool extend_assumption(struct arena *arena, struct context *context)
 {
     const struct summary *found = &context->summary;
     bool widens = context->rounds++ >= ROUNDS_BEFORE_WIDENING;
-    struct sharing *sharing = &context->assumed.sharing;
+    struct sharing *sharing = &context->assumed->sharing;
     bool has_grown = (found->sharing.writes & ~sharing->writes) ||
                      (found->sharing.frozen_reads & ~sharing->frozen_reads) ||
                      found->sharing.is_wild > sharing->is_wild ||
@@ -159,7 +178,7 @@ static bool extend_assumption(struct arena *arena, struct context *context)
     sharing->is_wild |= found->sharing.is_wild;
     sharing->is_speculative |= found->sharing.is_speculative;
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
-        struct effect *assumed = &context->assumed.effects[slot];
+        struct effect *assumed = &context->assumed->effects[slot];
         const struct effect *effect = &found->effects[slot];
         if (assumed->capture || !context->bindings[slot].contents)
             continue;
@@ -187,8 +206,6 @@ static void find_summary(struct solver *solver, struct context *context)
     bool callers_unsettled = solver->is_unsettled;
     context->state = CONTEXT_SOLVING;
     context->rests_on = depth;
-    if (!context->assumed.effects)
-        context->assumed.effects = NEW_ARRAY(solver->arena, struct effect, context->slot_count);
 
     for (;;) {
         context->was_assumed = solver->is_unsettled = false;
@@ -220,8 +237,7 @@ static const char *limit_in_the_way(struct solver *solver, uint32_t function)
         return "its calls are nested too deeply";
     if (solver->steps_left <= 0)
         return "the analysis used up its budget for this unit";
-    solver_shape(solver, function);
-    return solver->shapes[function]->summarized++ < CONTEXTS_PER_FUNCTION
+    return solver->summarized[function]++ < CONTEXTS_PER_FUNCTION
                ? NULL
                : "it is called in too many different ways";
 }
@@ -236,7 +252,13 @@ const struct summary *solver_summarize(struct solver *solver, struct context *co
         }
         find_summary(solver, context);
     }
-    context->was_assumed |= context->state == CONTEXT_SOLVING;
     solver->rests_on = MIN(solver->rests_on, context->rests_on);
-    return context->state == CONTEXT_SOLVING ? &context->assumed : &context->summary;
+    if (context->state != CONTEXT_SOLVING)
+        return &context->summary;
+    context->was_assumed = true;
+    if (!context->assumed) {
+        context->assumed = NEW(solver->arena, struct summary);
+        context->assumed->effects = NEW_ARRAY(solver->arena, struct effect, context->slot_count);
+    }
+    return context->assumed;
 }

@@ -19,7 +19,6 @@ struct shape {
     struct loop_forest forest;
     const id_vector *users;
     struct objects objects;
-    uint32_t summarized; /* the contexts that were, so far */
 };
 
 typedef VECTOR(struct context *) context_stack;
@@ -30,6 +29,9 @@ struct solver {
     struct survey survey;
     struct context_table contexts;
     struct shape **shapes; /* made on demand */
+    struct arena *shape_arena;
+    uint32_t shaped_instructions;
+    uint32_t *summarized; /* the contexts of each function that were, so far */
     int64_t steps_left;
     const char **limit_met; /* for each function, why calls of it were left unknown, or null */
 
@@ -93,6 +95,9 @@ void solver_begin(struct arena *arena, const struct ir_module *module, struct so
 void solver_end(struct solver *solver);
 
 const struct shape *solver_shape(struct solver *solver, uint32_t function);
+
+/* May free the shapes, so no solution must be in use. */
+void solver_tidy(struct solver *solver);
 
 /* The context that holds for every call of the function. */
 struct context *solver_root(struct solver *solver, uint32_t function);

@@ -86,7 +86,7 @@ static void add_link(struct specializer *specializer, const struct solution *sol
         link.callee = evaluate_regardless(specializer, link.context);
     else if (is_promising)
         link.callee = evaluate(specializer, link.context);
-    PUSH(specializer->arena, caller->links, link);
+    PUSH(solution->arena, caller->links, link);
 }
 
 /* Takes the way's share from the whole call, if it is worth keeping. */
@@ -286,6 +286,7 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
     struct estimate estimate = estimate_candidate(specializer, solution, candidate);
     PUSH(specializer->arena, specializer->stack, context);
     add_callees(specializer, solution, &estimate, candidate);
+    MOVE_VECTOR(specializer->arena, candidate->links);
     judge(specializer, candidate);
     specializer->stack.count--;
     candidate->is_finished = true;
@@ -332,6 +333,8 @@ static struct candidate *evaluate(struct specializer *specializer, struct contex
 
 void find_candidates(struct specializer *specializer)
 {
-    EACH (function, specializer->bottom_up)
+    EACH (function, specializer->bottom_up) {
         evaluate_root(specializer, *function);
+        solver_tidy(&specializer->solver);
+    }
 }

@@ -272,6 +272,7 @@ void explain_misses(struct specializer *specializer, const struct candidate *can
             explain_unentered(specializer, solution, ir_at(solution->function, id));
     }
     arena_destroy(scratch);
+    solver_tidy(&specializer->solver);
 
     uint32_t function = candidate->context->function;
     if (candidate->is_root && specializer->solver.limit_met[function])

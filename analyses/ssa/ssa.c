@@ -5,7 +5,7 @@
 static uint32_t add_node(struct memory_ssa *ssa, enum node_kind kind, uint32_t object,
                          uint32_t region, uint32_t instruction)
 {
-    PUSH(ssa->arena, ssa->nodes,
+    PUSH(ssa->scratch, ssa->nodes,
          {.kind = kind,
           .object = object,
           .region = region,
@@ -19,6 +19,7 @@ void ssa_begin(struct arena *arena, const struct cfg *cfg, uint32_t object_count
 {
     uint32_t region_count = cfg->function->regions.count;
     *ssa = (struct memory_ssa){.arena = arena,
+                               .scratch = arena_create(),
                                .cfg = cfg,
                                .object_count = object_count,
                                .phis = NEW_ARRAY(arena, id_vector, region_count),
@@ -32,7 +33,7 @@ uint32_t ssa_add(struct memory_ssa *ssa, enum node_kind kind, uint32_t object, u
                  uint32_t instruction)
 {
     uint32_t node = add_node(ssa, kind, object, region, instruction);
-    PUSH(ssa->arena, ssa->accesses[region], node);
+    PUSH(ssa->scratch, ssa->accesses[region], node);
     return node;
 }
 
@@ -87,7 +88,7 @@ static void place_phis(struct memory_ssa *ssa, struct arena *scratch)
                 uint32_t phi = add_node(ssa, NODE_PHI, object, *join, NO_ID);
                 ssa_at(ssa, phi)->operands =
                     arena_absent_ids(ssa->arena, function->regions.items[*join].incoming.count);
-                PUSH(ssa->arena, ssa->phis[*join], phi);
+                PUSH(ssa->scratch, ssa->phis[*join], phi);
                 PUSH(scratch, pending, *join);
             }
         }
@@ -115,7 +116,7 @@ static void visit(struct memory_ssa *ssa, struct scope *scope, uint32_t id)
     uint32_t previous = look_up(ssa, scope, node->object, node->region);
     if (node->kind != NODE_PHI && node->kind != NODE_WHOLE) {
         node->reaching = previous;
-        PUSH(ssa->arena, ssa_at(ssa, previous)->users, id);
+        PUSH(ssa->scratch, ssa_at(ssa, previous)->users, id);
     }
     if (node->kind != NODE_USE) {
         scope->shadowed[id] = previous;
@@ -150,17 +151,23 @@ static void rename_objects(struct memory_ssa *ssa, struct arena *scratch)
             EACH (phi, ssa->phis[function->edges.items[*edge].to]) {
                 uint32_t leaving = look_up(ssa, &scope, ssa_at(ssa, *phi)->object, region);
                 ssa_at(ssa, *phi)->operands[operand_index[*edge]] = leaving;
-                PUSH(ssa->arena, ssa_at(ssa, leaving)->users, *phi);
+                PUSH(ssa->scratch, ssa_at(ssa, leaving)->users, *phi);
             }
     }
 }
 
 void ssa_finish(struct memory_ssa *ssa)
 {
-    if (ssa->nodes.count == ssa->object_count)
-        return;
-    struct arena *scratch = arena_create();
-    place_phis(ssa, scratch);
-    rename_objects(ssa, scratch);
-    arena_destroy(scratch);
+    if (ssa->nodes.count > ssa->object_count) {
+        place_phis(ssa, ssa->scratch);
+        rename_objects(ssa, ssa->scratch);
+    }
+    MOVE_VECTOR(ssa->arena, ssa->nodes);
+    EACH (node, ssa->nodes)
+        MOVE_VECTOR(ssa->arena, node->users);
+    EACH (region, ssa->cfg->order) {
+        MOVE_VECTOR(ssa->arena, ssa->phis[*region]);
+        MOVE_VECTOR(ssa->arena, ssa->accesses[*region]);
+    }
+    arena_destroy(ssa->scratch);
 }

@@ -24,7 +24,7 @@ struct memory_node {
 };
 
 struct memory_ssa {
-    struct arena *arena;
+    struct arena *arena, *scratch; /* the latter only until it is finished */
     const struct cfg *cfg;
     uint32_t object_count;
     VECTOR(struct memory_node) nodes;

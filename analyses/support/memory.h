@@ -1,5 +1,5 @@
 /* Arenas, and vectors that live in them.  An arena has one lifetime and is freed in one place.
- * The macros are valid C and C++, since the plugin fills and reads these structures. */
+ * Most macros are valid C and C++, since the plugin fills and reads these structures. */
 #ifndef RAMET_SUPPORT_MEMORY_H
 #define RAMET_SUPPORT_MEMORY_H
 
@@ -53,6 +53,13 @@ void *vector_grow(struct arena *arena, const void *items, uint32_t *capacity, si
 #define RESERVE_EMPTY(arena, vector, room)                                                         \
     ((vector).capacity = (room),                                                                   \
      (vector).items = NEW_ARRAY(arena, __typeof__(*(vector).items), (vector).capacity))
+
+/* Copies a finished vector into an arena.  Where it grew, it takes up to four times the room. */
+#define MOVE_VECTOR(arena, vector)                                                                 \
+    ((vector).capacity = (vector).count,                                                           \
+     (vector).items = (vector).count ? arena_copy(arena, (vector).items,                           \
+                                                  (vector).count * sizeof *(vector).items)         \
+                                     : NULL)
 
 #define POP(vector) ((vector).items[--(vector).count])
 #define LAST(vector) ((vector).items[(vector).count - 1])
