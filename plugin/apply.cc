@@ -45,7 +45,7 @@ private:
     void follow_routes(gcall *call, const call_edit &wanted) const;
     void follow_entry_routes(const call_edit &wanted) const;
     bool add_checks(const version &wanted, body_edit &body);
-    void unroll(const version &wanted, body_edit &body);
+    void edit_loops(const version &wanted, body_edit &body);
 };
 
 void plan_writer::make_clones()
@@ -200,11 +200,16 @@ void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
     }
 }
 
-void plan_writer::unroll(const version &wanted, body_edit &body)
+void plan_writer::edit_loops(const version &wanted, body_edit &body)
 {
     body.repair();
     number_statements(wanted.function);
     loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
+    EACH (statement, wanted.vectorized)
+        for (gimple *anchor : find(*statement))
+            if (loop_p found = gimple_bb(anchor)->loop_father;
+                loop_outer(found) && !found->dont_vectorize)
+                found->force_vectorize = cfun->has_force_vectorize_loops = true;
     std::vector<std::pair<loop_p, uint32_t>> loops;
     EACH (peeled, wanted.unrolls) {
         std::vector<gimple *> anchors = find(peeled->statement);
@@ -248,8 +253,8 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
         for (gimple *statement : find(call->statement))
             follow_routes(as_a<gcall *>(statement), *call);
     }
-    if (wanted.unrolls.count)
-        unroll(wanted, body);
+    if (wanted.unrolls.count || wanted.vectorized.count)
+        edit_loops(wanted, body);
 
     if (wanted.parameters.count || wanted.folds.count || wanted.unrolls.count) {
         if (wanted.is_clone)

@@ -127,7 +127,7 @@ struct ir_region {
 /* X(member, spelling) */
 #define IR_FUNCTION_FLAGS(X)                                                                       \
     X(is_open, "open")               /* it has callers that are not direct calls in the module */  \
-    X(is_main, "main")               /* the program starts here, once */                           \
+    X(is_main, "main")               /* the program starts here, and never comes back */           \
     X(is_untrusted, "untrusted")     /* calls may reach some other body */                         \
     X(is_replaceable, "replaceable") /* ... or one compiled elsewhere from the same source */      \
     X(is_constructor, "constructor")                                                               \
@@ -135,7 +135,8 @@ struct ir_region {
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \
     X(is_small, "small")         /* it is optimized for size */                                    \
     X(is_cold, "cold")                                                                             \
-    X(is_requested, "requested") /* the source asks for it to be specialized */
+    X(is_seldom_vectorized, "seldom_vectorized") /* only where that needs no second copy */        \
+    X(is_requested, "requested")                 /* the source asks for it to be specialized */
 
 #define IR_GLOBAL_FLAGS(X)                                                                         \
     X(is_constant, "constant")                                                                     \

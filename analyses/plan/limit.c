@@ -25,6 +25,7 @@ static bool *trim_versions(struct plan *plan, uint32_t *allowance)
         version->folds.count = take(version->folds.count, allowance);
         version->calls.count = take(version->calls.count, allowance);
         version->unrolls.count = take(version->unrolls.count, allowance);
+        version->vectorized.count = take(version->vectorized.count, allowance);
         EACH (call, version->calls)
             EACH (route, call->routes)
                 if (route->version != NO_ID && plan->versions.items[route->version].is_clone &&

@@ -109,6 +109,7 @@ struct version {
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
     VECTOR(struct unroll_edit) unrolls;
+    id_vector vectorized; /* statements whose loops get a vector copy, behind any tests it needs */
     VECTOR(struct check_edit) checks;
 };
 

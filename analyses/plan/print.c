@@ -112,6 +112,8 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         print_constant("statement", fold, names, out);
     EACH (unroll, version->unrolls)
         fprintf(out, "  unroll the loop at statement %u by %u\n", unroll->statement, unroll->trips);
+    EACH (statement, version->vectorized)
+        fprintf(out, "  vectorize the loop at statement %u\n", *statement);
     EACH (check, version->checks)
         print_check(check, names, out);
     EACH (call, version->calls) {

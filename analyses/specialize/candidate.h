@@ -2,7 +2,7 @@
  *
  *   heat.c        orders the functions, and guesses how often each runs
  *   candidates.c  solves each context that a call leads to, using
- *     estimate.c    to weigh what its constants buy,
+ *     estimate.c    to weigh what its constants buy, and the loops that streams.c finds,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
  *   select.c      spends the growth budget, best first
@@ -29,6 +29,13 @@ struct link {
     double probability; /* of this way, among those of its call */
 };
 
+/* A loop that would gain from a vector copy. */
+struct stream {
+    uint32_t statement;
+    double hope, size;
+    bool is_accepted;
+};
+
 struct candidate {
     struct context *context;
     bool is_root, is_finished;
@@ -42,12 +49,14 @@ struct candidate {
     /* The benefits if guessed loops are long.  They decide whether a clone repays its size, but not
      * what its key holds: there they would drown all that is outside the loops. */
     double hope, local_hope;
+    double whole_time; /* with its callees, up to a limit */
     double size, rolled_size;
     bool reveals_more; /* unrolling brings out constants for another round */
     bool has_loops;    /* once it is unrolled */
 
     VECTOR(struct constant_edit) folds;
     VECTOR(struct unroll_edit) unrolls;
+    VECTOR(struct stream) streams;
     VECTOR(struct link) links;
     VECTOR(struct check_edit) checks;
     bool is_fragile;     /* its frozen facts would seldom last */
@@ -111,6 +120,9 @@ void find_candidates(struct specializer *specializer);
 /* Fills in all that is local to the candidate: size, time, folds and unrolls. */
 struct estimate estimate_candidate(struct specializer *specializer, const struct solution *solution,
                                    struct candidate *candidate);
+
+/* `strides` is scratch space, with an entry for each instruction. */
+bool is_stream(const struct solution *solution, uint32_t loop, int64_t *strides);
 
 #define WAY_LIMIT 8
 

@@ -20,6 +20,13 @@
 #define UNWORTHY_OF_GUARD_SHARE 0.02
 #define RETAINED_SHARE 0.85
 
+/* Guessed counts make longer times of callees, with their nested loops, too wild to compare with.
+ */
+#define CALLEE_TIME_LIMIT 100
+
+/* A call that GCC would have inlined, with the registers that it spills. */
+#define LOST_INLINING_TIME 15
+
 #define RECURSION_FACTOR 24
 #define BENEFIT_LIMIT 1e15
 
@@ -180,8 +187,40 @@ static void add_callees(struct specializer *specializer, const struct solution *
             add_links(specializer, solution, candidate, id, estimate);
 }
 
-/* Gains are set against the candidate's own time only: guessed counts make the time of callees,
- * with their nested loops, too wild to compare with. */
+/* Sets the whole time.  Returns that of the callees alone, if guessed loops are long. */
+static double time_callees(const struct specializer *specializer, struct candidate *candidate)
+{
+    double time = candidate->local_time, hoped = 0;
+    EACH (link, candidate->links) {
+        const struct candidate *callee = link_target(specializer, link);
+        if (callee == candidate || link->instruction == NO_ID)
+            continue;
+        callee = callee ? callee : specializer->functions[link->context->function].root;
+        double each = callee && callee->is_finished ? callee->whole_time : CALLEE_TIME_LIMIT;
+        time += link->frequency * each;
+        hoped += link->frequency * link->optimism * each;
+    }
+    candidate->whole_time = fmin(time, CALLEE_TIME_LIMIT);
+    return hoped;
+}
+static bool is_called_once(const struct specializer *specializer, uint32_t function)
+{
+    return specializer->solver.survey.callers[function].count == 1 &&
+           !specializer->module->functions.items[function]->is_open;
+}
+
+/* GCC inlines a function into its only caller, and a clone of that caller is a second one. */
+static double lost_inlining(const struct specializer *specializer, const struct candidate *clone)
+{
+    double loss = 0;
+    if (!clone->is_root && !is_called_once(specializer, clone->context->function))
+        EACH (link, clone->links)
+            if (!link_target(specializer, link) &&
+                is_called_once(specializer, link->context->function))
+                loss += link->frequency * LOST_INLINING_TIME;
+    return loss;
+}
+
 static void judge(struct specializer *specializer, struct candidate *candidate)
 {
     double inherited = 0, factor = 1;
@@ -204,14 +243,20 @@ static void judge(struct specializer *specializer, struct candidate *candidate)
     }
 
     double local = candidate->local_benefit, before = local + candidate->local_time;
+    double loss = lost_inlining(specializer, candidate);
+    inherited = fmax(inherited - fmax(loss - local, 0), 0);
+    local = fmax(local - loss, 0);
     candidate->benefit = fmin((local + inherited) * factor, BENEFIT_LIMIT);
     candidate->hope = fmin(candidate->hope * factor, BENEFIT_LIMIT);
-    candidate->gains_locally = (local >= LEAST_BENEFIT && local >= LEAST_LOCAL_SHARE * before) ||
+    double calling = time_callees(specializer, candidate);
+    candidate->gains_locally = (local >= LEAST_BENEFIT && local >= LEAST_LOCAL_SHARE * before &&
+                                candidate->local_hope >= LEAST_LOCAL_SHARE * calling) ||
                                specializer->options->stress ||
                                candidate_function(specializer, candidate)->is_requested;
     candidate->is_useful =
         candidate->gains_locally || candidate->is_in_cycle ||
-        (inherited >= LEAST_BENEFIT && inherited >= LEAST_INHERITED_SHARE * before);
+        (inherited >= LEAST_BENEFIT && inherited >= LEAST_INHERITED_SHARE * before &&
+         candidate->hope >= LEAST_INHERITED_SHARE * calling);
 }
 
 static bool is_as_good(const struct candidate *trimmed, const struct candidate *full)

@@ -8,6 +8,7 @@
 
 /* Next to a call that takes this long, the cost of calling is nothing. */
 #define LONG_CALL_TIME 190
+#define LONG_RECURSIVE_CALL_TIME 60
 
 #define WELCOME_INLINE_SIZE 70
 
@@ -113,10 +114,23 @@ static void add_calls(struct emitter *emitter, const struct candidate *caller,
     }
 }
 
-static enum inlining choose_inlining(const struct candidate *clone)
+static bool calls_itself(const struct specializer *specializer, const struct candidate *clone)
+{
+    EACH (link, clone->links)
+        if (link_destination(specializer, link) == clone)
+            return true;
+    return false;
+}
+
+static enum inlining choose_inlining(const struct specializer *specializer,
+                                     const struct candidate *clone)
 {
     /* Inlined, it would lose its options, and might land where GCC guesses the code is cold. */
     if (clone->has_loops && clone->gains_locally && clone->local_time >= LONG_CALL_TIME)
+        return INLINING_NEVER;
+    /* GCC would inline it into itself, several levels deep. */
+    if (clone->has_loops && clone->local_time >= LONG_RECURSIVE_CALL_TIME &&
+        calls_itself(specializer, clone))
         return INLINING_NEVER;
     return clone->size <= WELCOME_INLINE_SIZE ? INLINING_WELCOME : INLINING_DEFAULT;
 }
@@ -129,7 +143,7 @@ static struct version build_version(struct emitter *emitter, const struct candid
     struct version version = {.function = context->function, .is_clone = !candidate->is_root};
     if (version.is_clone) {
         version.description = describe_key(specializer, context);
-        version.inlining = choose_inlining(candidate);
+        version.inlining = choose_inlining(specializer, candidate);
     }
     for (uint32_t slot = 0; slot < context->slot_count; slot++)
         if (value_is_constant(context->bindings[slot].value))
@@ -149,6 +163,9 @@ static struct version build_version(struct emitter *emitter, const struct candid
         EACH (unroll, candidate->unrolls)
             PUSH(arena, version.unrolls, *unroll);
     }
+    EACH (stream, candidate->streams)
+        if (stream->is_accepted)
+            PUSH(arena, version.vectorized, stream->statement);
     add_calls(emitter, candidate, &version);
     return version;
 }
@@ -163,6 +180,9 @@ static bool is_worth_editing(const struct specializer *specializer, const struct
     EACH (link, root->links)
         if (!link->is_required &&
             (link_destination(specializer, link) || is_indirect(function, link)))
+            return true;
+    EACH (stream, root->streams)
+        if (stream->is_accepted)
             return true;
     return root->is_accepted ||
            (root->folds.count && root->local_hope * root->heat >= LEAST_ROOT_SAVING);

@@ -25,6 +25,12 @@
 
 #define VECTOR_TRIPS 16
 
+/* What a vector copy saves of a loop's time, and adds to its size with the tests and the odd trips.
+ */
+#define VECTOR_GAIN 0.5
+#define VECTOR_GROWTH 3
+#define VECTOR_OVERHEAD 25
+
 #define FREQUENCY_LIMIT 1e12
 
 static uint32_t only_live_predecessor(const struct solution *solution, uint32_t region)
@@ -240,6 +246,29 @@ static void choose_unrolls(struct specializer *specializer, const struct solutio
     }
 }
 
+static void find_streams(struct specializer *specializer, const struct solution *solution,
+                         struct candidate *candidate, const struct estimate *estimate,
+                         const double *region_size)
+{
+    const struct loop_forest *forest = &solution->shape->forest;
+    if (!solution->function->is_seldom_vectorized || !forest->loops.count)
+        return;
+    int64_t *strides = NEW_ARRAY(solution->arena, int64_t, solution->function->instructions.count);
+    for (uint32_t id = 0; id < forest->loops.count; id++) {
+        uint32_t trips = solution->unrollings[id].trips;
+        if ((trips && trips < VECTOR_TRIPS) || !is_stream(solution, id, strides))
+            continue;
+        struct stream stream = {.statement = loop_anchor(solution, id), .size = VECTOR_OVERHEAD};
+        EACH (region, forest->loops.items[id].regions) {
+            stream.size += VECTOR_GROWTH * region_size[*region];
+            stream.hope += VECTOR_GAIN * region_size[*region] * estimate->frequency[*region] *
+                           estimate->optimism[*region];
+        }
+        if (stream.statement != NO_ID)
+            PUSH(specializer->arena, candidate->streams, stream);
+    }
+}
+
 /* That a pointer has no alias lets GCC keep values in registers across the stores of a loop, and
  * vectorize without testing for overlap. */
 static void find_exclusive(struct specializer *specializer, const struct solution *solution,
@@ -335,6 +364,7 @@ struct estimate estimate_candidate(struct specializer *specializer, const struct
     candidate->rolled_size = candidate->size;
     find_exclusive(specializer, solution, candidate);
 
+    find_streams(specializer, solution, candidate, &estimate, region_size);
     choose_unrolls(specializer, solution, candidate, &estimate, region_size);
     for (uint32_t loop = 0; loop < loop_count; loop++) {
         candidate->local_benefit += estimate.loop_saving[loop];

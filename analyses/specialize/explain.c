@@ -125,6 +125,10 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
 {
     struct plan *plan = specializer->plan;
     const struct version *version = &plan->versions.items[candidate->version];
+    EACH (statement, version->vectorized)
+        PUSH(plan->arena, plan->remarks,
+             {REMARK_DONE, version->function, *statement, candidate->version,
+              .text = "asked for a vector copy of this loop"});
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",

@@ -16,6 +16,13 @@
 #define LEAST_GUESSED_RETURN 5
 #define LEAST_MEASURED_RETURN 1e-6
 
+/* Guesses are often wrong, so the return that is asked for grows to this many times as much while
+ * the budget is spent. */
+#define RETURN_RISE 30
+
+/* A vector copy only pays if its loop is long, which nothing has shown. */
+#define STREAM_RISK 20
+
 /* The prologue, padding and unwind entry of a clone. */
 #define FUNCTION_OVERHEAD 10
 
@@ -161,6 +168,13 @@ static void offer_links(struct selector *selector, struct candidate *caller)
     }
 }
 
+static double least_return(const struct selector *selector)
+{
+    if (selector->specializer->has_profile || selector->spent <= 0)
+        return selector->least_return;
+    return selector->least_return * (1 + RETURN_RISE * fmin(selector->spent / selector->budget, 1));
+}
+
 /* Null if the offer is taken. */
 static const char *refusal(struct selector *selector, const struct offer *offer)
 {
@@ -172,7 +186,7 @@ static const char *refusal(struct selector *selector, const struct offer *offer)
             return "it has enough clones for a stress test";
     } else if (function->is_small) {
         return "it is optimized for size";
-    } else if (!function->is_requested && expected_return(offer, size) < selector->least_return) {
+    } else if (!function->is_requested && expected_return(offer, size) < least_return(selector)) {
         return "it is not called often enough to pay for its size";
     }
     return net > 0 && selector->spent + net > selector->budget ? "the growth budget is spent"
@@ -245,6 +259,25 @@ static void run_selection(struct selector *selector)
     take_offers(selector);
 }
 
+/* Clones come first, and those that gain by themselves are vectorized anyway. */
+static void accept_streams(struct selector *selector)
+{
+    const struct specializer *specializer = selector->specializer;
+    EACH (entry, specializer->candidates) {
+        struct candidate *candidate = *entry;
+        if (!candidate || (candidate->is_accepted && candidate->gains_locally) ||
+            !(candidate->is_root ? state_of(selector, candidate)->is_live : candidate->is_accepted))
+            continue;
+        EACH (stream, candidate->streams) {
+            bool pays = specializer->options->stress ||
+                        stream->hope * candidate->heat >=
+                            STREAM_RISK * least_return(selector) * stream->size;
+            stream->is_accepted = pays && selector->spent + stream->size <= selector->budget;
+            selector->spent += stream->is_accepted ? stream->size : 0;
+        }
+    }
+}
+
 void select_candidates(struct specializer *specializer)
 {
     weigh_calls(specializer);
@@ -268,6 +301,7 @@ void select_candidates(struct specializer *specializer)
         selector.expects_removals = false;
         run_selection(&selector);
     }
+    accept_streams(&selector);
     specializer->progress->budget = fmax(selector.budget - selector.spent, 0);
     fibheap_delete(selector.offers);
 }

@@ -2,6 +2,7 @@
 
 #include "text_ir.h"
 
+#include <libiberty/libiberty.h>
 #include <math.h>
 
 #define LOOP " to loop\nloop: weight 100\n %v = u32 opaque\n"
@@ -51,6 +52,27 @@ START_TEST(a_wrapper_is_cloned_for_what_its_callee_gains)
     const char *plan = plan_for("call p64 @wrapper, u32 7");
     assert_contains(plan, "clone of wrapper");
     assert_contains(plan, "clone of scale");
+}
+
+/* For a function that saves one division, and is the only one here to call another. */
+static char *plan_around_call(const char *callee_flags)
+{
+    char *text = xasprintf(
+        "function @busy v %s\nr:\n to loop\nloop: weight 2\n %%more = u1 opaque\n"
+        " branch %%more\n to loop, end\nend:\n return\n"
+        "function @step v\nr:\n %%d = u32 parameter\n %%v = u32 opaque\n"
+        " %%q = u32 divide %%v, %%d\n call p64 @busy\n return\n"
+        "function @main v open calls 1000\nr:\n call p64 @step, u32 7\n call p64 @step, u32 9\n",
+        callee_flags);
+    char *plan = planned(parse_after(text, ""), DEFAULT_GROWTH, UINT32_MAX);
+    free(text);
+    return plan;
+}
+
+START_TEST(a_clone_pays_for_a_callee_that_is_no_longer_inlined)
+{
+    assert_contains(plan_around_call("open"), "clone of step");
+    assert_lacks(plan_around_call(""), "clone");
 }
 
 START_TEST(a_dead_call_does_not_count)
@@ -151,6 +173,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, equal_keys_share_a_clone_and_hold_only_what_is_used);
     tcase_add_test(tests, liveness_trims_the_fields_of_a_key);
     tcase_add_test(tests, a_wrapper_is_cloned_for_what_its_callee_gains);
+    tcase_add_test(tests, a_clone_pays_for_a_callee_that_is_no_longer_inlined);
     tcase_add_test(tests, a_dead_call_does_not_count);
     tcase_add_test(tests, a_call_comes_alive_only_in_the_clone_that_reaches_it);
     tcase_add_test(tests, a_recursive_call_goes_to_its_own_clone);
