@@ -8,6 +8,7 @@
 #include "dumps.h"
 #include "edit.h"
 #include "fallback.h"
+#include "options.h"
 #include "quiet_clones.h"
 #include "record.h"
 #include "rewrite.h"
@@ -136,9 +137,11 @@ std::vector<gimple *> plan_writer::find(uint32_t statement) const
 
 void plan_writer::assume(tree name, value known) const
 {
+    /* GCC may find two copies of a literal unequal in one pass, and equal in the next. */
+    bool is_comparable = known.kind != VALUE_GLOBAL || !is_duplicated(symbols.global(known.symbol));
     if (name && TREE_CODE(name) == SSA_NAME)
         if (tree constant = constant_of(symbols, known, TREE_TYPE(name)))
-            assume_constant(name, constant);
+            assume_constant(name, constant, options.check && is_comparable);
 }
 
 bool translate_guards(const guard_scope &scope, const route &way, test_list &tests)

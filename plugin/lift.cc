@@ -138,8 +138,7 @@ void lifted_module::declare_global(tree object)
     global->is_constant = !node || node->ctor_useable_for_folding_p();
     global->is_nonnull = !node || (!DECL_WEAK(object) && node->nonzero_address());
     global->is_enclosed = node && is_enclosed(node);
-    /* Each LTO partition has its own literals. */
-    global->is_duplicated = in_lto_p && (!node || DECL_IN_CONSTANT_POOL(object));
+    global->is_duplicated = is_duplicated(object);
 }
 
 void lifted_module::declare_new_symbols()

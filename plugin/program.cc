@@ -108,6 +108,11 @@ static bool has_attribute(const cgraph_node *node, const char *name)
     return lookup_attribute(name, DECL_ATTRIBUTES(node->decl));
 }
 
+bool is_duplicated(tree global)
+{
+    return in_lto_p && (!VAR_P(global) || DECL_IN_CONSTANT_POOL(global));
+}
+
 bool is_readable(cgraph_node *node)
 {
     /* GCC's summaries of a noipa function cannot be recomputed.  An external body is only a

@@ -49,6 +49,9 @@ inline uint32_t statement_number(const gimple *statement)
     return gimple_uid(statement) - 1;
 }
 
+/* Under LTO, each function may get its own copy of a literal, or share one. */
+bool is_duplicated(tree global);
+
 /* It has an optimized GIMPLE body, and we may edit that body. */
 bool is_readable(cgraph_node *node);
 

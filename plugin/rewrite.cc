@@ -4,7 +4,7 @@
 #include "cfgloopmanip.h"
 #include "constants.h"
 #include "guards.h"
-#include "options.h"
+
 #include "tree-ssa-loop-manip.h"
 
 namespace
@@ -71,7 +71,7 @@ bool has_handler(loop_p searched)
 
 } // namespace
 
-void assume_constant(tree name, tree constant)
+void assume_constant(tree name, tree constant, bool is_checked)
 {
     if (SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name) || has_zero_uses(name))
         return;
@@ -84,7 +84,7 @@ void assume_constant(tree name, tree constant)
     gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), code);
 
     replace_uses(name, known);
-    if (options.check)
+    if (is_checked)
         trap_unless_equal(name, constant);
 }
 

@@ -4,9 +4,9 @@
 
 #include "gcc.h"
 
-/* Gives every use of `name` the constant.  With the `check` argument the value is still computed,
+/* Gives every use of `name` the constant.  With `is_checked` the value is still computed,
  * and the program traps if it differs. */
-void assume_constant(tree name, tree constant);
+void assume_constant(tree name, tree constant, bool is_checked);
 
 /* Passes a parameter through an empty asm, so that GCC knows nothing of its value. */
 void hide_value(tree name);

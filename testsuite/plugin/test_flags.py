@@ -334,3 +334,23 @@ def test_debug_information_changes_no_code(tools, seed):
     source = tools.write(f"random{program.suffix}", program.text)
     arguments = ["stress"] if seed % 2 else []
     tools.compile("-O2", "-w", "-g", "-fcompare-debug", *plugin(*arguments), "-c", source)
+
+
+@pytest.mark.skipif(CC != "gcc", reason="only the default GCC is installed with Fortran")
+def test_check_accepts_any_copy_of_a_fortran_literal(tools):
+    tools.write(
+        "factorial.f90",
+        """
+        recursive integer function factorial(n) result(product)
+            product = 1
+            if (n > 1) product = n * factorial(n - 1)
+        end function
+        program main
+            integer factorial
+            if (factorial(5) /= 120 .or. factorial(4) /= 24) stop 1
+        end program
+        """,
+    )
+    tools.run("gfortran", "-O2", "-fno-inline", "-flto", *plugin(*STRESS), "factorial.f90")
+    assert tools.clones("a.out")
+    tools.run("./a.out")
