@@ -19,7 +19,8 @@ class Project:
     test: str
 
 
-CMAKE = "cmake ../source -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF {} && make"
+CMAKE = """cmake ../source -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF {} \\
+    -DCMAKE_C_STANDARD_LIBRARIES="$LIBS" -DCMAKE_CXX_STANDARD_LIBRARIES="$LIBS" && make"""
 CTEST = "ctest --output-on-failure"
 # Some of SQLite's tests expect file permissions to stop them, which they do not do to root.
 SQLITE_TESTS = """[ $(id -u) != 0 ] || as_user='setpriv --bounding-set=-dac_override,-dac_read_search'
@@ -62,14 +63,13 @@ def check(project: Project, trained: bool, shop: Workshop) -> None:
             "-fchecking",
             f"-fopt-info-ipa-optimized={remarks}",
         ]
-        # Build systems put LDFLAGS before the objects.
-        libraries = ["-Wl,--no-as-needed", *shop.ramet.libraries(runtime)] if runtime else []
+        libraries = shop.ramet.libraries(runtime) if runtime else []
         environment = {
             "CC": shop.compiler.cc,
             "CXX": shop.compiler.cxx,
             "CFLAGS": shlex.join(flags),
             "CXXFLAGS": shlex.join(flags),
-            "LDFLAGS": shlex.join(libraries),
+            "LIBS": shlex.join(libraries),
         }
         for step in (project.build, project.test):
             outcome = run(
