@@ -24,7 +24,8 @@ struct loop_run {
     struct value *exit_values; /* these three are in the order of `leaving` */
     const struct contents **exit_contents;
     double *exit_flow;
-    bool has_decided_exit;
+    const struct ir_instruction *decided_exit; /* the latest exit test that the constants decided */
+    bool has_rival_exits;                      /* they have decided another too */
     uint64_t distance, stride; /* between the operands of its exit test, and how that last shrank */
     bool is_long;
 };
@@ -121,7 +122,9 @@ static void extrapolate(const struct trial *trial, struct loop_run *run,
                         const struct ir_instruction *exit)
 {
     const struct ir_instruction *test = ir_operand(trial->solution->function, exit, 0);
-    if (run->leaving.edges.count != 1 || !ir_is_comparison(test->opcode))
+    run->has_rival_exits |= run->decided_exit && run->decided_exit != exit;
+    run->decided_exit = exit;
+    if (run->has_rival_exits || !ir_is_comparison(test->opcode))
         return;
     uint64_t difference =
         (uint64_t)operand_value(trial, test, 0).bits - (uint64_t)operand_value(trial, test, 1).bits;
@@ -147,7 +150,7 @@ static void leave_region(struct trial *trial, struct loop_run *run, uint32_t reg
         bool may_exit = false;
         EACH (edge, *outgoing)
             may_exit |= !is_inside(trial, run->loop, edge_at(trial, *edge)->to);
-        run->has_decided_exit |= may_exit;
+
         if (may_exit)
             extrapolate(trial, run, last);
         trial->result->decisions += !may_exit || outgoing->count > 2;
@@ -293,7 +296,7 @@ static bool run_loop(struct trial *trial, uint32_t loop, uint32_t depth)
     uint32_t trips = 0;
     for (double flow; (flow = flow_into(trial, header)) >= 0; trips++) {
         if (trips > TRIP_LIMIT || run.is_long || trial->steps > STEP_LIMIT ||
-            (trips && !run.has_decided_exit))
+            (trips && !run.decided_exit))
             return false;
         start_iteration(trial, loop, phi_values);
         run_body(trial, &run, flow, depth);
@@ -326,6 +329,17 @@ static bool starts_from_constant(const struct solution *solution, uint32_t loop)
     return false;
 }
 
+static bool never_repeats(const struct solution *solution, uint32_t loop)
+{
+    const struct ir_function *function = solution->function;
+    uint32_t header = solution->shape->forest.loops.items[loop].header;
+    EACH (edge, function->regions.items[header].incoming)
+        if (solution->is_live_edge[*edge] &&
+            loop_contains(&solution->shape->forest, loop, function->edges.items[*edge].from))
+            return false;
+    return solution->is_live_region[header];
+}
+
 bool run_loops(struct solution *solution, bool wants_exit_values)
 {
     const struct ir_function *function = solution->function;
@@ -334,7 +348,8 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
     struct trial trial = {.solution = solution};
     bool is_news = false;
     for (uint32_t loop = 0; loop < loop_count && !function->is_irregular; loop++) {
-        if (!starts_from_constant(solution, loop))
+        solution->unrollings[loop].trips = never_repeats(solution, loop);
+        if (solution->unrollings[loop].trips || !starts_from_constant(solution, loop))
             continue;
         if (!trial.values) {
             trial.values = arena_copy(solution->arena, solution->values,

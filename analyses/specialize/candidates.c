@@ -19,6 +19,7 @@
 #define NEGLIGIBLE_SHARE 0.01
 #define UNWORTHY_OF_GUARD_SHARE 0.02
 #define RETAINED_SHARE 0.85
+#define SIZE_GUARD_GAIN 1.5
 
 /* Guessed counts make longer times of callees, with their nested loops, too wild to compare with.
  */
@@ -109,6 +110,26 @@ static void add_way(struct specializer *specializer, const struct solution *solu
         caller->links.count--;
 }
 
+static double benefit_of(struct specializer *specializer, struct context *context)
+{
+    const struct candidate *candidate = final_candidate(evaluate(specializer, context));
+    return candidate ? candidate->benefit : 0;
+}
+
+/* If one guard fails, the whole clone is lost.  So a size must add much to be among them. */
+static struct probe choose_probe(struct specializer *specializer, const struct solution *solution,
+                                 struct context *known, const struct sampled_call *tuple)
+{
+    struct probe full = make_probe(&specializer->solver, known, tuple);
+    struct sampled_call lasting = without_sizes(solution->arena, tuple);
+    if (!full.context || lasting.sightings.count == tuple->sightings.count ||
+        specializer->options->stress)
+        return full;
+    struct probe safe = make_probe(&specializer->solver, known, &lasting);
+    double safe_benefit = benefit_of(specializer, safe.context ? safe.context : known);
+    return benefit_of(specializer, full.context) > SIZE_GUARD_GAIN * safe_benefit ? full : safe;
+}
+
 static void add_observed_ways(struct specializer *specializer, const struct solution *solution,
                               struct candidate *caller, struct link *whole)
 {
@@ -119,7 +140,7 @@ static void add_observed_ways(struct specializer *specializer, const struct solu
                              ? find_tuples(solution->arena, site, tuples)
                              : 0;
         for (uint32_t i = 0; i < count; i++) {
-            struct probe probe = make_probe(&specializer->solver, whole->context, &tuples[i]);
+            struct probe probe = choose_probe(specializer, solution, whole->context, &tuples[i]);
             way.context = probe.context;
             way.probe = arena_copy(specializer->arena, &probe, sizeof probe);
             way.probability = tuples[i].weight;

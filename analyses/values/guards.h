@@ -11,6 +11,9 @@
 uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
                      struct sampled_call tuples[TUPLE_LIMIT]);
 
+/* The tuple without its large, odd numbers, which are likely to differ for another input. */
+struct sampled_call without_sizes(struct arena *arena, const struct sampled_call *tuple);
+
 struct probe_step {
     struct guard guard;
     uint32_t slot;  /* that the step gives a constant to, or NO_ID for a condition */

@@ -53,25 +53,38 @@ static double covered(const sample_vector *groups, double total)
     return weight / total;
 }
 
-static bool is_credible(struct sighting sighting, double calls)
+static bool may_be_size(struct value value)
 {
-    uint64_t bits = (uint64_t)sighting.value.bits;
-    return calls >= FEW_CALLS || sighting.value.kind != VALUE_INTEGER ||
-           bits <= LARGEST_UNCONFIRMED || !(bits & (bits - 1));
+    uint64_t bits = (uint64_t)value.bits;
+    return value.kind == VALUE_INTEGER && bits > LARGEST_UNCONFIRMED && (bits & (bits - 1));
 }
 
-static subject_vector list_subjects(struct arena *arena, const sample_vector *samples, double calls)
+static subject_vector list_subjects(struct arena *arena, const sample_vector *samples)
 {
-    subject_vector subjects = {0};
+    subject_vector subjects = {0}, credible = {0};
     EACH (sample, *samples)
         EACH (sighting, sample->sightings) {
-            bool is_new = subjects.count < 2 * SUBJECT_LIMIT && is_credible(*sighting, calls);
+            bool is_new = subjects.count < 2 * SUBJECT_LIMIT;
             EACH (subject, subjects)
                 is_new &= !subject_equal(*subject, sighting->subject);
             if (is_new)
                 PUSH(arena, subjects, sighting->subject);
         }
-    return subjects;
+    EACH (subject, subjects) {
+        const struct sampled_call *commonest = group(arena, samples, subject, 1).items;
+        if (commonest->weight >= FEW_CALLS || !may_be_size(sighted_value(commonest, *subject)))
+            PUSH(arena, credible, *subject);
+    }
+    return credible;
+}
+
+struct sampled_call without_sizes(struct arena *arena, const struct sampled_call *tuple)
+{
+    struct sampled_call lasting = {.weight = tuple->weight};
+    EACH (sighting, tuple->sightings)
+        if (!may_be_size(sighting->value))
+            PUSH(arena, lasting.sightings, *sighting);
+    return lasting;
 }
 
 /* Leaves out the subject that has the most values by itself. */
@@ -99,7 +112,7 @@ uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
         PUSH(arena, samples, site->samples.items[i]);
         total += site->samples.items[i].weight;
     }
-    subject_vector subjects = list_subjects(arena, &samples, total);
+    subject_vector subjects = list_subjects(arena, &samples);
     for (; subjects.count && total > 0; drop_most_varied(arena, &samples, &subjects)) {
         sample_vector groups = group(arena, &samples, subjects.items, subjects.count);
         if (covered(&groups, total) < LEAST_COVERAGE)

@@ -61,6 +61,21 @@ START_TEST(the_divisor_is_watched_unless_it_is_written)
     }
 }
 
+/* Both stay the same in training, but only the divisor gains much by it. */
+START_TEST(a_large_number_is_guarded_only_for_a_large_gain)
+{
+    struct ir_module *module = module_with("%w = u32 divide %q, u32 3\n %x = u32 add %n, u32 1");
+    struct sampled_call sample = {.weight = 1000};
+    PUSH(module->arena, sample.sightings, {divisor, value_integer(_i ? 44100 : 7)});
+    PUSH(module->arena, sample.sightings, {count, value_integer(_i ? 100 : 1602)});
+    struct observed_site site = {.statement = 1};
+    PUSH(module->arena, site.samples, sample);
+    PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed, site);
+    const char *plan = planned(module, DEFAULT_GROWTH, UINT32_MAX);
+    assert_contains(plan, _i ? "= 44100" : "= 7");
+    assert_lacks(plan, "1602");
+}
+
 START_TEST(what_varies_is_left_out_of_the_tuples)
 {
     struct arena *arena = arena_create();
@@ -113,6 +128,7 @@ START_TEST(measured_loops_replace_guessed_ones)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_divisor_is_watched_unless_it_is_written);
+    tcase_add_loop_test(tests, a_large_number_is_guarded_only_for_a_large_gain, 0, 2);
     tcase_add_test(tests, what_varies_is_left_out_of_the_tuples);
     tcase_add_test(tests, a_field_is_read_only_once_the_loop_is_sure_to_be_entered);
     tcase_add_test(tests, a_store_that_may_alias_is_checked_by_its_address);

@@ -120,6 +120,18 @@ START_TEST(a_loop_whose_trips_became_constant_is_unrolled)
     assert_contains(plan, "unroll the loop at statement 77 by 6");
 }
 
+START_TEST(a_loop_that_no_longer_repeats_does_not_keep_a_clone_out_of_line)
+{
+    const char *plan = plan_for(
+        "call p64 @down, u32 1, u32 7\n"
+        "function @down v\nr:\n %n = u32 parameter\n %d = u32 parameter\n to loop\n"
+        "loop: weight 100\n %i = u32 phi r %n, loop %next\n %v = u32 opaque\n"
+        " %q = u32 divide %v, %d\n %next = u32 add %i, u32 -1\n %more = u1 unequal %next, u32 0\n"
+        " branch %more\n to loop, end\nend:\n return");
+    assert_contains(plan, "n = 1");
+    assert_contains(plan, "inlining welcome");
+}
+
 START_TEST(without_a_budget_only_replacements_are_made)
 {
     const char *both = "call p64 @scale, u32 7, u32 0\n call p64 @scale, %any, u32 0";
@@ -179,6 +191,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_recursive_call_goes_to_its_own_clone);
     tcase_add_test(tests, a_call_is_split_by_path);
     tcase_add_test(tests, a_loop_whose_trips_became_constant_is_unrolled);
+    tcase_add_test(tests, a_loop_that_no_longer_repeats_does_not_keep_a_clone_out_of_line);
     tcase_add_test(tests, without_a_budget_only_replacements_are_made);
     tcase_add_test(tests, a_limit_keeps_the_first_changes);
     tcase_add_test(tests, an_escape_is_explained);
