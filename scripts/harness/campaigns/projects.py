@@ -42,7 +42,7 @@ PROJECTS = {
     "pugixml": Project("pugixml", CMAKE.format("-DPUGIXML_BUILD_TESTS=ON"), CTEST),
     "sqlite": Project(
         "sqlite3",
-        "../source/configure --disable-shared && make testfixture",
+        "../source/configure --disable-shared && make BCC=$CC testfixture",
         SQLITE_TESTS,
     ),
 }
