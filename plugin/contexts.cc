@@ -8,11 +8,11 @@
 #include "pass.h"
 #include "record.h"
 #include "thunks.h"
+#include "unfit_profile.h"
 #include "wrappers.h"
 
 extern "C" {
 #include "contexts/contexts.h"
-#include "contexts/verdict.h"
 }
 
 namespace
@@ -36,32 +36,6 @@ profile *load_profile()
         warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile, "ramet: profile file left out: %s",
                    complaint.c_str());
     return loaded;
-}
-
-void warn_if_unfit(const context_result &result, const unit &code)
-{
-    const char *path = options.profile_use, *place = code.source ? code.source : "the program";
-    int percent = int(result.fit * 100);
-    switch (judge_profile(result.profile, &code, result.touches_unit, result.fit)) {
-    case VERDICT_FITS:
-        break;
-    case VERDICT_EMPTY:
-        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
-                   "ramet: the profile %qs records no allocation and no value", path);
-        break;
-    case VERDICT_STALE:
-        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
-                   "ramet: the profile %qs is stale: only %d%% of the profiled bytes match %s; "
-                   "train again",
-                   path, percent, place);
-        break;
-    case VERDICT_UNTRAINED:
-        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
-                   "ramet: the profile %qs is of other programs: only %d%% of the profiled bytes "
-                   "match %s; training did not run this one, or it allocated nothing",
-                   path, percent, place);
-        break;
-    }
 }
 
 void write_dumps(const context_result &result, const names &spelling)
@@ -91,7 +65,7 @@ unsigned run_contexts()
     std::unique_ptr<context_result, decltype(&context_result_destroy)> result(
         contexts_plan(trained, &code, &settings), context_result_destroy);
 
-    warn_if_unfit(*result, code);
+    warn_if_unfit(*result->profile, code, PART_ALLOCATIONS, result->touches_unit, result->fit);
     if (result->failure)
         warning_at(UNKNOWN_LOCATION, 0, "ramet: no hints are given, because of a bug in Ramet: %s",
                    result->failure);

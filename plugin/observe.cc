@@ -2,7 +2,7 @@
 
 #include "contexts_unit.h"
 #include "frames.h"
-#include "options.h"
+#include "unfit_profile.h"
 
 extern "C" {
 #include "profile/match_sites.h"
@@ -191,17 +191,6 @@ private:
     std::map<uint32_t, measured_heat> heat;
 };
 
-/* A profile with allocations has been judged by them. */
-void warn_if_stale(const profile &trained, const site_matches &found, const unit &code)
-{
-    double fit = found.matches.count || code.source ? found.fit : 0;
-    if (!trained.contexts.count && fit < PROFILE_STALE_SHARE)
-        warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
-                   "ramet: the profile %qs is stale: only %d%% of the profiled calls match %s; "
-                   "train again",
-                   options.profile_use, int(fit * 100), code.source ? code.source : "the program");
-}
-
 } // namespace
 
 profile_symbol profile_symbol_of(tree declaration)
@@ -240,7 +229,7 @@ void observe(lifted_module &lifted)
         return;
     unit code = describe_unit(lifted.symbols, trained->arena);
     site_matches found = match_sites(trained->arena, trained.get(), &code);
-    warn_if_stale(*trained, found, code);
+    warn_if_unfit(*trained, code, PART_VALUES, found.touches_unit, found.fit);
     observer filler(lifted);
     EACH (match, found.matches)
         filler.add(*match);

@@ -28,14 +28,17 @@ static uint32_t best_agreement(const struct profile *profile, const struct unit_
 }
 
 enum profile_verdict judge_profile(const struct profile *profile, const struct unit *unit,
-                                   bool touches_unit, double fit)
+                                   enum profile_part part, bool touches_unit, double fit)
 {
+    /* A profile with allocations is judged by them, and any other by its values. */
+    if ((part == PART_VALUES) != (!profile->contexts.count && profile->sites.count))
+        return VERDICT_FITS;
     /* Most units have nothing to do with a profile, but a whole program or its `main` should. */
     const struct unit_function *entry = find_main(unit);
     if (!touches_unit && unit->source && !entry)
         return VERDICT_FITS;
-    if (!profile->contexts.count)
-        return profile->sites.count ? VERDICT_FITS : VERDICT_EMPTY;
+    if (!profile->contexts.count && !profile->sites.count)
+        return VERDICT_EMPTY;
     if (fit >= PROFILE_STALE_SHARE)
         return VERDICT_FITS;
 
@@ -44,7 +47,7 @@ enum profile_verdict judge_profile(const struct profile *profile, const struct u
         return touches_unit ? VERDICT_STALE : VERDICT_UNTRAINED;
     /* A program that ran and allocated nothing is known by its values alone. */
     if (agreement == SAME_FILE || agreement == ANY_FILE)
-        return touches_unit ? VERDICT_STALE : VERDICT_FITS;
+        return touches_unit || part == PART_VALUES ? VERDICT_STALE : VERDICT_FITS;
     /* A main.c in another directory may be this one in another checkout. */
     return agreement >= SAME_BASE && fit > 0 ? VERDICT_STALE : VERDICT_UNTRAINED;
 }

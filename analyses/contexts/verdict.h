@@ -12,8 +12,10 @@ enum profile_verdict {
     VERDICT_UNTRAINED, /* it is of other programs */
 };
 
-/* `touches_unit` and `fit` are what matching found. */
+enum profile_part { PART_ALLOCATIONS, PART_VALUES };
+
+/* `touches_unit` and `fit` are what matching that part found. */
 enum profile_verdict judge_profile(const struct profile *profile, const struct unit *unit,
-                                   bool touches_unit, double fit);
+                                   enum profile_part part, bool touches_unit, double fit);
 
 #endif

@@ -196,6 +196,10 @@ struct site_matches match_sites(struct arena *arena, const struct profile *profi
         if (unit->functions.items[id].is_readable)
             match_function(&matcher, id);
     matcher.result.fit = measure_fit(&matcher);
+    matcher.result.touches_unit = matcher.result.matches.count || matcher.result.fit < 1;
+    /* A unit may have none of the profile's functions, but a whole program should. */
+    if (!unit->source && !matcher.result.matches.count)
+        matcher.result.fit = 0;
     htab_delete(matcher.found);
     return matcher.result;
 }

@@ -16,6 +16,7 @@ struct site_matches {
     VECTOR(struct site_match) matches; /* by rising function */
     /* Of the sampled calls in functions that still exist, the share whose site does too. */
     double fit;
+    bool touches_unit; /* it has a function of the profile */
 };
 
 struct site_matches match_sites(struct arena *arena, const struct profile *profile,

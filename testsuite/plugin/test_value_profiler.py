@@ -202,6 +202,12 @@ def test_shifted_lines_still_match_and_a_lost_call_gets_a_warning(tools):
     assert "is stale: only 0% of the profiled calls match app.c" in rebuild(tools)
 
 
+def test_values_of_another_program_are_not_called_stale(tools):
+    train(tools, FILTER + STEADY, name="server.c")
+    tools.write("app.c", "int main(void) {}")
+    assert "is of other programs" in rebuild(tools, "-flto")
+
+
 def test_a_profile_written_by_hand(tools):
     tools.write("app.c", FILTER + STEADY)
     tools.write("profile", """

@@ -1,0 +1,15 @@
+/* The warnings about a profile that does not fit the code. */
+#ifndef RAMET_PLUGIN_UNFIT_PROFILE_H
+#define RAMET_PLUGIN_UNFIT_PROFILE_H
+
+#include "gcc.h"
+
+extern "C" {
+#include "contexts/verdict.h"
+}
+
+/* Takes the arguments of judge_profile. */
+void warn_if_unfit(const profile &trained, const unit &code, profile_part part, bool touches_unit,
+                   double fit);
+
+#endif
