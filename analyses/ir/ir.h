@@ -219,6 +219,12 @@ static inline struct ir_instruction *ir_operand(const struct ir_function *functi
     return ir_at(function, user->operands[index]);
 }
 
+static inline bool ir_names_callee(const struct ir_function *function,
+                                   const struct ir_instruction *call)
+{
+    return ir_operand(function, call, 0)->opcode == OP_CONSTANT;
+}
+
 static inline bool ir_is_integer(struct scalar_type type)
 {
     return type.kind == IR_SIGNED || type.kind == IR_UNSIGNED;

@@ -62,7 +62,7 @@ static void find_slots(const struct solution *solution, const struct ir_instruct
         if (!value_is_constant(call->pointers[slot]))
             call->objects[slot] = solution_tag(solution, instruction, slot + 1);
     }
-    bool is_named = ir_operand(solution->function, instruction, 0)->opcode == OP_CONSTANT;
+    bool is_named = ir_names_callee(solution->function, instruction);
     for (uint32_t i = 0; i < statics->count; i++) {
         call->pointers[parameter_count + i] = value_make(VALUE_INTERIOR, 0, 0);
         if (is_named)

@@ -60,7 +60,7 @@ static struct cost call_cost(const struct ir_module *module, const struct ir_fun
                              const struct ir_instruction *call, struct value callee)
 {
     struct cost cost = {call->operand_count + 1, call->operand_count + 4};
-    if (ir_operand(function, call, 0)->opcode == OP_CONSTANT)
+    if (ir_names_callee(function, call))
         return cost;
     if (callee.kind != VALUE_FUNCTION) {
         cost.time += 8;

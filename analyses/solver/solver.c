@@ -231,25 +231,26 @@ static void find_summary(struct solver *solver, struct context *context)
     solver->is_unsettled |= callers_unsettled;
 }
 
-static const char *limit_in_the_way(struct solver *solver, uint32_t function)
+bool solver_admits(struct solver *solver, uint32_t function, uint32_t depth, uint32_t *tried,
+                   uint32_t most)
 {
-    if (solver->stack.count >= CALL_DEPTH_LIMIT)
-        return "its calls are nested too deeply";
-    if (solver->steps_left <= 0)
-        return "the analysis used up its budget for this unit";
-    return solver->summarized[function]++ < CONTEXTS_PER_FUNCTION
-               ? NULL
-               : "it is called in too many different ways";
+    if (depth >= CALL_DEPTH_LIMIT)
+        solver->limit_met[function] = "its calls are nested too deeply";
+    else if (solver->steps_left <= 0)
+        solver->limit_met[function] = "the analysis used up its budget for this unit";
+    else if ((*tried)++ >= most)
+        solver->limit_met[function] = "it is called in too many different ways";
+    else
+        return true;
+    return false;
 }
 
 const struct summary *solver_summarize(struct solver *solver, struct context *context)
 {
     if (context->state == CONTEXT_NEW) {
-        const char *limit = limit_in_the_way(solver, context->function);
-        if (limit) {
-            solver->limit_met[context->function] = limit;
+        if (!solver_admits(solver, context->function, solver->stack.count,
+                           &solver->summarized[context->function], CONTEXTS_PER_FUNCTION))
             return NULL;
-        }
         find_summary(solver, context);
     }
     solver->rests_on = MIN(solver->rests_on, context->rests_on);

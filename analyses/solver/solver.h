@@ -105,6 +105,11 @@ struct context *solver_root(struct solver *solver, uint32_t function);
 /* The solution lives in `arena`. */
 struct solution *solver_solve(struct solver *solver, struct context *context, struct arena *arena);
 
+/* Whether one more context of the function may be tried, of at most `most`; it is counted in
+ * `*tried`.  If not, this sets `limit_met`. */
+bool solver_admits(struct solver *solver, uint32_t function, uint32_t depth, uint32_t *tried,
+                   uint32_t most);
+
 /* Null, with `limit_met` set, if that would pass a limit. */
 const struct summary *solver_summarize(struct solver *solver, struct context *context);
 
@@ -132,6 +137,15 @@ static inline uint32_t solution_tag(const struct solution *solution,
                                     const struct ir_instruction *user, uint32_t index)
 {
     return solution->shape->objects.tags[user->operands[index]];
+}
+
+/* The global that a slot of the function stands for; NO_ID if it is a parameter. */
+static inline uint32_t solver_slot_global(const struct solver *solver, uint32_t function,
+                                          uint32_t slot)
+{
+    uint32_t parameter_count = solver->module->functions.items[function]->parameters.count;
+    return slot < parameter_count ? NO_ID
+                                  : solver->survey.statics[function].items[slot - parameter_count];
 }
 
 /* The object behind one of the function's own slots, or NO_ID. */

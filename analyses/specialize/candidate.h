@@ -2,7 +2,9 @@
  *
  *   heat.c        orders the functions, and guesses how often each runs
  *   candidates.c  solves each context that a call leads to, using
- *     estimate.c    to weigh what its constants buy, and the loops that streams.c finds,
+ *     estimate.c    to weigh what its constants buy,
+ *     streams.c     to find loops for the vectorizer,
+ *     judge.c       to add what its callees gain,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
  *   select.c      spends the growth budget, best first
@@ -121,8 +123,18 @@ void find_candidates(struct specializer *specializer);
 struct estimate estimate_candidate(struct specializer *specializer, const struct solution *solution,
                                    struct candidate *candidate);
 
-/* `strides` is scratch space, with an entry for each instruction. */
-bool is_stream(const struct solution *solution, uint32_t loop, int64_t *strides);
+/* A statement by which the plan can name the loop, or NO_ID. */
+uint32_t loop_anchor(const struct solution *solution, uint32_t loop);
+
+/* A loop with fewer trips is better unrolled than vectorized. */
+#define VECTOR_TRIPS 16
+
+void find_streams(struct specializer *specializer, const struct solution *solution,
+                  struct candidate *candidate, const struct estimate *estimate,
+                  const double *region_size);
+
+/* Completes the benefits, once the candidate has its links. */
+void judge_candidate(struct specializer *specializer, struct candidate *candidate);
 
 #define WAY_LIMIT 8
 

@@ -33,8 +33,7 @@ static uint32_t version_of(struct emitter *emitter, struct candidate *candidate)
 
 static bool is_indirect(const struct ir_function *caller, const struct link *link)
 {
-    return link->instruction != NO_ID &&
-           ir_operand(caller, ir_at(caller, link->instruction), 0)->opcode != OP_CONSTANT;
+    return link->instruction != NO_ID && !ir_names_callee(caller, ir_at(caller, link->instruction));
 }
 
 /* A caller that relies on a replaceable body gets a private copy, wanted or not. */

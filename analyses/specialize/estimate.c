@@ -23,14 +23,6 @@
 #define OPEN_LOOP_FACTOR 3
 #define LEAF_LOOP_FACTOR 8
 
-#define VECTOR_TRIPS 16
-
-/* What a vector copy saves of a loop's time, and adds to its size with the tests and the odd trips.
- */
-#define VECTOR_GAIN 0.5
-#define VECTOR_GROWTH 3
-#define VECTOR_OVERHEAD 25
-
 #define FREQUENCY_LIMIT 1e12
 
 static uint32_t only_live_predecessor(const struct solution *solution, uint32_t region)
@@ -71,8 +63,7 @@ static bool calls_by_name(const struct solution *solution, uint32_t loop)
     const id_vector *regions = &solution->shape->forest.loops.items[loop].regions;
     EACH (region, *regions)
         EACH (id, function->regions.items[*region].instructions)
-            if (solution->calls[*id] &&
-                ir_operand(function, ir_at(function, *id), 0)->opcode == OP_CONSTANT)
+            if (solution->calls[*id] && ir_names_callee(function, ir_at(function, *id)))
                 return true;
     return !regions->count;
 }
@@ -169,8 +160,7 @@ static double *weigh_instructions(struct specializer *specializer, const struct 
     return region_size;
 }
 
-/* A statement by which the plan can name the loop: the last one that is in no inner loop. */
-static uint32_t loop_anchor(const struct solution *solution, uint32_t loop)
+uint32_t loop_anchor(const struct solution *solution, uint32_t loop)
 {
     const struct loop_forest *forest = &solution->shape->forest;
     EACH (region, forest->loops.items[loop].regions) {
@@ -246,29 +236,6 @@ static void choose_unrolls(struct specializer *specializer, const struct solutio
     }
 }
 
-static void find_streams(struct specializer *specializer, const struct solution *solution,
-                         struct candidate *candidate, const struct estimate *estimate,
-                         const double *region_size)
-{
-    const struct loop_forest *forest = &solution->shape->forest;
-    if (!solution->function->is_seldom_vectorized || !forest->loops.count)
-        return;
-    int64_t *strides = NEW_ARRAY(solution->arena, int64_t, solution->function->instructions.count);
-    for (uint32_t id = 0; id < forest->loops.count; id++) {
-        uint32_t trips = solution->unrollings[id].trips;
-        if ((trips && trips < VECTOR_TRIPS) || !is_stream(solution, id, strides))
-            continue;
-        struct stream stream = {.statement = loop_anchor(solution, id), .size = VECTOR_OVERHEAD};
-        EACH (region, forest->loops.items[id].regions) {
-            stream.size += VECTOR_GROWTH * region_size[*region];
-            stream.hope += VECTOR_GAIN * region_size[*region] * estimate->frequency[*region] *
-                           estimate->optimism[*region];
-        }
-        if (stream.statement != NO_ID)
-            PUSH(specializer->arena, candidate->streams, stream);
-    }
-}
-
 /* That a pointer has no alias lets GCC keep values in registers across the stores of a loop, and
  * vectorize without testing for overlap. */
 static void find_exclusive(struct specializer *specializer, const struct solution *solution,
@@ -310,14 +277,11 @@ static void add_fields(struct specializer *specializer, const struct context *co
                        uint32_t slot, struct check_edit *check)
 {
     const struct contents *frozen = context->bindings[slot].contents;
-    uint32_t parameter_count =
-        specializer->module->functions.items[context->function]->parameters.count;
-    bool is_static = slot >= parameter_count;
-    if (is_static)
-        slot = specializer->solver.survey.statics[context->function].items[slot - parameter_count];
+    uint32_t global = solver_slot_global(&specializer->solver, context->function, slot);
     for (uint32_t i = 0; i < frozen->count; i++)
         PUSH(specializer->arena, check->fields,
-             guard_fact(is_static ? GUARD_GLOBAL : GUARD_FIELD, slot, frozen->facts[i]));
+             global == NO_ID ? guard_fact(GUARD_FIELD, slot, frozen->facts[i])
+                             : guard_fact(GUARD_GLOBAL, global, frozen->facts[i]));
 }
 
 static void add_checks(struct specializer *specializer, const struct solution *solution,

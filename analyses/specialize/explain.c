@@ -63,22 +63,18 @@ static struct scalar_type describe_slot(const struct specializer *specializer,
 {
     const struct ir_module *module = specializer->module;
     const struct ir_function *function = module->functions.items[context->function];
-    uint32_t owner = context->function, index = slot;
-    const char *name;
-    if (slot < function->parameters.count) {
-        name = ir_at(function, function->parameters.items[slot])->name;
-    } else {
-        index = specializer->solver.survey.statics[owner].items[slot - function->parameters.count];
-        name = module->globals.items[index]->name;
-        owner = NO_ID;
-    }
+    uint32_t global = solver_slot_global(&specializer->solver, context->function, slot);
+    const char *name = global == NO_ID ? ir_at(function, function->parameters.items[slot])->name
+                                       : module->globals.items[global]->name;
     if (name)
         fputs(name, out);
     else
         fprintf(out, "argument %u", slot + 1);
     struct member member = {0};
     if (fact && module->source.member)
-        member = module->source.member(module->source.owner, owner, index, fact->range.start);
+        member =
+            module->source.member(module->source.owner, global == NO_ID ? context->function : NO_ID,
+                                  global == NO_ID ? slot : global, fact->range.start);
     if (member.path)
         fputs(member.path, out);
     else if (fact)

@@ -15,6 +15,12 @@
 /* Each pair of a store and another access costs a test for overlap. */
 #define OVERLAP_TEST_LIMIT 4
 
+/* What a vector copy saves of a loop's time, and adds to its size with the tests and the odd trips.
+ */
+#define VECTOR_GAIN 0.5
+#define VECTOR_GROWTH 3
+#define VECTOR_OVERHEAD 25
+
 struct stream_walk {
     const struct solution *solution;
     uint32_t loop;
@@ -131,7 +137,7 @@ static bool suits_lanes(struct stream_walk *walk, uint32_t id)
     }
 }
 
-bool is_stream(const struct solution *solution, uint32_t loop, int64_t *strides)
+static bool is_stream(const struct solution *solution, uint32_t loop, int64_t *strides)
 {
     const struct loop_forest *forest = &solution->shape->forest;
     struct stream_walk walk = {solution, loop, strides, .narrowest = UINT32_MAX};
@@ -150,4 +156,27 @@ bool is_stream(const struct solution *solution, uint32_t loop, int64_t *strides)
     /* A loop that only stores, or only copies, becomes a library call. */
     return walk.tests && walk.loads && walk.widest <= WIDENING_LIMIT * walk.narrowest &&
            walk.stores * (walk.loads + walk.stores - 1) <= OVERLAP_TEST_LIMIT;
+}
+
+void find_streams(struct specializer *specializer, const struct solution *solution,
+                  struct candidate *candidate, const struct estimate *estimate,
+                  const double *region_size)
+{
+    const struct loop_forest *forest = &solution->shape->forest;
+    if (!solution->function->is_seldom_vectorized || !forest->loops.count)
+        return;
+    int64_t *strides = NEW_ARRAY(solution->arena, int64_t, solution->function->instructions.count);
+    for (uint32_t id = 0; id < forest->loops.count; id++) {
+        uint32_t trips = solution->unrollings[id].trips;
+        if ((trips && trips < VECTOR_TRIPS) || !is_stream(solution, id, strides))
+            continue;
+        struct stream stream = {.statement = loop_anchor(solution, id), .size = VECTOR_OVERHEAD};
+        EACH (region, forest->loops.items[id].regions) {
+            stream.size += VECTOR_GROWTH * region_size[*region];
+            stream.hope += VECTOR_GAIN * region_size[*region] * estimate->frequency[*region] *
+                           estimate->optimism[*region];
+        }
+        if (stream.statement != NO_ID)
+            PUSH(specializer->arena, candidate->streams, stream);
+    }
 }

@@ -48,7 +48,7 @@ static bool may_be_fresh(const struct ir_module *module, const struct ir_functio
 {
     if (instruction->opcode != OP_CALL)
         return instruction->opcode == OP_ALLOCATE;
-    return ir_operand(function, instruction, 0)->opcode != OP_CONSTANT ||
+    return !ir_names_callee(function, instruction) ||
            ir_direct_callee(module, function, instruction) != NO_ID;
 }
 
