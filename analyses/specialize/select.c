@@ -21,7 +21,7 @@
 #define RETURN_RISE 30
 
 /* A vector copy only pays if its loop is long, which nothing has shown. */
-#define STREAM_RISK 20
+#define STREAM_RISK 2
 
 /* The prologue, padding and unwind entry of a clone. */
 #define FUNCTION_OVERHEAD 10

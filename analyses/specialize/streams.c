@@ -12,6 +12,9 @@
 /* With wider differences between the elements, most of the vector code converts them. */
 #define WIDENING_LIMIT 4
 
+/* The channels of a pixel, say. */
+#define GROUP_LIMIT 4
+
 /* Each pair of a store and another access costs a test for overlap. */
 #define OVERLAP_TEST_LIMIT 4
 
@@ -26,6 +29,7 @@ struct stream_walk {
     uint32_t loop;
     int64_t *strides; /* how much each value of the loop grows in a trip */
     uint32_t loads, stores, tests, narrowest, widest;
+    uint32_t group; /* the elements of each array that one trip takes; 0 until one is seen */
 };
 
 static int64_t stride_of(const struct stream_walk *walk, uint32_t id)
@@ -103,7 +107,10 @@ static bool add_access(struct stream_walk *walk, const struct ir_instruction *ac
     ++*(access->opcode == OP_LOAD ? &walk->loads : &walk->stores);
     walk->narrowest = MIN(walk->narrowest, access->size);
     walk->widest = MAX(walk->widest, access->size);
-    return stride == access->size;
+    if (!walk->group && stride > 0)
+        walk->group = (uint32_t)stride / access->size;
+    return walk->group && walk->group <= GROUP_LIMIT &&
+           stride == (int64_t)walk->group * access->size;
 }
 
 /* Whether the vectors of every common machine can do this to all of their lanes at once. */
@@ -153,9 +160,14 @@ static bool is_stream(const struct solution *solution, uint32_t loop, int64_t *s
                     return false;
             }
     }
-    /* A loop that only stores, or only copies, becomes a library call. */
-    return walk.tests && walk.loads && walk.widest <= WIDENING_LIMIT * walk.narrowest &&
-           walk.stores * (walk.loads + walk.stores - 1) <= OVERLAP_TEST_LIMIT;
+    /* A loop that only stores becomes a library call.  Gaps in a group, or sums across one, would
+     * need shuffles. */
+    if (!walk.tests || !walk.loads || walk.loads % walk.group || walk.stores % walk.group ||
+        (walk.group > 1 && !walk.stores))
+        return false;
+    uint32_t read = walk.loads / walk.group, written = walk.stores / walk.group;
+    return walk.widest <= WIDENING_LIMIT * walk.narrowest &&
+           written * (read + written - 1) <= OVERLAP_TEST_LIMIT;
 }
 
 void find_streams(struct specializer *specializer, const struct solution *solution,

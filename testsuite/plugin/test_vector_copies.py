@@ -29,6 +29,7 @@ int main(void)
 }
 """
 PLAIN = "to[i] = to[i] * 0.5f + from[i] * 0.25f"
+PAIRS = "to[2 * i] = from[2 * i] * 0.5f, to[2 * i + 1] = from[2 * i + 1] * 0.25f"
 
 
 def build(tools, body, *flags):
@@ -40,9 +41,10 @@ def build(tools, body, *flags):
     return "vector copy" in remarks, "loop versioned for vectorization" in remarks
 
 
+@pytest.mark.parametrize("body", [PLAIN, PAIRS], ids=["plain", "pairs"])
 @pytest.mark.parametrize("lto", [[], ["-flto"]], ids=["unit", "lto"])
-def test_a_hot_loop_over_plain_arrays_gets_one(tools, lto):
-    assert build(tools, PLAIN, *plugin(), *lto) == (True, True)
+def test_a_hot_loop_over_whole_arrays_gets_one(tools, body, lto):
+    assert build(tools, body, *plugin(), *lto) == (True, True)
 
 
 @pytest.mark.parametrize(
