@@ -19,8 +19,7 @@ class Project:
     test: str
 
 
-CMAKE = """cmake ../source -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF {} \\
-    -DCMAKE_C_STANDARD_LIBRARIES="$LIBS" -DCMAKE_CXX_STANDARD_LIBRARIES="$LIBS" && make"""
+CMAKE = "cmake ../source -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF {} && make"
 CTEST = "ctest --output-on-failure"
 # Some of SQLite's tests expect file permissions to stop them, which they do not do to root.
 SQLITE_TESTS = """[ $(id -u) != 0 ] || as_user='setpriv --bounding-set=-dac_override,-dac_read_search'
@@ -42,7 +41,7 @@ PROJECTS = {
     "pugixml": Project("pugixml", CMAKE.format("-DPUGIXML_BUILD_TESTS=ON"), CTEST),
     "sqlite": Project(
         "sqlite3",
-        "../source/configure --disable-shared && make BCC=$CC testfixture",
+        "../source/configure --disable-shared && make testfixture",
         SQLITE_TESTS,
     ),
 }
@@ -57,20 +56,16 @@ def check(project: Project, trained: bool, shop: Workshop) -> None:
         shutil.rmtree(build, ignore_errors=True)
         build.mkdir()
         remarks.write_text("")
-        flags = ["-O2", *shop.extra_flags]
-        flags += [
-            *shop.ramet.flags(*plugin),
-            "-fchecking",
-            f"-fopt-info-ipa-optimized={remarks}",
-        ]
+        flags = [*shop.ramet.flags(*plugin), "-fchecking", f"-fopt-info-ipa-optimized={remarks}"]
         libraries = shop.ramet.libraries(runtime) if runtime else []
-        environment = {
-            "CC": shop.compiler.cc,
-            "CXX": shop.compiler.cxx,
-            "CFLAGS": shlex.join(flags),
-            "CXXFLAGS": shlex.join(flags),
-            "LIBS": shlex.join(libraries),
-        }
+        environment = dict.fromkeys(("CFLAGS", "CXXFLAGS"), shlex.join(["-O2", *shop.extra_flags]))
+        # Build systems leave LIBS out of some links, and put LDFLAGS before the objects.
+        for name, driver in (("CC", shop.compiler.cc), ("CXX", shop.compiler.cxx)):
+            wrapper = shop.directory / name.lower()
+            line = f'exec {shlex.join([driver, *flags])} "$@" {shlex.join(libraries)}'
+            wrapper.write_text(f"#!/bin/sh\n{line}\n")
+            wrapper.chmod(0o755)
+            environment[name] = str(wrapper)
         for step in (project.build, project.test):
             outcome = run(
                 ["sh", "-c", f"({step}) 2>&1"],
