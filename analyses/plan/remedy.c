@@ -9,6 +9,7 @@ static const struct {
     {"growth budget", "Raise -fplugin-arg-ramet-growth."},
     {"not called often enough",
      "If it is hot, mark it RAMET_SPECIALIZE, or build with GCC's -fprofile-use."},
+    {"part of a recursion", "If it is hot, mark it RAMET_SPECIALIZE, or build with a profile."},
     {"too little of its time", "Mark it RAMET_SPECIALIZE to have the copy anyway."},
     {"clones that it would call", "See the misses of the functions that it calls."},
     {"optimized for size", "Compile it with -O2 or -O3, and do not mark it cold."},

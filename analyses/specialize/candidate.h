@@ -82,6 +82,7 @@ struct function_state {
     double call_scale;    /* measured calls over the guessed calls of its callers */
     double generic_share; /* of the calls, what guards will leave to the original */
     bool is_live;         /* the original is still called */
+    bool is_in_cycle;     /* as one of its candidates is */
     candidate_vector accepted;
     struct candidate *plain_copy; /* a clone for no constants, if a caller requires one */
     id_vector misses;             /* among the plan's remarks */

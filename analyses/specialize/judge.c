@@ -98,6 +98,7 @@ void judge_candidate(struct specializer *specializer, struct candidate *candidat
             candidate->hope += gain * link->optimism * target->hope / target->benefit;
         /* In mutual recursion the gain is further up, and not known yet. */
         candidate->is_in_cycle |= !target->is_finished;
+        state->is_in_cycle |= candidate->is_in_cycle;
         if (candidate->is_root && !link->probe)
             state->root_benefit[link->instruction] += (float)(link->probability * target->benefit);
     }

@@ -26,6 +26,9 @@
 /* The prologue, padding and unwind entry of a clone. */
 #define FUNCTION_OVERHEAD 10
 
+/* Around a cycle of calls, guessed counts multiply until every clone seems to pay. */
+#define GUESSED_CLONES_IN_CYCLE 4
+
 #define STRESS_CLONES_PER_FUNCTION 12
 #define STRESS_GROWTH 3
 
@@ -180,14 +183,18 @@ static const char *refusal(struct selector *selector, const struct offer *offer)
 {
     const struct specializer *specializer = selector->specializer;
     const struct ir_function *function = candidate_function(specializer, offer->candidate);
+    const struct function_state *state = state_of(selector, offer->candidate);
     double net, size = package_size(selector, offer->candidate, &net);
     if (specializer->options->stress) {
-        if (state_of(selector, offer->candidate)->accepted.count >= STRESS_CLONES_PER_FUNCTION)
+        if (state->accepted.count >= STRESS_CLONES_PER_FUNCTION)
             return "it has enough clones for a stress test";
     } else if (function->is_small) {
         return "it is optimized for size";
     } else if (!function->is_requested && expected_return(offer, size) < least_return(selector)) {
         return "it is not called often enough to pay for its size";
+    } else if (!function->is_requested && !specializer->has_profile && isfinite(selector->budget) &&
+               state->is_in_cycle && state->accepted.count >= GUESSED_CLONES_IN_CYCLE) {
+        return "it is part of a recursion, and has enough clones for its guessed counts";
     }
     return net > 0 && selector->spent + net > selector->budget ? "the growth budget is spent"
                                                                : NULL;

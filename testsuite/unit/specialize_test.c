@@ -101,6 +101,21 @@ START_TEST(a_recursive_call_goes_to_its_own_clone)
     ck_assert_uint_eq(count_of(plan, "-> fold version 1"), 2);
 }
 
+START_TEST(guessed_counts_buy_few_clones_in_mutual_recursion)
+{
+    char *text = xstrdup("function @start v open\nr:\n to loop\nloop: weight 100\n");
+    for (int divisor = 3; divisor < 10; divisor++)
+        text = reconcat(text, text, xasprintf(" call p64 @even, u32 %d\n", divisor), NULL);
+    const char *cycle =
+        " to loop\n"
+        "function @even v\nr:\n %d = u32 parameter\n call p64 @odd, %d\n return\n"
+        "function @odd v\nr:\n %d = u32 parameter\n" LOOP " call p64 @even, %d\n" DIVIDE;
+    ck_assert_uint_eq(
+        count_of(planned(parse_after(text, cycle), DEFAULT_GROWTH, UINT32_MAX), "clone of odd"), 4);
+    ck_assert_uint_eq(
+        count_of(planned(parse_after(text, cycle), INFINITY, UINT32_MAX), "clone of odd"), 7);
+}
+
 START_TEST(a_call_is_split_by_path)
 {
     const char *plan =
@@ -189,6 +204,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_dead_call_does_not_count);
     tcase_add_test(tests, a_call_comes_alive_only_in_the_clone_that_reaches_it);
     tcase_add_test(tests, a_recursive_call_goes_to_its_own_clone);
+    tcase_add_test(tests, guessed_counts_buy_few_clones_in_mutual_recursion);
     tcase_add_test(tests, a_call_is_split_by_path);
     tcase_add_test(tests, a_loop_whose_trips_became_constant_is_unrolled);
     tcase_add_test(tests, a_loop_that_no_longer_repeats_does_not_keep_a_clone_out_of_line);
