@@ -105,8 +105,10 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
     function->is_constructor = DECL_CXX_CONSTRUCTOR_P(declaration);
     function->is_small = opt_for_fn(declaration, optimize_size);
+    function->is_vectorized =
+        !function->is_small && opt_for_fn(declaration, flag_tree_loop_vectorize);
     function->is_seldom_vectorized =
-        !function->is_small && opt_for_fn(declaration, flag_tree_loop_vectorize) &&
+        function->is_vectorized &&
         opt_for_fn(declaration, flag_vect_cost_model) == VECT_COST_MODEL_VERY_CHEAP;
     function->is_cold = node->frequency == NODE_FREQUENCY_UNLIKELY_EXECUTED;
     function->is_requested = lookup_attribute("ramet_specialize", DECL_ATTRIBUTES(declaration));

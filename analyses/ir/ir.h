@@ -135,7 +135,8 @@ struct ir_region {
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \
     X(is_small, "small")         /* it is optimized for size */                                    \
     X(is_cold, "cold")                                                                             \
-    X(is_seldom_vectorized, "seldom_vectorized") /* only where that needs no second copy */        \
+    X(is_vectorized, "vectorized")               /* GCC vectorizes its loops */                    \
+    X(is_seldom_vectorized, "seldom_vectorized") /* ... if that needs no second copy */            \
     X(is_requested, "requested")                 /* the source asks for it to be specialized */
 
 #define IR_GLOBAL_FLAGS(X)                                                                         \

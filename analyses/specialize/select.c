@@ -266,14 +266,18 @@ static void run_selection(struct selector *selector)
     take_offers(selector);
 }
 
-/* Clones come first, and those that gain by themselves are vectorized anyway. */
+/* Clones come first. */
 static void accept_streams(struct selector *selector)
 {
     const struct specializer *specializer = selector->specializer;
     EACH (entry, specializer->candidates) {
         struct candidate *candidate = *entry;
-        if (!candidate || (candidate->is_accepted && candidate->gains_locally) ||
+        if (!candidate ||
             !(candidate->is_root ? state_of(selector, candidate)->is_live : candidate->is_accepted))
+            continue;
+        /* This one is optimized harder, which vectorizes it. */
+        if (candidate->is_accepted && candidate->gains_locally &&
+            candidate_function(specializer, candidate)->is_seldom_vectorized)
             continue;
         EACH (stream, candidate->streams) {
             bool pays = specializer->options->stress ||

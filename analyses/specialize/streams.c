@@ -175,12 +175,18 @@ void find_streams(struct specializer *specializer, const struct solution *soluti
                   const double *region_size)
 {
     const struct loop_forest *forest = &solution->shape->forest;
-    if (!solution->function->is_seldom_vectorized || !forest->loops.count)
+    if (!solution->function->is_vectorized || !forest->loops.count)
         return;
     int64_t *strides = NEW_ARRAY(solution->arena, int64_t, solution->function->instructions.count);
     for (uint32_t id = 0; id < forest->loops.count; id++) {
         uint32_t trips = solution->unrollings[id].trips;
-        if ((trips && trips < VECTOR_TRIPS) || !is_stream(solution, id, strides))
+        /* Where GCC needs no asking, it would still unroll the shortest before it looks.  A loop
+         * that is tested at the top counts one more trip. */
+        bool is_wanted = solution->function->is_seldom_vectorized
+                             ? !trips || trips >= VECTOR_TRIPS
+                             : !candidate->is_root && trips >= VECTOR_TRIPS &&
+                                   trips <= VECTOR_TRIPS + 1 && solution->unrollings[id].stores;
+        if (!is_wanted || !is_stream(solution, id, strides))
             continue;
         struct stream stream = {.statement = loop_anchor(solution, id), .size = VECTOR_OVERHEAD};
         EACH (region, forest->loops.items[id].regions) {

@@ -64,3 +64,26 @@ def test_other_loops_do_not(tools, body):
 @pytest.mark.parametrize("flag", ["-Os", "-O1", "-fno-tree-vectorize", "-fplugin-arg-ramet-growth=0"])
 def test_flags_that_forbid_it(tools, flag):
     assert build(tools, PLAIN, *plugin(), flag) == (False, False)
+
+
+def test_at_o3_a_clone_s_byte_loop_is_vectorized_and_not_unrolled(tools):
+    tools.write(
+        "shift.c",
+        """
+        __attribute__((noinline)) static void shift(char *items, const int *from, int n, int size)
+        {
+            for (int i = 0; i < n; i++)
+                for (int byte = 0; byte < size; byte++)
+                    items[i * size + byte] = items[from[i] * size + byte];
+        }
+        void shift_often(char *items, const int *from, int n)
+        {
+            for (int round = 0; round < 100; round++)
+                shift(items, from, n, 16), shift(items, from, n, n);
+        }
+        """,
+    )
+    remarks = tools.compile("-O3", *plugin(), "-fopt-info-optimized", "-c", "shift.c").stderr
+    assert "vector copy" in remarks
+    assert "loop with 15 iterations completely unrolled" not in remarks
+    assert remarks.count("loop vectorized using 16 byte vectors") >= 2
