@@ -29,7 +29,8 @@ struct stream_walk {
     uint32_t loop;
     int64_t *strides; /* how much each value of the loop grows in a trip */
     uint32_t loads, stores, tests, narrowest, widest;
-    uint32_t group; /* the elements of each array that one trip takes; 0 until one is seen */
+    unsigned stored; /* a set of access classes */
+    uint32_t group;  /* the elements of each array that one trip takes; 0 until one is seen */
 };
 
 static int64_t stride_of(const struct stream_walk *walk, uint32_t id)
@@ -91,6 +92,11 @@ static int64_t find_stride(const struct stream_walk *walk, uint32_t id)
         if (!stride_of(walk, operands[1]))
             return scaled_sum(0, stride_of(walk, operands[0]), small_constant(walk, operands[1]));
         return IRREGULAR;
+    case OP_LOAD:
+        return stride_of(walk, operands[0]) ||
+                       access_classes_conflict(walk->stored, 1U << instruction->access)
+                   ? IRREGULAR
+                   : 0;
     default:
         for (uint32_t i = 0; i < instruction->operand_count; i++)
             if (stride_of(walk, operands[i]))
@@ -148,6 +154,11 @@ static bool is_stream(const struct solution *solution, uint32_t loop, int64_t *s
 {
     const struct loop_forest *forest = &solution->shape->forest;
     struct stream_walk walk = {solution, loop, strides, .narrowest = UINT32_MAX};
+    EACH (region, forest->loops.items[loop].regions)
+        EACH (id, solution->function->regions.items[*region].instructions)
+            if (ir_at(solution->function, *id)->opcode == OP_STORE &&
+                solution->is_live_region[*region])
+                walk.stored |= 1U << ir_at(solution->function, *id)->access;
     EACH (region, forest->loops.items[loop].regions) {
         if (forest->innermost[*region] != loop)
             return false;
