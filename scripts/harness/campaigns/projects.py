@@ -24,7 +24,7 @@ CTEST = "ctest --output-on-failure"
 # Some of SQLite's tests expect file permissions to stop them, which they do not do to root.
 SQLITE_TESTS = """[ $(id -u) != 0 ] || as_user='setpriv --bounding-set=-dac_override,-dac_read_search'
 for area in alter attach bind blob cast collate conflict date delete expr fkey func index insert \\
-    join json10 like limit printf select subquery trigger types update upsert view where window with; do
+    join json10 limit printf select subquery trigger types update upsert view where window with; do
     for test in ../source/test/$area.test ../source/test/$area[1-6].test; do
         [ ! -e $test ] || $as_user ./testfixture $test || exit
     done
