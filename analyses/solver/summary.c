@@ -95,6 +95,15 @@ static void add_outcome(const struct solution *solution, struct summary *summary
             meet_known(solution->arena, merged->contents[slot], added.contents[slot]);
 }
 
+static uint32_t returned_fresh_object(const struct solution *solution,
+                                      const struct ir_instruction *exit)
+{
+    uint32_t object = exit->operand_count ? solution_tag(solution, exit, 0) : NO_ID;
+    return object != NO_ID && solution->shape->objects.all.items[object].kind == OBJECT_FRESH
+               ? object
+               : NO_ID;
+}
+
 static void add_return(const struct solution *solution, struct summary *summary, uint32_t exit,
                        uint32_t way, struct value result)
 {
@@ -107,11 +116,29 @@ static void add_return(const struct solution *solution, struct summary *summary,
             outcome.contents[slot] =
                 contents_at_return(solution, exit, way, solution_slot_object(solution, slot));
 
-    uint32_t returned = instruction->operand_count ? solution_tag(solution, instruction, 0) : NO_ID;
-    if (returned != NO_ID && solution->shape->objects.all.items[returned].kind == OBJECT_FRESH &&
-        is_exact(result) && result.bits == 0)
+    uint32_t returned = returned_fresh_object(solution, instruction);
+    if (returned != NO_ID && is_exact(result) && result.bits == 0)
         outcome.fresh = contents_at_return(solution, exit, way, returned);
     add_outcome(solution, summary, outcome);
+}
+
+/* Whether the edge is only taken after the pointer was found to be null. */
+static bool follows_null_test(const struct ir_function *function, uint32_t edge, uint32_t pointer)
+{
+    uint32_t from = function->edges.items[edge].from;
+    const struct ir_instruction *last = ir_terminator(function, from);
+    for (; !last && function->regions.items[from].incoming.count == 1 &&
+           from != ir_at(function, pointer)->region;
+         last = ir_terminator(function, from)) {
+        edge = function->regions.items[from].incoming.items[0];
+        from = function->edges.items[edge].from;
+    }
+    if (!last || last->opcode != OP_BRANCH)
+        return false;
+    const struct ir_instruction *test = ir_operand(function, last, 0);
+    bool holds = function->regions.items[from].outgoing.items[0] == edge;
+    return test->opcode == (holds ? OP_EQUAL : OP_UNEQUAL) && test->operands[0] == pointer &&
+           test->region == from && ir_is_null(ir_operand(function, test, 1));
 }
 
 /* A returned phi is taken apart, so that a failed init does not spoil what a successful one set. */
@@ -123,14 +150,23 @@ static void add_returns(const struct solution *solution, struct summary *summary
         return;
     }
     const struct ir_instruction *result = ir_operand(solution->function, instruction, 0);
-    if (result->opcode != OP_PHI || result->region != instruction->region) {
+    bool is_merged = result->opcode == OP_PHI && result->region == instruction->region;
+    /* Since GCC 13, `if (!p) return NULL;` becomes `return p`. */
+    bool may_have_failed = result->region != instruction->region &&
+                           returned_fresh_object(solution, instruction) != NO_ID;
+    if (!is_merged && !may_have_failed) {
         add_return(solution, summary, exit, NO_ID, solution_operand(solution, instruction, 0));
         return;
     }
-    const id_vector *incoming = &solution->function->regions.items[result->region].incoming;
+    const id_vector *incoming = &solution->function->regions.items[instruction->region].incoming;
     for (uint32_t way = 0; way < incoming->count; way++)
         if (solution->is_live_edge[incoming->items[way]])
-            add_return(solution, summary, exit, way, solution_operand(solution, result, way));
+            add_return(solution, summary, exit, way,
+                       is_merged ? solution_operand(solution, result, way)
+                       : follows_null_test(solution->function, incoming->items[way],
+                                           instruction->operands[0])
+                           ? value_integer(0)
+                           : solution_operand(solution, instruction, 0));
 }
 
 /* Moves the outcomes out of the solution's arena.  Returns whether they hold any constant. */

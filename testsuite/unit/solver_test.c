@@ -21,6 +21,9 @@ static const char library[] =
     "good:\n store %p, i32 7 size 4\n to end\nend:\n %e = i32 phi r i32 -1, good i32 0\n return "
     "%e\n"
     "function @make p64\nr:\n %p = p64 allocate u64 8\n store %p, i32 7 size 4\n return %p\n"
+    "function @try_make p64\nr:\n %flag = u1 parameter\n %p = p64 allocate u64 8\n"
+    " %failed = u1 equal %p, p64 0\n branch %failed\n to end, made\nmade:\n branch %flag\n"
+    " to set, end\nset:\n store %p, i32 7 size 4\n to end\nend:\n return %p\n"
     "function @walk v\nr:\n %p = p64 parameter\n %c = u1 opaque\n branch %c\n to on, end\n"
     "on:\n call p64 @bump, %p\n call p64 @walk, %p\n to end\nend:\n return\n"
     "function @creep v\nr:\n %p = p64 parameter\n store %p, i32 0 size 4\n %c = u1 opaque\n"
@@ -93,6 +96,8 @@ static const struct {
     {"%far = p64 offset %s, i64 400\n store %far, i32 7 size 4\n call p64 @creep, %s\n"
      " %x = i32 load %far size 4",
      "?"},
+    {"%p = p64 call p64 @try_make, u1 1\n %x = i32 load %p size 4", "7"},
+    {"%p = p64 call p64 @try_make, %flag\n %x = i32 load %p size 4", "?"},
     {"%p = p64 call p64 @make\n call p64 @outside\n %x = i32 load %p size 4", "7"},
     {SET " to loop\nloop:\n %i = i32 phi entry i32 0, loop %next\n %next = i32 add %i, i32 1\n"
          " %p = p64 element %s4, %i size 4 count 8\n store %p, %any size 4\n branch %flag\n to "
