@@ -62,7 +62,9 @@ def test_other_loops_do_not(tools, body):
     assert build(tools, body, *plugin()) == (False, False)
 
 
-@pytest.mark.parametrize("flag", ["-Os", "-O1", "-fno-tree-vectorize", "-fplugin-arg-ramet-growth=0"])
+@pytest.mark.parametrize(
+    "flag", ["-Os", "-O1", "-fno-tree-vectorize", "-fplugin-arg-ramet-growth=0"]
+)
 def test_flags_that_forbid_it(tools, flag):
     assert build(tools, PLAIN, *plugin(), flag) == (False, False)
 
