@@ -3,6 +3,8 @@
 
 #include "allocators.h"
 
+#include <libiberty/demangle.h>
+
 namespace
 {
 
@@ -11,6 +13,30 @@ const char *without_suffix(const char *name)
 {
     const char *dot = name[0] ? strchr(name + 1, '.') : nullptr;
     return dot ? IDENTIFIER_POINTER(get_identifier_with_length(name, dot - name)) : name;
+}
+
+bool is_unified(const char *name)
+{
+    return is_gnu_v3_mangled_ctor(name) == gnu_v3_unified_ctor ||
+           is_gnu_v3_mangled_dtor(name) == gnu_v3_unified_dtor;
+}
+
+/* With -flto, GCC forgets what the variants of a constructor or destructor were copied from.  That
+ * has the same name but for one digit, which only the demangler can tell from the others. */
+const char *unified_name(const char *name)
+{
+    if (is_unified(name))
+        return name;
+    std::string text = name;
+    for (size_t i = 1; i < text.size(); i++) {
+        if (!strchr("CDI", name[i - 1]) || !strchr("012", name[i]))
+            continue;
+        text[i] = '4';
+        if (is_unified(text.c_str()))
+            return IDENTIFIER_POINTER(get_identifier(text.c_str()));
+        text[i] = name[i];
+    }
+    return name;
 }
 
 /* One level of the inline stack: a call in `function` of `callee`. */
@@ -98,7 +124,10 @@ void name_origins(void *, void *)
 
 const char *frame_name(tree function)
 {
-    return without_suffix(linkage_name(DECL_ORIGIN(function)));
+    const char *name = without_suffix(linkage_name(DECL_ORIGIN(function)));
+    bool has_variants = TREE_CODE(function) == FUNCTION_DECL &&
+                        (DECL_CXX_CONSTRUCTOR_P(function) || DECL_CXX_DESTRUCTOR_P(function));
+    return has_variants ? unified_name(name) : name;
 }
 
 const char *frame_source(tree function)

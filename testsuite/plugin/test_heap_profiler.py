@@ -52,6 +52,24 @@ def test_one_input_gives_one_profile_and_lto_and_g_give_the_same_frames(tools, k
     assert plain.split("\ncontext")[0] == whole.split("\ncontext")[0]
 
 
+def test_constructors_have_the_same_name_with_and_without_lto(tools):
+    source = tools.write(
+        "app.cc",
+        """
+        struct C1x { int *p; C1x(); ~C1x(); };
+        int *volatile kept;
+        __attribute__((noinline)) C1x::C1x() : p(new int) { kept = p; }
+        __attribute__((noinline)) C1x::~C1x() { kept = new int; }
+        int main() { C1x object; }
+        """,
+    )
+    for directory, flags in (("plain", []), ("whole", ["-flto"])):
+        instrument(tools, source, *flags)
+        tools.run("./train", env={"RAMET_PROFILE_DIR": directory})
+        names = re.findall(r"_ZN3C1x\w+", files(tools, directory)[0].read_text())
+        assert set(names) == {"_ZN3C1xC4Ev", "_ZN3C1xD4Ev"}
+
+
 def test_every_c_allocator_directly_and_through_a_pointer(tools):
     calls = {
         "malloc": "10",
