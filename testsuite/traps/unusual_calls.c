@@ -28,8 +28,8 @@ __attribute__((noipa)) static long forwarded_to(int is_skipped)
     return 9 + is_skipped;
 }
 
-/* One of its results comes from no return statement. */
-VISIBLE long forward(int is_skipped)
+/* One of its results comes from no return statement, which GCC's own ipa-vrp overlooks. */
+__attribute__((optimize("no-ipa-vrp"))) VISIBLE long forward(int is_skipped)
 {
     if (is_skipped)
         return 3;
