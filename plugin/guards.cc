@@ -159,8 +159,12 @@ gcall *copy_call_under_guard(gcall *call, const test_list &tests, double probabi
     usual->count -= guarded->count;
 
     gcall *copy = as_a<gcall *>(gimple_copy(call));
-    if (gimple_vdef(copy))
+    if (tree memory = gimple_vdef(call)) {
         gimple_set_vdef(copy, gimple_vop(cfun));
+        /* If the tests always hold, the call is deleted before its users are renamed. */
+        if (TREE_CODE(memory) == SSA_NAME)
+            mark_virtual_operand_for_renaming(memory);
+    }
     gimple_stmt_iterator start = gsi_start_bb(guarded);
     gsi_insert_after(&start, copy, GSI_NEW_STMT);
     maybe_duplicate_eh_stmt(copy, call);
