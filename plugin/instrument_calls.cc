@@ -280,10 +280,21 @@ private:
     tree slot = NULL_TREE;
 };
 
+/* A call that GCC's own profile made direct must be recorded as the source has it. */
+void drop_speculation()
+{
+    cgraph_node *node;
+    FOR_EACH_DEFINED_FUNCTION (node)
+        for (cgraph_edge *call = node->indirect_calls; call; call = call->next_callee)
+            while (call->speculative)
+                cgraph_edge::resolve_speculation(call->first_speculative_call_target());
+}
+
 } // namespace
 
 unsigned instrument_calls()
 {
+    drop_speculation();
     instrument_values();
     program symbols;
     allocation_reach reach;

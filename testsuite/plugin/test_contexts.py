@@ -1,5 +1,7 @@
 """Each context of a heap profile reaches the allocator with its own hint."""
 
+import shutil
+
 import pytest
 from harness import context_graphs
 from hints import COLD, HOT, Program
@@ -464,3 +466,25 @@ def test_the_output_does_not_depend_on_addresses(unit, tools):
     command = ["-O2", "-S", "-o-", "-include", "prelude.h", "app.c", *plugin("profile-use=profile")]
     collecting = ["--param=ggc-min-expand=0", "--param=ggc-min-heapsize=0"]
     assert tools.compile(*command).stdout == tools.compile(*command, *collecting).stdout
+
+
+@pytest.mark.parametrize("is_trained_after_gcc", [False, True])
+def test_a_call_that_gccs_own_profile_made_direct(program, is_trained_after_gcc):
+    program.write(
+        "app.c",
+        """
+        NOINLINE static void *plain(size_t size) { return kept = malloc(size); }
+        void *(*volatile hook)(size_t) = plain;
+        NOINLINE static void *get(size_t size) { return kept = hook(size); }
+        int main(void) { for (int i = 0; i < 5000; i++) get(HOT), get(COLD); }
+        """,
+    )
+    flags = [*program.flags, "-dumpbase", "app"]
+    program.flags = [*flags, "-fprofile-generate"]
+    blocks = program.train()
+    program.flags = [*flags, "-fprofile-use", "-Werror=missing-profile"]
+    if is_trained_after_gcc:
+        shutil.rmtree(program.tools.directory / "raw")
+        program.train()
+    outcome = program.use()
+    assert (outcome.hinted, outcome.wrong) == (blocks, [])
