@@ -1,4 +1,4 @@
-/* One mimalloc heap for each temperature and thread, and the test of whether they may be used.
+/* The heaps of small blocks for each temperature and thread, and whether hints may be used.
  * SPDX-License-Identifier: MIT */
 #include "placement.h"
 
@@ -34,7 +34,7 @@ __thread struct ramet_ready_heap ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
 static __thread struct {
     struct thread_heaps {
         mi_heap_t *ordinary;
-        mi_heap_t *huge; /* takes over the small blocks once there are many */
+        mi_heap_t *huge; /* takes over once there are many blocks */
         size_t unreviewed;
     } heaps[RAMET_KINDS];
     enum { THREAD_NEW, THREAD_RUNNING, THREAD_UNPLACED } stage;
@@ -69,8 +69,7 @@ static bool add_live_bytes(const mi_heap_t *heap, const mi_heap_area_t *area, vo
 {
     (void)heap;
     (void)block;
-    if (block_size <= RAMET_SMALL_BLOCK)
-        *(uint64_t *)sum += area->used * block_size;
+    *(uint64_t *)sum += area->used * block_size;
     return true;
 }
 
@@ -104,17 +103,27 @@ static bool thread_is_running(void)
     return this_thread.stage == THREAD_RUNNING;
 }
 
-/* Counts `bytes` of small blocks as handed out. */
-static mi_heap_t *thread_heap(enum ramet_temperature temperature, bool is_small, size_t bytes)
+static bool add_committed_bytes(const mi_heap_t *heap, const mi_heap_area_t *area, void *block,
+                                size_t block_size, void *sum)
+{
+    (void)heap;
+    (void)block;
+    (void)block_size;
+    *(size_t *)sum += area->committed;
+    return *(size_t *)sum < RAMET_HUGE_PAGE;
+}
+
+/* Counts `bytes` as handed out.  A heap wastes at most one huge page, and must fill one first. */
+static mi_heap_t *small_heap(enum ramet_temperature temperature, size_t bytes)
 {
     struct thread_heaps *heaps = &this_thread.heaps[temperature];
     if (!heaps->ordinary)
         heaps->ordinary = mi_heap_new();
-    if (!is_small || !heaps->ordinary)
-        return heaps->ordinary;
-    if (!heaps->huge && (heaps->unreviewed += bytes) >= REVIEW_BYTES) {
+    if (heaps->ordinary && !heaps->huge && (heaps->unreviewed += bytes) >= REVIEW_BYTES) {
+        size_t committed = 0;
+        mi_heap_visit_blocks(heaps->ordinary, false, add_committed_bytes, &committed);
         heaps->unreviewed = 0;
-        heaps->huge = ramet_promote_heap(heaps->ordinary, temperature);
+        heaps->huge = committed >= RAMET_HUGE_PAGE ? ramet_new_huge_heap(temperature) : NULL;
     }
     return heaps->huge ? heaps->huge : heaps->ordinary;
 }
@@ -125,7 +134,8 @@ mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temp
     bool is_small = size <= RAMET_SMALL_BLOCK;
     mi_heap_t *heap = NULL;
     if (families[family].is_on && temperature != RAMET_KIND_NEITHER && thread_is_running())
-        heap = thread_heap(temperature, is_small, wants_statistics ? size : REVIEW_BYTES);
+        heap = is_small ? small_heap(temperature, wants_statistics ? size : REVIEW_BYTES)
+                        : ramet_large_heap(size);
     if (wants_statistics) {
         __atomic_fetch_add(&statistics[temperature].allocations, 1, __ATOMIC_RELAXED);
         __atomic_fetch_add(&statistics[temperature].bytes, size, __ATOMIC_RELAXED);

@@ -1,6 +1,5 @@
-/* Moves a heap that is full of small blocks to an arena on huge pages, which saves page faults and
- * misses in the TLB.  A heap wastes at most one huge page there, and has filled one before it may
- * move.  SPDX-License-Identifier: MIT */
+/* Heaps in arenas on huge pages, which save page faults and misses in the TLB.
+ * SPDX-License-Identifier: MIT */
 #include "placement.h"
 
 #include <errno.h>
@@ -10,7 +9,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define SEGMENT_BYTES (UINT64_C(64) << 20) /* or a multiple of mimalloc's */
 
 /* mimalloc recognizes its blocks only below 20 TiB, and starts its own below 6. */
@@ -45,23 +43,8 @@ static bool reserve_arena(mi_arena_id_t *id)
     return false;
 }
 
-static bool add_small_blocks(const mi_heap_t *heap, const mi_heap_area_t *area, void *block,
-                             size_t block_size, void *sum)
+mi_heap_t *ramet_new_huge_heap(enum ramet_temperature temperature)
 {
-    (void)heap;
-    (void)block;
-    if (block_size <= RAMET_SMALL_BLOCK)
-        *(size_t *)sum += area->committed;
-    return *(size_t *)sum < HUGE_PAGE_BYTES;
-}
-
-mi_heap_t *ramet_promote_heap(mi_heap_t *heap, enum ramet_temperature temperature)
-{
-    size_t bytes = 0;
-    mi_heap_visit_blocks(heap, false, add_small_blocks, &bytes);
-    if (bytes < HUGE_PAGE_BYTES)
-        return NULL;
-
     /* No thread waits for the one that reserves: it asks again later. */
     enum arena_stage stage = ARENA_UNTRIED, *shared = &arenas[temperature].stage;
     if (__atomic_compare_exchange_n(shared, &stage, ARENA_UNAVAILABLE, false, __ATOMIC_ACQUIRE,

@@ -8,7 +8,8 @@ runtime_options = ['b_lto=false']
 
 # An archive: a C program then takes nothing from it that needs the C++ library.
 cc.has_header('mimalloc.h', required: true)
-placement = static_library('ramet', 'allocate.c', 'anchor.c', 'heaps.c', 'huge_pages.c', 'operators.cc',
+placement = static_library('ramet', 'allocate.c', 'anchor.c', 'heaps.c', 'huge_pages.c',
+  'large_blocks.c', 'operators.cc',
   pic: true, override_options: runtime_options, install: true)
 custom_target(input: placement.extract_objects('anchor.c'), output: 'ramet-anchor.o',
   command: ['cp', '@INPUT@', '@OUTPUT@'], install: true, install_dir: get_option('libdir'))

@@ -38,8 +38,13 @@ extern __thread struct ramet_ready_heap {
     size_t allowance;
 } ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
 
-/* A heap on huge pages, if `heap` has grown enough to fill them; otherwise null. */
-mi_heap_t *ramet_promote_heap(mi_heap_t *heap, enum ramet_temperature temperature);
+#define RAMET_HUGE_PAGE ((size_t)2 << 20)
+
+/* Null if there can be none, for now or for good. */
+mi_heap_t *ramet_new_huge_heap(enum ramet_temperature temperature);
+
+/* This thread's heap for a large block, or null. */
+mi_heap_t *ramet_large_heap(size_t size);
 
 mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temperature,
                            size_t size);

@@ -140,20 +140,29 @@ def test_hinted_functions_behave_as_the_plain_ones(tools, allocator):
     tools.run("./a.out")
 
 
+IS_HUGE = """
+#include <mimalloc.h>
+int is_huge(void *block) {
+    char line[256];
+    size_t start, end, inside = 0;
+    FILE *maps = fopen("/proc/self/smaps", "r");
+    while (fgets(line, sizeof line, maps) && !(inside && strstr(line, "VmFlags")))
+        if (sscanf(line, "%zx-%zx", &start, &end) == 2)
+            inside = start <= (size_t)block && (size_t)block < end;
+    fclose(maps);
+    return mi_is_in_heap_region(block) ? !!strstr(line, " hg") : -1;
+}
+"""
+needs_huge_pages = pytest.mark.skipif(
+    not Path("/sys/kernel/mm/transparent_hugepage").exists(),
+    reason="the kernel has no transparent huge pages",
+)
+
+
+@needs_huge_pages
 def test_only_heaps_full_of_small_blocks_move_to_huge_pages(tools):
     source = """
-        #include <mimalloc.h>
         #include <pthread.h>
-        int is_huge(void *block) {
-            char line[256];
-            size_t start, end, inside = 0;
-            FILE *maps = fopen("/proc/self/smaps", "r");
-            while (fgets(line, sizeof line, maps) && !(inside && strstr(line, "VmFlags")))
-                if (sscanf(line, "%zx-%zx", &start, &end) == 2)
-                    inside = start <= (size_t)block && (size_t)block < end;
-            fclose(maps);
-            return mi_is_in_heap_region(block) ? !!strstr(line, " hg") : -1;
-        }
         void *fill(void *list) {
             for (int i = 0; i < 100000; i++) {
                 free(ramet_malloc(64, RAMET_COLD));
@@ -173,11 +182,36 @@ def test_only_heaps_full_of_small_blocks_move_to_huge_pages(tools):
             }
         }
     """
-    if not Path("/sys/kernel/mm/transparent_hugepage").exists():
-        pytest.skip("the kernel has no transparent huge pages")
-    build(tools, source, "-pthread", *libraries())
+    build(tools, IS_HUGE + source, "-pthread", *libraries())
     assert tools.run("./a.out").stdout == "100 " * 3
     assert tools.run("prlimit", "--as=2000000000", "./a.out").stdout == "000 " * 3
+
+
+@needs_huge_pages
+@pytest.mark.parametrize("size", [40_000, 1_000_000])
+def test_large_blocks_go_to_huge_pages_only_while_they_are_filled(tools, size):
+    source = """
+        #include <sys/prctl.h>
+        /* Prints the megabytes that went to huge pages. */
+        void allocate(size_t megabytes, size_t touched) {
+            size_t huge = 0;
+            for (size_t bytes = 0; bytes < megabytes * 1000000; bytes += SIZE) {
+                void *block = memset(ramet_malloc(SIZE, RAMET_COLD), 1, touched);
+                huge += bytes % 1000000 == 0 && is_huge(keep(block));
+            }
+            printf("%zu ", huge);
+        }
+        int main(int argc, char **argv) {
+            prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* some kernels use them unasked */
+            if (argc > 1)
+                allocate(40, SIZE);
+            allocate(200, 1);
+        }
+    """
+    build(tools, IS_HUGE + source, f"-DSIZE={size}", *libraries())
+    assert tools.run("./a.out").stdout == "0 "
+    filled, sparse = map(int, tools.run("./a.out", "fill").stdout.split())
+    assert filled >= 30 and sparse <= 50
 
 
 def test_hints_stop_for_new_threads_once_many_have_left_their_blocks_behind(tools):
