@@ -54,6 +54,14 @@ class Workshop:
     def execute(self, *command: str, seconds: int = RUN_SECONDS) -> bytes:
         return run(command, cwd=self.directory, cpu_limit=seconds, timeout=600).output
 
+    def train_gcc(self, arguments: Command, *inputs: str) -> list[str]:
+        """Gathers GCC's own profile for ./program, and returns the flags that use it."""
+        for stale in self.directory.glob("*.gcda"):
+            stale.unlink()
+        self.compile([*arguments, "-o", "program", "-fprofile-generate"], None)
+        self.execute("./program", *inputs)
+        return ["-fprofile-use"]
+
     def train(self, arguments: Command, plugin: Sequence[str], *inputs: str) -> None:
         """Builds ./program with a profile that it gathers on the inputs."""
         shutil.rmtree(self.directory / "ramet-profile", ignore_errors=True)

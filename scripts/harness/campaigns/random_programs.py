@@ -33,6 +33,8 @@ def compare(shop: Workshop, source: str, seed: int, trained: bool, common: list[
         raise Skip from None  # Csmith's programs need not terminate
     flags, plugin = MODES[seed % len(MODES)]
     arguments = [*flags.split(), "-fchecking", *common, source]
+    if trained and seed % 2:
+        arguments += shop.train_gcc(arguments, TRAINING_INPUT)
 
     def build_and_run(plugin: tuple[str, ...] | None) -> None:
         if trained and plugin:
