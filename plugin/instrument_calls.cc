@@ -286,8 +286,11 @@ void drop_speculation()
     cgraph_node *node;
     FOR_EACH_DEFINED_FUNCTION (node)
         for (cgraph_edge *call = node->indirect_calls; call; call = call->next_callee)
-            while (call->speculative)
+            while (call->speculative) {
                 cgraph_edge::resolve_speculation(call->first_speculative_call_target());
+                if (ipa_fn_summaries && ipa_fn_summaries->get(node))
+                    ipa_update_overall_fn_summary(node); /* it caches the cost of the calls */
+            }
 }
 
 } // namespace

@@ -21,7 +21,8 @@ def test_random_program(shop, case):
     case.check(shop)
 
 
-@each(random_programs.generated(range(42, 56), trained=True))
+# In 20057, GCC's own profile makes virtual calls direct in a function that is not instrumented.
+@each(random_programs.generated([*range(42, 56), 20057], trained=True))
 def test_random_program_with_a_profile(shop, case):
     case.check(shop)
 

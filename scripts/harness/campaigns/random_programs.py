@@ -1,7 +1,7 @@
 """Random programs, from our generator and from Csmith, against their own -O0 builds."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..generator import OPTIONAL, generate
 from ..process import Failure, run
@@ -87,7 +87,7 @@ def check_csmith(seed: int, trained: bool, shop: Workshop) -> None:
     compare(shop, "random.c", seed, trained, ["-I/usr/include/csmith"])
 
 
-def generated(seeds: range, trained: bool, reducing: bool = False) -> list[Case]:
+def generated(seeds: Iterable[int], trained: bool, reducing: bool = False) -> list[Case]:
     check = check_generated
     return [Case(str(seed), functools.partial(check, seed, trained, reducing)) for seed in seeds]
 
