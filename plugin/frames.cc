@@ -2,6 +2,7 @@
 #include "frames.h"
 
 #include "allocators.h"
+#include "source_lines.h"
 
 #include <libiberty/demangle.h>
 
@@ -138,14 +139,10 @@ const char *frame_source(tree function)
 
 uint32_t frame_fingerprint(const source_frame &frame)
 {
-    expanded_location place = expand_location(frame.location);
-    if (!place.file || !place.line)
-        return 0;
-    auto line = source_line(place);
     hashval_t hash = 0;
-    for (size_t i = 0; i < line.length(); i++)
-        if (!ISSPACE(line[i]))
-            hash = hash * 1000003 + static_cast<unsigned char>(line[i]);
+    for (unsigned char letter : source_line(expand_location(frame.location)))
+        if (!ISSPACE(letter))
+            hash = hash * 1000003 + letter;
     return hash;
 }
 

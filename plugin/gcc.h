@@ -54,13 +54,13 @@ extern "C" {
 #include "plan/plan.h"
 }
 
-/* The text of a line of source; empty if it cannot be read. */
-inline auto source_line(const expanded_location &place)
+/* False past the end of the file, or if it cannot be read. */
+inline auto read_source_line(const char *file, int line)
 {
 #if BUILDING_GCC_MAJOR >= 14
-    return global_dc->get_file_cache().get_source_line(place.file, place.line);
+    return global_dc->get_file_cache().get_source_line(file, line);
 #else
-    return location_get_source_line(place.file, place.line);
+    return location_get_source_line(file, line);
 #endif
 }
 

@@ -1,6 +1,7 @@
 #include "record.h"
 
 #include "assembly.h"
+#include "source_lines.h"
 
 #include "file-prefix-map.h"
 
@@ -47,9 +48,7 @@ void record_plan(const plan &changes, const char *pass_name, const names &spelli
             return described;
         described.file = remap_debug_filename(place.file);
         described.line = place.line;
-        if (auto line = source_line(place))
-            described.source =
-                arena_format(changes.arena, "%.*s", int(line.length()), line.get_buffer());
+        described.source = arena_format(changes.arena, "%s", source_line(place).c_str());
         return described;
     };
     add_record([&](FILE *out) {
