@@ -57,6 +57,7 @@ private:
 
     /* lift_statements.cc */
     void lift_statement(gimple *source);
+    uint32_t describe_access(uint32_t id, tree reference);
     uint32_t classify(uint32_t id, access_class access);
     void lift_opaque(gimple *source);
     bool lift_assignment(gassign *assignment);

@@ -11,6 +11,15 @@ uint32_t body_lifter::classify(uint32_t id, access_class access)
     return id;
 }
 
+uint32_t body_lifter::describe_access(uint32_t id, tree reference)
+{
+    tree type = TREE_TYPE(reference);
+    if (TREE_CODE(reference) == COMPONENT_REF && POINTER_TYPE_P(type) &&
+        TREE_CODE(TREE_TYPE(type)) == FUNCTION_TYPE)
+        ir_at(target, id)->field = DECL_UID(TREE_OPERAND(reference, 1));
+    return classify(id, class_of(reference));
+}
+
 void body_lifter::lift_opaque(gimple *source)
 {
     struct mentions {
@@ -131,8 +140,7 @@ uint32_t body_lifter::lift_load(tree reference)
     if (int64_t bytes = bit_field_bytes(reference))
         return emit(OP_COMPUTE, type, {emit(OP_LOAD, {IR_OTHER, 0}, {pointer}, bytes)});
     int64_t size = int_size_in_bytes(TREE_TYPE(reference));
-    return classify(emit(OP_LOAD, type, {pointer}, size > 0 ? size : INT32_MAX),
-                    class_of(reference));
+    return describe_access(emit(OP_LOAD, type, {pointer}, size > 0 ? size : INT32_MAX), reference);
 }
 
 /* A store to some bits may read and write back all of this, which GCC takes for one location. */
@@ -170,8 +178,9 @@ void body_lifter::lift_store(tree reference, tree source)
         emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});
     } else if (is_scalar(type)) {
         int64_t size = int_size_in_bytes(type);
-        classify(emit(OP_STORE, no_type, {pointer, operand(source)}, size > 0 ? size : INT32_MAX),
-                 class_of(reference));
+        describe_access(
+            emit(OP_STORE, no_type, {pointer, operand(source)}, size > 0 ? size : INT32_MAX),
+            reference);
     } else {
         emit(OP_MOVE, no_type, {pointer, address(source, true), size_of(type)});
     }

@@ -105,8 +105,12 @@ struct ir_instruction {
     union {
         struct value constant;
         struct {
-            uint32_t size;  /* the bytes of a load, store or array element */
-            uint32_t count; /* the elements that an index stays within, or 0; a parameter's index */
+            uint32_t size; /* the bytes of a load, store or array element */
+            union {
+                uint32_t
+                    count; /* the elements that an index stays within, or 0; a parameter's index */
+                uint32_t field; /* of a struct, if a load or store names a function pointer there */
+            };
         };
     };
 };
@@ -234,6 +238,11 @@ static inline bool ir_is_integer(struct scalar_type type)
 static inline bool ir_is_comparison(enum ir_opcode opcode)
 {
     return opcode >= OP_EQUAL && opcode <= OP_AT_MOST;
+}
+
+static inline bool ir_is_access(const struct ir_instruction *instruction)
+{
+    return instruction->opcode == OP_LOAD || instruction->opcode == OP_STORE;
 }
 
 static inline bool ir_is_null(const struct ir_instruction *instruction)

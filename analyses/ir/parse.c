@@ -150,6 +150,8 @@ static bool parse_attribute(struct tokens *tokens, struct ir_instruction *instru
         instruction->size = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
     else if (instruction->opcode == OP_ELEMENT && tokens_accept(tokens, "count"))
         instruction->count = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
+    else if (ir_is_access(instruction) && tokens_accept(tokens, "field"))
+        instruction->field = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
     else if (tokens_accept(tokens, "at"))
         instruction->statement = (uint32_t)tokens_bounded(tokens, 0, NO_ID - 1);
     else if (tokens_accept(tokens, "class"))

@@ -79,6 +79,8 @@ static void print_instruction(const struct printer *printer, uint32_t id, FILE *
         fprintf(out, " size %u", instruction->size);
     if (instruction->opcode == OP_ELEMENT && instruction->count)
         fprintf(out, " count %u", instruction->count);
+    if (ir_is_access(instruction) && instruction->field)
+        fprintf(out, " field %u", instruction->field);
     if (instruction->access)
         fprintf(out, " class %s", access_class_names[instruction->access]);
     if (instruction->is_implicit)

@@ -5,7 +5,7 @@
 /* A block of unknown length runs to the end of the object, whatever member it starts in. */
 static struct range extent(const struct solution *solution, const struct ir_instruction *access)
 {
-    if (access->opcode == OP_LOAD || access->opcode == OP_STORE)
+    if (ir_is_access(access))
         return (struct range){0, access->size};
     if (access->opcode == OP_RELEASE)
         return range_everything();

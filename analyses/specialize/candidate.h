@@ -4,6 +4,7 @@
  *   candidates.c  solves each context that a call leads to, using
  *     estimate.c    to weigh what its constants buy,
  *     streams.c     to find loops for the vectorizer,
+ *     callbacks.c   to guess where unknown calls go,
  *     judge.c       to add what its callees gain,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
@@ -14,6 +15,7 @@
 
 #include "solver/solver.h"
 #include "specialize/specialize.h"
+#include "support/table.h"
 #include "values/guards.h"
 
 /* A live call, or one of the ways into which it is split. */
@@ -38,6 +40,16 @@ struct stream {
     bool is_accepted;
 };
 
+#define TARGET_LIMIT 2
+
+/* A call through a pointer that is likely to hold one of a few functions. */
+struct callback {
+    uint32_t statement;
+    uint32_t targets[TARGET_LIMIT], target_count;
+    double hope;
+    bool is_accepted;
+};
+
 struct candidate {
     struct context *context;
     bool is_root, is_finished;
@@ -59,6 +71,7 @@ struct candidate {
     VECTOR(struct constant_edit) folds;
     VECTOR(struct unroll_edit) unrolls;
     VECTOR(struct stream) streams;
+    VECTOR(struct callback) callbacks;
     VECTOR(struct link) links;
     VECTOR(struct check_edit) checks;
     bool is_fragile;     /* its frozen facts would seldom last */
@@ -98,8 +111,10 @@ struct specializer {
     struct function_state *functions;
     id_vector bottom_up;         /* the functions with bodies, callees first */
     bool has_profile;            /* heat is measured */
+    bool is_program;             /* the module defines main */
     candidate_vector candidates; /* by context id; may be null */
     context_stack stack;         /* the contexts being evaluated */
+    htab_t fields;               /* what is stored in each */
     uint32_t visit;
 };
 
@@ -133,6 +148,13 @@ uint32_t loop_anchor(const struct solution *solution, uint32_t loop);
 void find_streams(struct specializer *specializer, const struct solution *solution,
                   struct candidate *candidate, const struct estimate *estimate,
                   const double *region_size);
+
+void index_fields(struct specializer *specializer);
+void find_callbacks(struct specializer *specializer, const struct solution *solution,
+                    struct candidate *candidate, const struct estimate *estimate);
+
+/* What its guards and inlined targets add; 0 if they would not be inlined. */
+double callback_size(const struct specializer *specializer, const struct callback *callback);
 
 /* Completes the benefits, once the candidate has its links. */
 void judge_candidate(struct specializer *specializer, struct candidate *candidate);

@@ -14,6 +14,9 @@
 
 #define SHARE_ROUNDS 16
 
+/* The chance that the last of the guessed callees is right. */
+#define LAST_GUESS 0.9
+
 struct emitter {
     struct specializer *specializer;
     candidate_vector versions; /* in the plan's order */
@@ -113,6 +116,20 @@ static void add_calls(struct emitter *emitter, const struct candidate *caller,
     }
 }
 
+static void add_guesses(struct arena *arena, const struct callback *callback,
+                        struct version *version)
+{
+    PUSH(arena, version->calls, {.statement = callback->statement});
+    for (uint32_t i = 0; i < callback->target_count; i++) {
+        struct route route = {.function = callback->targets[i],
+                              .version = NO_ID,
+                              .probability = LAST_GUESS / (callback->target_count - i)};
+        PUSH(arena, route.guards,
+             guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, route.function, 0)));
+        PUSH(arena, LAST(version->calls).routes, route);
+    }
+}
+
 static bool calls_itself(const struct specializer *specializer, const struct candidate *clone)
 {
     EACH (link, clone->links)
@@ -166,6 +183,9 @@ static struct version build_version(struct emitter *emitter, const struct candid
         if (stream->is_accepted)
             PUSH(arena, version.vectorized, stream->statement);
     add_calls(emitter, candidate, &version);
+    EACH (callback, candidate->callbacks)
+        if (callback->is_accepted)
+            add_guesses(arena, callback, &version);
     return version;
 }
 
@@ -182,6 +202,9 @@ static bool is_worth_editing(const struct specializer *specializer, const struct
             return true;
     EACH (stream, root->streams)
         if (stream->is_accepted)
+            return true;
+    EACH (callback, root->callbacks)
+        if (callback->is_accepted)
             return true;
     return root->is_accepted ||
            (root->folds.count && root->local_hope * root->heat >= LEAST_ROOT_SAVING);

@@ -329,6 +329,7 @@ struct estimate estimate_candidate(struct specializer *specializer, const struct
     find_exclusive(specializer, solution, candidate);
 
     find_streams(specializer, solution, candidate, &estimate, region_size);
+    find_callbacks(specializer, solution, candidate, &estimate);
     choose_unrolls(specializer, solution, candidate, &estimate, region_size);
     for (uint32_t loop = 0; loop < loop_count; loop++) {
         candidate->local_benefit += estimate.loop_saving[loop];

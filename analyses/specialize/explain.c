@@ -125,6 +125,12 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
         PUSH(plan->arena, plan->remarks,
              {REMARK_DONE, version->function, *statement, candidate->version,
               .text = "asked for a vector copy of this loop"});
+    EACH (callback, candidate->callbacks)
+        for (uint32_t i = 0; callback->is_accepted && i < callback->target_count; i++)
+            PUSH(plan->arena, plan->remarks,
+                 {REMARK_DONE, version->function, callback->statement, candidate->version,
+                  .text = arena_format(plan->arena, "calls %s directly when the pointer is to it",
+                                       function_name(specializer, callback->targets[i]))});
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",

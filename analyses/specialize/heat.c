@@ -2,6 +2,7 @@
 #include "specialize/candidate.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A guess at the activations that one call of a recursion makes. */
 #define RECURSIVE_CALLS 8
@@ -57,8 +58,11 @@ static double guess_heat(const struct specializer *specializer, uint32_t id)
 void find_heat(struct specializer *specializer)
 {
     id_vector order = order_top_down(specializer);
-    EACH (id, order)
-        specializer->has_profile |= specializer->module->functions.items[*id]->calls > 0;
+    EACH (id, order) {
+        const struct ir_function *function = specializer->module->functions.items[*id];
+        specializer->has_profile |= function->calls > 0;
+        specializer->is_program |= strcmp(function->name, "main") == 0;
+    }
     EACH (id, order) {
         double calls = specializer->module->functions.items[*id]->calls;
 

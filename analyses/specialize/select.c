@@ -20,8 +20,8 @@
  * the budget is spent. */
 #define RETURN_RISE 30
 
-/* A vector copy only pays if its loop is long, which nothing has shown. */
-#define STREAM_RISK 2
+/* A vector copy only pays if its loop is long, and a guessed callee if the guess is right. */
+#define GAMBLE_RISK 2
 
 /* The prologue, padding and unwind entry of a clone. */
 #define FUNCTION_OVERHEAD 10
@@ -266,25 +266,47 @@ static void run_selection(struct selector *selector)
     take_offers(selector);
 }
 
-/* Clones come first. */
-static void accept_streams(struct selector *selector)
+static bool take_gamble(struct selector *selector, double hope, double size)
 {
-    const struct specializer *specializer = selector->specializer;
-    EACH (entry, specializer->candidates) {
+    bool pays = selector->specializer->options->stress ||
+                hope >= GAMBLE_RISK * least_return(selector) * size;
+    if (!pays || selector->spent + size > selector->budget)
+        return false;
+    selector->spent += size;
+    return true;
+}
+
+static void accept_streams(struct selector *selector, struct candidate *candidate)
+{
+    /* This one is optimized harder, which vectorizes it. */
+    if (candidate->is_accepted && candidate->gains_locally &&
+        candidate_function(selector->specializer, candidate)->is_seldom_vectorized)
+        return;
+    EACH (stream, candidate->streams)
+        stream->is_accepted = take_gamble(selector, stream->hope * candidate->heat, stream->size);
+}
+
+static void accept_callbacks(struct selector *selector, struct candidate *candidate)
+{
+    /* A later round would test again what the first has ruled out. */
+    if (selector->specializer->progress->rounds)
+        return;
+    EACH (callback, candidate->callbacks) {
+        double size = callback_size(selector->specializer, callback);
+        callback->is_accepted =
+            size > 0 && take_gamble(selector, callback->hope * candidate->heat, size);
+    }
+}
+
+/* They get what the clones have left. */
+static void accept_gambles(struct selector *selector)
+{
+    EACH (entry, selector->specializer->candidates) {
         struct candidate *candidate = *entry;
-        if (!candidate ||
-            !(candidate->is_root ? state_of(selector, candidate)->is_live : candidate->is_accepted))
-            continue;
-        /* This one is optimized harder, which vectorizes it. */
-        if (candidate->is_accepted && candidate->gains_locally &&
-            candidate_function(specializer, candidate)->is_seldom_vectorized)
-            continue;
-        EACH (stream, candidate->streams) {
-            bool pays = specializer->options->stress ||
-                        stream->hope * candidate->heat >=
-                            STREAM_RISK * least_return(selector) * stream->size;
-            stream->is_accepted = pays && selector->spent + stream->size <= selector->budget;
-            selector->spent += stream->is_accepted ? stream->size : 0;
+        if (candidate && (candidate->is_root ? state_of(selector, candidate)->is_live
+                                             : candidate->is_accepted)) {
+            accept_streams(selector, candidate);
+            accept_callbacks(selector, candidate);
         }
     }
 }
@@ -312,7 +334,7 @@ void select_candidates(struct specializer *specializer)
         selector.expects_removals = false;
         run_selection(&selector);
     }
-    accept_streams(&selector);
+    accept_gambles(&selector);
     specializer->progress->budget = fmax(selector.budget - selector.spent, 0);
     fibheap_delete(selector.offers);
 }

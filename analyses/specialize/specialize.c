@@ -13,6 +13,7 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
         .functions = NEW_ARRAY(arena, struct function_state, module->functions.count)};
     solver_begin(arena, module, &specializer->solver);
     find_heat(specializer);
+    index_fields(specializer);
     find_candidates(specializer);
 }
 
