@@ -138,8 +138,7 @@ void find_callbacks(struct specializer *specializer, const struct solution *solu
                     struct candidate *candidate, const struct estimate *estimate)
 {
     const struct ir_function *function = solution->function;
-    /* A profile knows better. */
-    if (function->is_irregular || (specializer->has_profile && !specializer->options->stress))
+    if (function->is_irregular)
         return;
     for (uint32_t id = 0; id < function->instructions.count; id++) {
         const struct ir_instruction *call = ir_at(function, id);

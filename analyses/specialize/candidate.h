@@ -88,10 +88,12 @@ typedef VECTOR(struct candidate *) candidate_vector;
 
 struct function_state {
     struct candidate *root;
-    float *root_time;    /* of each instruction */
-    float *root_benefit; /* of each call's callee */
-    uint32_t evaluated;  /* candidates so far */
+    float *root_time;       /* of each instruction */
+    float *root_benefit;    /* of each call's callee */
+    float *guarded_benefit; /* likewise, of the best that a guard on observed values leads to */
+    uint32_t evaluated;     /* candidates so far */
     double heat;
+    double activations;   /* measured, for each call from outside; or 0 */
     double call_scale;    /* measured calls over the guessed calls of its callers */
     double generic_share; /* of the calls, what guards will leave to the original */
     bool is_live;         /* the original is still called */

@@ -246,6 +246,7 @@ static void evaluate_root(struct specializer *specializer, uint32_t function)
     uint32_t count = specializer->module->functions.items[function]->instructions.count;
     state->root_time = NEW_ARRAY(specializer->arena, float, count);
     state->root_benefit = NEW_ARRAY(specializer->arena, float, count);
+    state->guarded_benefit = NEW_ARRAY(specializer->arena, float, count);
     evaluate_new(specializer, solver_root(&specializer->solver, function), true);
 }
 

@@ -284,6 +284,27 @@ static void add_fields(struct specializer *specializer, const struct context *co
                              : guard_fact(GUARD_GLOBAL, global, frozen->facts[i]));
 }
 
+/* What can only be reached by way of the generic copy. */
+static double unreached_saving(const struct solution *solution, const struct estimate *estimate,
+                               const hazard_vector *hazards)
+{
+    const struct ir_function *function = solution->function;
+    bool *gives_up = NEW_ARRAY(solution->arena, bool, function->instructions.count);
+    bool *ends_generic = NEW_ARRAY(solution->arena, bool, function->regions.count);
+    EACH (hazard, *hazards)
+        gives_up[hazard->instruction] |= hazard->kind == CHECK_GIVE_UP;
+    double saving = 0;
+    EACH (region, solution->shape->cfg.order) {
+        bool is_generic = *region && ends_generic[solution->shape->cfg.dominator[*region]];
+        EACH (id, function->regions.items[*region].instructions) {
+            saving += is_generic ? estimate->saving[*id] : 0;
+            is_generic |= gives_up[*id];
+        }
+        ends_generic[*region] = is_generic;
+    }
+    return saving;
+}
+
 static void add_checks(struct specializer *specializer, const struct solution *solution,
                        struct candidate *candidate, const struct estimate *estimate)
 {
@@ -306,7 +327,8 @@ static void add_checks(struct specializer *specializer, const struct solution *s
     }
     if (!candidate->checks.count)
         return;
-    candidate->local_benefit = fmax(candidate->local_benefit, 0);
+    candidate->local_benefit =
+        fmax(candidate->local_benefit - unreached_saving(solution, estimate, &hazards), 0);
     candidate->size += specializer->functions[candidate->context->function].root->rolled_size;
     candidate->is_fragile = giving_up >= FRAGILE_FREQUENCY && !specializer->options->stress;
     /* A handler cannot be in two copies of a body. */

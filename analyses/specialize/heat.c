@@ -38,21 +38,38 @@ static id_vector order_top_down(struct specializer *specializer)
     return order;
 }
 
+static double calls_from(const struct specializer *specializer,
+                         const struct instruction_place *site)
+{
+    const struct ir_function *caller = specializer->module->functions.items[site->function];
+    return specializer->functions[site->function].heat *
+           caller->regions.items[ir_at(caller, site->instruction)->region].weight;
+}
+
 static double guess_heat(const struct specializer *specializer, uint32_t id)
 {
     const struct ir_function *function = specializer->module->functions.items[id];
     double heat = function->is_open ? 1 : 0;
     bool is_recursive = false;
     EACH (site, specializer->solver.survey.callers[id]) {
-        const struct ir_function *caller = specializer->module->functions.items[site->function];
         is_recursive |= site->function == id;
-        double calls = specializer->functions[site->function].heat *
-                       caller->regions.items[ir_at(caller, site->instruction)->region].weight;
+        double calls = calls_from(specializer, site);
         /* A sum of guesses would take a function that is called in many places for a hot one. */
         heat = specializer->has_profile ? heat + calls : fmax(heat, calls);
     }
     heat *= is_recursive ? RECURSIVE_CALLS : 1;
     return function->is_cold ? 0 : specializer->has_profile ? heat : fmin(heat, GUESSED_HEAT_LIMIT);
+}
+
+static double count_activations(const struct specializer *specializer, uint32_t id)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    double outside = 0;
+    EACH (site, specializer->solver.survey.callers[id])
+        outside += site->function == id ? 0 : calls_from(specializer, site);
+    return function->calls > 0 && outside > 0 && !function->is_open
+               ? fmax(function->calls / outside, 1)
+               : 0;
 }
 
 void find_heat(struct specializer *specializer)
@@ -68,6 +85,8 @@ void find_heat(struct specializer *specializer)
 
         specializer->functions[*id].heat = calls >= 0 ? calls : guess_heat(specializer, *id);
     }
+    EACH (id, order)
+        specializer->functions[*id].activations = count_activations(specializer, *id);
     while (order.count)
         PUSH(specializer->arena, specializer->bottom_up, POP(order));
 }

@@ -39,12 +39,16 @@ double link_gain(const struct specializer *specializer, const struct candidate *
                  const struct link *link)
 {
     const struct candidate *target = link_target(specializer, link);
-    /* The root has the same guards; and a guard further up, which replaces them, is better. */
-    if (!target || target == caller || link->probe)
+    if (!target || target == caller || link->instruction == NO_ID)
         return 0;
-    const float *in_root = specializer->functions[caller->context->function].root_benefit;
-    return link->frequency *
-           fmax(target->benefit - (caller->is_root ? 0 : in_root[link->instruction]), 0);
+    if (caller->is_root)
+        return link->probe ? 0 : link->frequency * target->benefit;
+    /* The root has the same guards, so only what is known beyond them counts.  Where the caller
+     * needs none, all does: a guard further up, which replaces them, is better. */
+    const struct function_state *state = &specializer->functions[caller->context->function];
+    double in_root = fmax(state->root_benefit[link->instruction],
+                          link->probe ? state->guarded_benefit[link->instruction] : 0);
+    return link->frequency * fmax(target->benefit - in_root, 0);
 }
 
 /* Sets the whole time.  Returns that of the callees alone, if guessed loops are long. */
@@ -89,7 +93,7 @@ void judge_candidate(struct specializer *specializer, struct candidate *candidat
     EACH (link, candidate->links) {
         const struct candidate *target = link_target(specializer, link);
         if (target == candidate)
-            factor = RECURSION_FACTOR;
+            factor = state->activations ? state->activations : RECURSION_FACTOR;
         if (!target || target == candidate)
             continue;
         double gain = link_gain(specializer, candidate, link);
@@ -101,6 +105,9 @@ void judge_candidate(struct specializer *specializer, struct candidate *candidat
         state->is_in_cycle |= candidate->is_in_cycle;
         if (candidate->is_root && !link->probe)
             state->root_benefit[link->instruction] += (float)(link->probability * target->benefit);
+        else if (candidate->is_root && link->instruction != NO_ID)
+            state->guarded_benefit[link->instruction] =
+                fmaxf(state->guarded_benefit[link->instruction], (float)target->benefit);
     }
 
     double local = candidate->local_benefit, before = local + candidate->local_time;

@@ -164,6 +164,10 @@ static void offer_links(struct selector *selector, struct candidate *caller)
                       (link->instruction == NO_ID
                            ? 1
                            : specializer->functions[link->context->function].call_scale);
+        /* The target's benefit is that of a whole recursion, of which this is one step. */
+        if (link->instruction != NO_ID && link->context->function == caller->context->function &&
+            caller->is_root)
+            heat /= fmax(state_of(selector, caller)->activations, 1);
         if (target && may_grow && !link->is_required)
             make_offer(selector, (struct offer){target, link, heat});
         else
