@@ -12,6 +12,7 @@
 #include "quiet_clones.h"
 #include "record.h"
 #include "rewrite.h"
+#include "small_copies.h"
 #include "thunks.h"
 
 namespace
@@ -264,6 +265,8 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
         for (gimple *statement : find(call->statement))
             follow_routes(as_a<gcall *>(statement), *call);
     }
+    if (wanted.optimize_harder)
+        copy_through_registers();
     if (wanted.unrolls.count || wanted.vectorized.count)
         edit_loops(wanted, body);
 
