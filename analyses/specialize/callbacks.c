@@ -9,7 +9,6 @@
 #define SOURCE_LIMIT 64
 
 /* A direct call gains next to nothing unless GCC then inlines it. */
-#define INLINED_SIZE 20
 #define INLINING_GAIN 8
 #define GUARD_SIZE 4
 

@@ -40,6 +40,9 @@ struct stream {
     bool is_accepted;
 };
 
+/* GCC inlines a function of up to this size wherever it is hot. */
+#define INLINED_SIZE 20
+
 #define TARGET_LIMIT 2
 
 /* A call through a pointer that is likely to hold one of a few functions. */

@@ -16,8 +16,8 @@
  */
 #define CALLEE_TIME_LIMIT 100
 
-/* A call that GCC would have inlined, with the registers that it spills. */
-#define LOST_INLINING_TIME 15
+/* A call that is not inlined, with the registers that it spills. */
+#define CALL_TIME 15
 
 #define RECURSION_FACTOR 24
 #define BENEFIT_LIMIT 1e15
@@ -31,7 +31,10 @@ struct candidate *link_target(const struct specializer *specializer, const struc
         return NULL;
     if (!link->is_split)
         return target;
-    bool pays = specializer->options->stress || target->benefit >= LEAST_SPLIT_BENEFIT;
+    bool saves_call = target->size <= INLINED_SIZE &&
+                      specializer->functions[target->context->function].root->size > INLINED_SIZE;
+    bool pays = specializer->options->stress ||
+                target->benefit + saves_call * CALL_TIME >= LEAST_SPLIT_BENEFIT;
     return pays && !context_implies(link->unsplit, target->context) ? target : NULL;
 }
 
@@ -81,7 +84,7 @@ static double lost_inlining(const struct specializer *specializer, const struct 
         EACH (link, clone->links)
             if (!link_target(specializer, link) &&
                 is_called_once(specializer, link->context->function))
-                loss += link->frequency * LOST_INLINING_TIME;
+                loss += link->frequency * CALL_TIME;
     return loss;
 }
 
