@@ -12,8 +12,9 @@
 #define RETAINED_SHARE 0.85
 #define NEGLIGIBLE_SIZE 3
 
-/* How many times the benefit a guard on a size must bring. */
+/* How many times the benefit a guard on a size must bring, and its chance with another input. */
 #define SIZE_GUARD_GAIN 1.5
+#define SIZE_GUARD_CHANCE 0.8
 
 static struct candidate *evaluate(struct specializer *specializer, struct context *context);
 static struct candidate *evaluate_regardless(struct specializer *specializer,
@@ -69,24 +70,32 @@ static void add_way(struct specializer *specializer, const struct solution *solu
         caller->links.count--;
 }
 
-static double benefit_of(struct specializer *specializer, struct context *context)
+/* A constant that decides an early test makes all that follows look more frequent.  So the gain
+ * must also grow in proportion to the time that is left. */
+static bool gains_much_more(struct specializer *specializer, struct context *with,
+                            struct context *without)
 {
-    const struct candidate *candidate = final_candidate(evaluate(specializer, context));
-    return candidate ? candidate->benefit : 0;
+    const struct candidate *less = final_candidate(evaluate(specializer, without));
+    const struct candidate *more = final_candidate(evaluate(specializer, with));
+    double wanted = less ? SIZE_GUARD_GAIN * less->benefit : 0;
+    return more && more->benefit > wanted &&
+           (!less || more->benefit * less->local_time >= wanted * more->local_time);
 }
 
 /* If one guard fails, the whole clone is lost.  So a size must add much to be among them. */
 static struct probe choose_probe(struct specializer *specializer, const struct solution *solution,
-                                 struct context *known, const struct sampled_call *tuple)
+                                 struct context *known, const struct sampled_call *tuple,
+                                 bool *tests_size)
 {
     struct probe full = make_probe(&specializer->solver, known, tuple);
     struct sampled_call lasting = without_sizes(solution->arena, tuple);
+    *tests_size = false;
     if (!full.context || lasting.sightings.count == tuple->sightings.count ||
         specializer->options->stress)
         return full;
     struct probe safe = make_probe(&specializer->solver, known, &lasting);
-    double safe_benefit = benefit_of(specializer, safe.context ? safe.context : known);
-    return benefit_of(specializer, full.context) > SIZE_GUARD_GAIN * safe_benefit ? full : safe;
+    *tests_size = gains_much_more(specializer, full.context, safe.context ? safe.context : known);
+    return *tests_size ? full : safe;
 }
 
 static void add_observed_ways(struct specializer *specializer, const struct solution *solution,
@@ -99,10 +108,12 @@ static void add_observed_ways(struct specializer *specializer, const struct solu
                              ? find_tuples(solution->arena, site, tuples)
                              : 0;
         for (uint32_t i = 0; i < count; i++) {
-            struct probe probe = choose_probe(specializer, solution, whole->context, &tuples[i]);
+            bool tests_size;
+            struct probe probe =
+                choose_probe(specializer, solution, whole->context, &tuples[i], &tests_size);
             way.context = probe.context;
             way.probe = arena_copy(specializer->arena, &probe, sizeof probe);
-            way.probability = tuples[i].weight;
+            way.probability = tuples[i].weight * (tests_size ? SIZE_GUARD_CHANCE : 1);
             if (way.context)
                 add_way(specializer, solution, caller, way, whole);
         }

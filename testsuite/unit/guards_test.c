@@ -76,6 +76,62 @@ START_TEST(a_large_number_is_guarded_only_for_a_large_gain)
     assert_lacks(plan, "1602");
 }
 
+/* `site` calls `work` 1000 times, and training saw one value of its first argument. */
+static char *plan_with_sighting(const char *text, int64_t seen)
+{
+    struct ir_module *module = parse_module(text);
+    struct sampled_call sample = {.weight = 1000};
+    PUSH(module->arena, sample.sightings,
+         {{SUBJECT_ARGUMENT, 0, 0, 4, false}, value_integer(seen)});
+    struct observed_site site = {.statement = 1};
+    PUSH(module->arena, site.samples, sample);
+    PUSH(module->arena, module->functions.items[find_function(module, "site")]->observed, site);
+    return planned(module, DEFAULT_GROWTH, UINT32_MAX);
+}
+
+#define SITE                                                                                       \
+    "function @site v calls 1000\nr:\n %d = u32 parameter\n %n = u32 opaque\n"                     \
+    " call p64 @work, %n, %d at 1\n"                                                               \
+    "function @main v open calls 1000\nr:\n call p64 @site, u32 7\n"                               \
+    "function @work v calls 1000\nr:\n %n = u32 parameter\n %d = u32 parameter\n"
+#define REPEAT " %more = u1 opaque %q\n branch %more\n to loop, end\nend:\n return\n"
+
+START_TEST(a_constant_reaches_the_clone_behind_a_guard)
+{
+    const char *plan =
+        plan_with_sighting(SITE " to loop\nloop: weight 100\n %v = u32 opaque\n"
+                                " %w = u32 divide %v, %n\n %q = u32 divide %w, %d\n" REPEAT,
+                           3);
+    assert_contains(plan, "for n = 3, d = 7\n");
+}
+
+START_TEST(a_size_that_only_passes_an_early_test_is_not_guarded)
+{
+    const char *plan = plan_with_sighting(
+        SITE
+        " %few = u1 less %n, u32 5\n branch %few\n to end, ahead\nahead: weight 0.3\n to loop\n"
+        "loop: weight 100\n %v = u32 opaque\n %q = u32 divide %v, %d\n" REPEAT,
+        20034);
+    assert_contains(plan, "clone of work");
+    assert_lacks(plan, "20034");
+}
+
+START_TEST(nothing_is_gained_after_going_generic)
+{
+    struct ir_module *module = parse_module(
+        "function @outside v\n"
+        "function @main v open calls 1000\nr:\n %p = p64 parameter\n call p64 @work, %p at 1\n"
+        "function @work v\nr:\n %p = p64 parameter\n %field = p64 offset %p, i64 4\n"
+        " %first = u32 load %field size 4 class i32\n %go = u1 opaque %first class none\n branch "
+        "%go\n"
+        " to ahead, end\nahead: weight 0.4\n call p64 @outside\n to loop\n"
+        "loop: weight 100\n %d = u32 load %field size 4 class i32\n %v = u32 opaque class none\n"
+        " %q = u32 divide %v, %d\n branch %q\n to loop, end\nend:\n return\n");
+    PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed,
+         sampled(module->arena, 1));
+    assert_lacks(planned(module, DEFAULT_GROWTH, UINT32_MAX), "clone of");
+}
+
 START_TEST(what_varies_is_left_out_of_the_tuples)
 {
     struct arena *arena = arena_create();
@@ -129,6 +185,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_divisor_is_watched_unless_it_is_written);
     tcase_add_loop_test(tests, a_large_number_is_guarded_only_for_a_large_gain, 0, 2);
+    tcase_add_test(tests, a_constant_reaches_the_clone_behind_a_guard);
+    tcase_add_test(tests, a_size_that_only_passes_an_early_test_is_not_guarded);
+    tcase_add_test(tests, nothing_is_gained_after_going_generic);
     tcase_add_test(tests, what_varies_is_left_out_of_the_tuples);
     tcase_add_test(tests, a_field_is_read_only_once_the_loop_is_sure_to_be_entered);
     tcase_add_test(tests, a_store_that_may_alias_is_checked_by_its_address);

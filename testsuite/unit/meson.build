@@ -1,4 +1,5 @@
 unit_tests = [
+  'callbacks',
   'contexts',
   'contents_property',
   'contexts_property',

@@ -116,6 +116,18 @@ START_TEST(guessed_counts_buy_few_clones_in_mutual_recursion)
         count_of(planned(parse_after(text, cycle), INFINITY, UINT32_MAX), "clone of odd"), 7);
 }
 
+START_TEST(a_recursion_is_worth_as_many_calls_as_were_counted)
+{
+    const char *plan = planned(
+        parse_module("function @main v open calls 1\nr:\n call p64 @tree, u32 7\n"
+                     "function @tree v calls 100000000\nr:\n %d = u32 parameter\n %v = u32 opaque\n"
+                     " %q = u32 divide %v, %d\n branch %q\n to more, end\n"
+                     "more: weight 0.5\n call p64 @tree, %d\n call p64 @tree, %d\n to end\n"
+                     "end:\n return\n"),
+        DEFAULT_GROWTH, UINT32_MAX);
+    assert_contains(plan, "clone of tree");
+}
+
 START_TEST(a_call_is_split_by_path)
 {
     const char *plan =
@@ -205,6 +217,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_call_comes_alive_only_in_the_clone_that_reaches_it);
     tcase_add_test(tests, a_recursive_call_goes_to_its_own_clone);
     tcase_add_test(tests, guessed_counts_buy_few_clones_in_mutual_recursion);
+    tcase_add_test(tests, a_recursion_is_worth_as_many_calls_as_were_counted);
     tcase_add_test(tests, a_call_is_split_by_path);
     tcase_add_test(tests, a_loop_whose_trips_became_constant_is_unrolled);
     tcase_add_test(tests, a_loop_that_no_longer_repeats_does_not_keep_a_clone_out_of_line);
