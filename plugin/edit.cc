@@ -23,6 +23,17 @@ void write_edges_into_statements(cgraph_node *node)
     }
 }
 
+/* Chains of clones make an old ipa-cp miscount, but it leaves alone what it has no count of. */
+void forget_parameter_uses(cgraph_node *node)
+{
+    ipa_node_params *summary = ipa_node_params_sum ? ipa_node_params_sum->get(node) : nullptr;
+    for (int i = 0; summary && i < ipa_get_param_count(summary); i++) {
+        tree type = ipa_get_type(summary, i);
+        if (type && POINTER_TYPE_P(type) && !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(type)))
+            ipa_set_controlled_uses(summary, i, IPA_UNDESCRIBED_USE);
+    }
+}
+
 opt_pass *make_simplifying_passes()
 {
     opt_pass *redundancy = make_pass_fre(g);
@@ -102,5 +113,7 @@ body_edit::~body_edit()
     /* Every IPA pass forgets the function, then analyses it as a new one. */
     symtab->call_cgraph_removal_hooks(node);
     symtab->call_cgraph_insertion_hooks(node);
+    if (MISCOUNTS_PARAMETER_USES)
+        forget_parameter_uses(node);
     forget_dominators(node);
 }

@@ -64,6 +64,10 @@ inline auto read_source_line(const char *file, int line)
 #endif
 }
 
+/* ipa-cp may count down the uses of a variable's address twice for one call (GCC bug 109318).
+ */
+constexpr bool MISCOUNTS_PARAMETER_USES = BUILDING_GCC_MAJOR == 12;
+
 /* A run of array elements kept as bytes, as from #embed. */
 inline bool is_raw_data([[maybe_unused]] tree initializer)
 {

@@ -16,7 +16,8 @@ def each(cases):
     return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)
 
 
-@each(random_programs.generated(range(42), trained=False))
+# In 4202, a chain of clones hands on a global's address, which GCC 12.2's ipa-cp miscounts.
+@each(random_programs.generated([*range(42), 4202], trained=False))
 def test_random_program(shop, case):
     case.check(shop)
 
