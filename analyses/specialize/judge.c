@@ -49,8 +49,8 @@ double link_gain(const struct specializer *specializer, const struct candidate *
     /* The root has the same guards, so only what is known beyond them counts.  Where the caller
      * needs none, all does: a guard further up, which replaces them, is better. */
     const struct function_state *state = &specializer->functions[caller->context->function];
-    double in_root = fmax(state->root_benefit[link->instruction],
-                          link->probe ? state->guarded_benefit[link->instruction] : 0);
+    double in_root = fmaxf(state->root_benefit[link->instruction],
+                           link->probe ? state->guarded_benefit[link->instruction] : 0);
     return link->frequency * fmax(target->benefit - in_root, 0);
 }
 
