@@ -39,7 +39,8 @@ static uint64_t spectra(int tiles)
     kiss_fft_cpx tile[TILE * TILE] = {{0, 0}}, spectrum[TILE * TILE];
     uint64_t sum = 0;
     while (tiles--) {
-        tile[next_random() % (TILE * TILE)].r = noise();
+        kiss_fft_cpx *changed = &tile[next_random() % (TILE * TILE)];
+        changed->r = noise();
         kiss_fftnd(plan, tile, spectrum);
         sum = checksum(sum, spectrum, 256);
     }
