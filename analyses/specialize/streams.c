@@ -15,8 +15,10 @@
 /* The channels of a pixel, say. */
 #define GROUP_LIMIT 4
 
-/* Each pair of a store and another access costs a test for overlap. */
+/* Each pair of a store and another access costs a test for overlap.  Where GCC vectorizes unasked,
+ * the original has paid for up to the second limit. */
 #define OVERLAP_TEST_LIMIT 4
+#define GCC_OVERLAP_TEST_LIMIT 10
 
 /* What a vector copy saves of a loop's time, and adds to its size with the tests and the odd trips.
  */
@@ -178,7 +180,9 @@ static bool is_stream(const struct solution *solution, uint32_t loop, int64_t *s
         return false;
     uint32_t read = walk.loads / walk.group, written = walk.stores / walk.group;
     return walk.widest <= WIDENING_LIMIT * walk.narrowest &&
-           written * (read + written - 1) <= OVERLAP_TEST_LIMIT;
+           written * (read + written - 1) <= (solution->function->is_seldom_vectorized
+                                                  ? OVERLAP_TEST_LIMIT
+                                                  : GCC_OVERLAP_TEST_LIMIT);
 }
 
 void find_streams(struct specializer *specializer, const struct solution *solution,
