@@ -233,28 +233,36 @@ static void share_calls(struct emitter *emitter)
     struct specializer *specializer = emitter->specializer;
     struct version *versions = specializer->plan->versions.items + emitter->first_version;
     uint32_t count = emitter->versions.count;
-    double *calls = NEW_ARRAY(specializer->arena, double, count);
-    double *cloned =
-        NEW_ARRAY(specializer->arena, double, specializer->solver.survey.function_count);
+    /* Calls that come from a call site, and those that the original passes on. */
+    double *direct = NEW_ARRAY(specializer->arena, double, count);
+    double *passed = NEW_ARRAY(specializer->arena, double, count);
+    struct taken_shares {
+        double directly, in_all;
+    } *taken = NEW_ARRAY(specializer->arena, struct taken_shares,
+                         specializer->solver.survey.function_count);
     for (uint32_t round = 0; round < SHARE_ROUNDS; round++) {
         for (uint32_t i = 0; i < count; i++) {
-            const struct candidate *caller = emitter->versions.items[i];
-            double share = versions[i].is_clone ? versions[i].share
-                                                : 1 - fmin(cloned[versions[i].function], 1);
-            EACH (link, caller->links) {
+            const struct taken_shares *by_clones = &taken[versions[i].function];
+            double entering = 1 - fmin(by_clones->directly, 1);
+            double running =
+                versions[i].is_clone ? versions[i].share : 1 - fmin(by_clones->in_all, 1);
+            EACH (link, emitter->versions.items[i]->links) {
                 const struct candidate *callee = destination(specializer, link);
+                bool is_passed = link->instruction == NO_ID;
                 if (callee && callee->version != NO_ID)
-                    calls[callee->version - emitter->first_version] +=
-                        share * specializer->functions[versions[i].function].heat * link->frequency;
+                    (is_passed ? passed : direct)[callee->version - emitter->first_version] +=
+                        (is_passed ? entering : running) *
+                        specializer->functions[versions[i].function].heat * link->frequency;
             }
         }
         for (uint32_t i = 0; i < count; i++)
-            cloned[versions[i].function] = 0;
+            taken[versions[i].function] = (struct taken_shares){0, 0};
         for (uint32_t i = 0; i < count; i++) {
-            versions[i].share =
-                fmin(calls[i] / fmax(specializer->functions[versions[i].function].heat, 1), 1);
-            cloned[versions[i].function] += versions[i].share;
-            calls[i] = 0;
+            double heat = fmax(specializer->functions[versions[i].function].heat, 1);
+            versions[i].share = fmin((direct[i] + passed[i]) / heat, 1);
+            taken[versions[i].function].directly += direct[i] / heat;
+            taken[versions[i].function].in_all += versions[i].share;
+            direct[i] = passed[i] = 0;
         }
     }
 }

@@ -132,6 +132,24 @@ START_TEST(nothing_is_gained_after_going_generic)
     assert_lacks(planned(module, DEFAULT_GROWTH, UINT32_MAX), "clone of");
 }
 
+/* With no share, GCC would take the clone for cold code. */
+START_TEST(a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts)
+{
+    struct ir_module *module = module_with(OTHER_TYPE);
+    struct ir_function *work = module->functions.items[find_function(module, "work")];
+    struct observed_site site = sampled(module->arena, 2);
+    site.statement = NO_ID;
+    work->is_open = true;
+    work->calls = 1000;
+    PUSH(module->arena, work->observed, site);
+    struct plan plan = {.arena = module->arena};
+    specialize(module, &(struct specialize_options){.growth = DEFAULT_GROWTH},
+               &(struct specialize_progress){0}, &plan);
+    ck_assert_uint_eq(plan.versions.count, 3);
+    EACH (version, plan.versions)
+        ck_assert_double_eq_tol(version->share, version->is_clone ? 0.5 : 0, 1e-6);
+}
+
 START_TEST(what_varies_is_left_out_of_the_tuples)
 {
     struct arena *arena = arena_create();
@@ -188,6 +206,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_constant_reaches_the_clone_behind_a_guard);
     tcase_add_test(tests, a_size_that_only_passes_an_early_test_is_not_guarded);
     tcase_add_test(tests, nothing_is_gained_after_going_generic);
+    tcase_add_test(tests, a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts);
     tcase_add_test(tests, what_varies_is_left_out_of_the_tuples);
     tcase_add_test(tests, a_field_is_read_only_once_the_loop_is_sure_to_be_entered);
     tcase_add_test(tests, a_store_that_may_alias_is_checked_by_its_address);
