@@ -41,7 +41,7 @@ VISIBLE int through_variable_result(int count, int divisor)
     struct row {
         int cells[count], total;
     };
-#if __GNUC__ >= 16 /* its own ipa-cp makes a clone of this that fails -fchecking */
+#if __GNUC__ >= 15 /* its own ipa-cp makes a clone of this that fails -fchecking */
     __attribute__((optimize("no-ipa-cp")))
 #endif
     __attribute__((noinline)) struct row
