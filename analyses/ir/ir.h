@@ -107,8 +107,8 @@ struct ir_instruction {
         struct {
             uint32_t size; /* the bytes of a load, store or array element */
             union {
-                uint32_t
-                    count; /* the elements that an index stays within, or 0; a parameter's index */
+                /* The elements that an index stays within, or 0; a parameter's index. */
+                uint32_t count;
                 uint32_t field; /* of a struct, if a load or store names a function pointer there */
             };
         };

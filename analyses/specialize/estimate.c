@@ -260,9 +260,8 @@ static void find_exclusive(struct specializer *specializer, const struct solutio
                                                                solution->contents[id]->is_frozen);
         if (node->instruction == NO_ID || !solution->is_live_region[node->region])
             continue;
-        enum ir_opcode opcode = ir_at(function, node->instruction)->opcode;
         is_accessed[node->object] |=
-            (opcode == OP_LOAD || opcode == OP_STORE) &&
+            ir_is_access(ir_at(function, node->instruction)) &&
             !value_is_constant(solution->values[node->instruction]) &&
             (shape->forest.innermost[node->region] != NO_ID || specializer->options->stress);
     }

@@ -1,5 +1,7 @@
 """A callback that a container on the heap holds is inlined behind a test."""
 
+import re
+
 import pytest
 from toolchain import plugin
 
@@ -43,4 +45,4 @@ def test_it_needs_the_whole_program(tools, flags):
     remarks = tools.compile("-O2", *flags, *plugin(), "-fopt-info", "set.c", "user.c").stderr
     tools.run("./a.out")
     assert ("calls ascending directly" in remarks) == bool(flags)
-    assert ("ascending" in remarks.partition("nline")[2]) == bool(flags)
+    assert bool(re.search(r"Inlin\w+ ascending\S* into set_rank", remarks)) == bool(flags)

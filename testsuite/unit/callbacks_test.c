@@ -1,20 +1,19 @@
 /* The callees that are guessed for a call through a struct's field. */
 #include "text_ir.h"
 
-#define SMALL(name) "function @" name " u32 open\nr:\n %a = u32 parameter\n return %a\n"
-
 /* `walk` calls field 1 of a container that `make` has filled in. */
-static const char library[] = SMALL("first") SMALL("second")
-    SMALL("third") "function @outside u32\n"
-                   "function @wide u32 open\nr:\n %a = u32 parameter\n %b = u32 parameter\n %c = "
-                   "u32 parameter\n"
-                   " return %a\n"
-                   "function @walk v open calls 1000\nr:\n %p = p64 parameter\n to loop\n"
-                   "loop: weight 100\n %f = p64 load %p size 8 field 1\n %more = u32 call %f, u32 "
-                   "1, u32 2\n"
-                   " branch %more\n to loop, end\nend:\n return\n"
-                   "function @make v open\nr:\n %f = p64 parameter\n %p = p64 opaque\n"
-                   " store %p, %f size 8 field 1\n return\n";
+static const char library[] =
+    "function @first u32 open\nr:\n %a = u32 parameter\n return %a\n"
+    "function @second u32 open\nr:\n %a = u32 parameter\n return %a\n"
+    "function @third u32 open\nr:\n %a = u32 parameter\n return %a\n"
+    "function @outside u32\n"
+    "function @wide u32 open\nr:\n %a = u32 parameter\n %b = u32 parameter\n %c = u32 parameter\n"
+    " return %a\n"
+    "function @walk v open calls 1000\nr:\n %p = p64 parameter\n to loop\n"
+    "loop: weight 100\n %f = p64 load %p size 8 field 1\n %more = u32 call %f, u32 1, u32 2\n"
+    " branch %more\n to loop, end\nend:\n return\n"
+    "function @make v open\nr:\n %f = p64 parameter\n %p = p64 opaque\n"
+    " store %p, %f size 8 field 1\n return\n";
 
 static char *plan_for(const char *caller, const char *body)
 {
