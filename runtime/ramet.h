@@ -33,16 +33,32 @@ extern "C" {
 #endif
 
 /* The libc functions with a hint at the end.  The plugin calls these; libramet defines them, or you
- * may.  Their blocks belong to the process's own free and realloc. */
-void *ramet_malloc(size_t size, unsigned char hint);
-void *ramet_calloc(size_t count, size_t size, unsigned char hint);
-void *ramet_realloc(void *block, size_t size, unsigned char hint);
-void *ramet_reallocarray(void *block, size_t count, size_t size, unsigned char hint);
-void *ramet_aligned_alloc(size_t alignment, size_t size, unsigned char hint);
-void *ramet_memalign(size_t alignment, size_t size, unsigned char hint);
-int ramet_posix_memalign(void **block, size_t alignment, size_t size, unsigned char hint);
-char *ramet_strdup(const char *text, unsigned char hint);
-char *ramet_strndup(const char *text, size_t limit, unsigned char hint);
+ * may.  Their blocks belong to the process's own free and realloc.  They have the attributes of the
+ * plain functions, so that warnings and _FORTIFY_SOURCE see their blocks in the same way. */
+#define RAMET_RESIZES __nothrow__, __warn_unused_result__
+#define RAMET_ALLOCATES RAMET_RESIZES, __malloc__
+
+void *ramet_malloc(size_t size, unsigned char hint)
+    __attribute__((RAMET_ALLOCATES, __alloc_size__(1)));
+void *ramet_calloc(size_t count, size_t size, unsigned char hint)
+    __attribute__((RAMET_ALLOCATES, __alloc_size__(1, 2)));
+void *ramet_realloc(void *block, size_t size, unsigned char hint)
+    __attribute__((RAMET_RESIZES, __alloc_size__(2)));
+void *ramet_reallocarray(void *block, size_t count, size_t size, unsigned char hint)
+    __attribute__((RAMET_RESIZES, __alloc_size__(2, 3)));
+void *ramet_aligned_alloc(size_t alignment, size_t size, unsigned char hint)
+    __attribute__((RAMET_ALLOCATES, __alloc_align__(1), __alloc_size__(2)));
+void *ramet_memalign(size_t alignment, size_t size, unsigned char hint)
+    __attribute__((RAMET_ALLOCATES, __alloc_align__(1), __alloc_size__(2)));
+int ramet_posix_memalign(void **block, size_t alignment, size_t size, unsigned char hint)
+    __attribute__((__nothrow__, __warn_unused_result__, __nonnull__(1)));
+char *ramet_strdup(const char *text, unsigned char hint)
+    __attribute__((__nothrow__, __malloc__, __nonnull__(1)));
+char *ramet_strndup(const char *text, size_t limit, unsigned char hint)
+    __attribute__((__nothrow__, __malloc__, __nonnull__(1)));
+
+#undef RAMET_ALLOCATES
+#undef RAMET_RESIZES
 
 /* Defined by libramet-profile.  Call ramet_profile_flush instead. */
 int ramet_profile_write(void) __attribute__((__weak__, __visibility__("default")));
@@ -65,18 +81,22 @@ static __inline__ int ramet_profile_flush(void)
 /* The hinted operators, as tcmalloc and LLVM name them. */
 enum class __hot_cold_t : unsigned char;
 
-void *operator new(size_t size, __hot_cold_t hint);
-void *operator new[](size_t size, __hot_cold_t hint);
-void *operator new(size_t size, const std::nothrow_t &, __hot_cold_t hint) noexcept;
-void *operator new[](size_t size, const std::nothrow_t &, __hot_cold_t hint) noexcept;
+#define RAMET_NEW __attribute__((__malloc__, __warn_unused_result__, __alloc_size__(1)))
+
+RAMET_NEW void *operator new(size_t size, __hot_cold_t hint);
+RAMET_NEW void *operator new[](size_t size, __hot_cold_t hint);
+RAMET_NEW void *operator new(size_t size, const std::nothrow_t &, __hot_cold_t hint) noexcept;
+RAMET_NEW void *operator new[](size_t size, const std::nothrow_t &, __hot_cold_t hint) noexcept;
 #ifdef __cpp_aligned_new
-void *operator new(size_t size, std::align_val_t alignment, __hot_cold_t hint);
-void *operator new[](size_t size, std::align_val_t alignment, __hot_cold_t hint);
-void *operator new(size_t size, std::align_val_t alignment, const std::nothrow_t &,
-                   __hot_cold_t hint) noexcept;
-void *operator new[](size_t size, std::align_val_t alignment, const std::nothrow_t &,
-                     __hot_cold_t hint) noexcept;
+RAMET_NEW void *operator new(size_t size, std::align_val_t alignment, __hot_cold_t hint);
+RAMET_NEW void *operator new[](size_t size, std::align_val_t alignment, __hot_cold_t hint);
+RAMET_NEW void *operator new(size_t size, std::align_val_t alignment, const std::nothrow_t &,
+                             __hot_cold_t hint) noexcept;
+RAMET_NEW void *operator new[](size_t size, std::align_val_t alignment, const std::nothrow_t &,
+                               __hot_cold_t hint) noexcept;
 #endif
+
+#undef RAMET_NEW
 #endif
 
 #endif
