@@ -17,8 +17,8 @@ from .split import split_kernel
 
 BENCHMARKS = TESTSUITE / "benchmarks"
 PROGRAMS = TESTSUITE / "programs"
-PROGRAM_SUITES = ("programs", "large", "held-out")
-SUITES = ("specialize", "fields", "split", "values", *PROGRAM_SUITES)
+PROGRAM_SUITES = ("programs", "large", "held-out", "libraries")
+SUITES = ("specialize", "fields", "split", "values", "patterns", *PROGRAM_SUITES)
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,14 @@ class Workload:
     suite: str
     name: str
     path: Path  # a kernel's file, or the folder of a program's recipe
+    flags: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.suite}/{self.name}"
 
     def by_hand(self) -> "Workload | None":
+        if self.suite == "patterns":
+            return Workload(self.suite, self.name, self.path, ("-DBY_HAND",))
         path = BENCHMARKS / f"{self.suite}-by-hand" / self.path.name
         return Workload(self.suite, self.name, path) if path.is_file() else None
 
@@ -52,7 +55,7 @@ class Workload:
         if self.path.is_dir():
             return _follow_recipe(self.path)
         if self.suite != "split":
-            return Sources([self.path], [], ["-lm"], [])
+            return Sources([self.path], list(self.flags), ["-lm"], [])
         with locked(CACHE / "split" / self.digest()[:16]) as directory:
             return Sources(split_kernel(self.path, directory), [], ["-lm"], [])
 

@@ -1,0 +1,21 @@
+// The classes that the driver needs, as one unit: it compiles much sooner.
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "ADSR.cpp"
+#include "BiQuad.cpp"
+#include "Bowed.cpp"
+#include "Clarinet.cpp"
+#include "Delay.cpp"
+#include "DelayA.cpp"
+#include "DelayL.cpp"
+#include "Envelope.cpp"
+#include "Fir.cpp"
+#include "Iir.cpp"
+#include "JCRev.cpp"
+#include "Noise.cpp"
+#include "OnePole.cpp"
+#include "OneZero.cpp"
+#include "Plucked.cpp"
+#include "SineWave.cpp"
+#include "Stk.cpp"
+#include "Voicer.cpp"
+// NOLINTEND(bugprone-suspicious-include)
