@@ -1,4 +1,5 @@
 // The library as one unit: it compiles much sooner.
+// clang-format off
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "muParser.cpp"
 #include "muParserBase.cpp"

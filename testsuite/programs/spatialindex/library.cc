@@ -1,6 +1,6 @@
 // The parts that an R-tree in memory needs, as one unit: it compiles much sooner.
+// clang-format off
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "capi/IdVisitor.cc"
 #include "rtree/BulkLoader.cc"
 #include "rtree/Index.cc"
 #include "rtree/Leaf.cc"
@@ -12,14 +12,9 @@
 #include "spatialindex/Region.cc"
 #include "storagemanager/MemoryStorageManager.cc"
 #include "tools/Tools.cc"
+#include "capi/IdVisitor.cc"
 
 // SpatialIndexImpl.cc would bring in the other two kinds of tree for the sake of this one class.
-SpatialIndex::InvalidPageException::InvalidPageException(id_type page)
-    : m_error(std::to_string(page))
-{
-}
-std::string SpatialIndex::InvalidPageException::what()
-{
-    return m_error;
-}
+SpatialIndex::InvalidPageException::InvalidPageException(id_type page) : m_error(std::to_string(page)) {}
+std::string SpatialIndex::InvalidPageException::what() { return m_error; }
 // NOLINTEND(bugprone-suspicious-include)

@@ -1,5 +1,7 @@
 // The classes that the driver needs, as one unit: it compiles much sooner.
+// clang-format off
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "Stk.cpp"
 #include "ADSR.cpp"
 #include "BiQuad.cpp"
 #include "Bowed.cpp"
@@ -16,6 +18,5 @@
 #include "OneZero.cpp"
 #include "Plucked.cpp"
 #include "SineWave.cpp"
-#include "Stk.cpp"
 #include "Voicer.cpp"
 // NOLINTEND(bugprone-suspicious-include)
