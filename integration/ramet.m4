@@ -42,7 +42,6 @@ ramet_flags=-fplugin=$ramet_plugin
 for ramet_argument in $ramet_arguments; do
   ramet_flags="$ramet_flags -fplugin-arg-ramet-$ramet_argument"
 done
-ramet_flags="$ramet_flags${RAMET_PROFILE:+ -Wno-error=missing-profile}"
 CPPFLAGS="$CPPFLAGS $($PKG_CONFIG --cflags-only-I $ramet_module)"
 CFLAGS="$CFLAGS $ramet_flags"
 CXXFLAGS="$CXXFLAGS $ramet_flags"

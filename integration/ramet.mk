@@ -31,8 +31,7 @@ else ifneq ($(RAMET_PROFILE),)
     $(error There is no profile at $(RAMET_PROFILE). Build with RAMET_GENERATE and run the program))
 endif
 RAMET_FLAGS := $(strip $(shell $(PKG_CONFIG) --cflags $(ramet_module)) \
-  $(addprefix -fplugin-arg-ramet-,$(ramet_arguments)) \
-  $(if $(RAMET_PROFILE),-Wno-error=missing-profile))
+  $(addprefix -fplugin-arg-ramet-,$(ramet_arguments)))
 
 ifneq ($(RAMET_FLAGS),$(strip $(file <.ramet-flags)))
   $(file >.ramet-flags,$(RAMET_FLAGS))

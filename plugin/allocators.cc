@@ -2,6 +2,7 @@
 #include "allocators.h"
 
 #include "../runtime/profiler/abi.h"
+#include "options.h"
 #include "wrappers.h"
 
 namespace
@@ -46,10 +47,10 @@ tree with_size_attribute(tree type, const allocator &kind)
     for (int i = static_cast<int>(strlen(kind.arguments)); i > 0; i--)
         if (kind.arguments[i - 1] == 's')
             positions = tree_cons(NULL_TREE, build_int_cst(integer_type_node, i), positions);
-    if (!positions || kind.stores_block())
+    if (!positions || kind.stores_block() || lookup_attribute("alloc_size", TYPE_ATTRIBUTES(type)))
         return type;
     return build_type_attribute_variant(
-        type, tree_cons(get_identifier("alloc_size"), positions, NULL_TREE));
+        type, tree_cons(get_identifier("alloc_size"), positions, TYPE_ATTRIBUTES(type)));
 }
 
 tree declare(const allocator &kind, const char *name, bool is_hinted)
@@ -74,7 +75,38 @@ tree hinted_form(const allocator &kind)
     std::string name = kind.is_operator() ? kind.name + std::string("12__hot_cold_t")
                                           : std::string("ramet_") + kind.name;
     tree known = find_declaration(name.c_str());
-    return known ? known : declare(kind, name.c_str(), true);
+    if (!known)
+        return declare(kind, name.c_str(), true);
+    TREE_TYPE(known) = with_size_attribute(TREE_TYPE(known), kind);
+    return known;
+}
+
+/* What _FORTIFY_SOURCE and the optimizers know of a block must not depend on who declared the
+ * hinted form.  The hint comes last, so the arguments keep their numbers. */
+void inherit_attributes(tree hinted, tree plain)
+{
+    tree attributes = TYPE_ATTRIBUTES(TREE_TYPE(hinted));
+    for (const char *name :
+         {"alloc_size", "alloc_align", "assume_aligned", "returns_nonnull", "nonnull"})
+        if (tree found = lookup_attribute(name, TYPE_ATTRIBUTES(TREE_TYPE(plain)));
+            found && !lookup_attribute(name, attributes))
+            attributes = tree_cons(TREE_PURPOSE(found), TREE_VALUE(found), attributes);
+    TREE_TYPE(hinted) = build_type_attribute_variant(TREE_TYPE(hinted), attributes);
+    DECL_IS_MALLOC(hinted) |= DECL_IS_MALLOC(plain);
+}
+
+/* _FORTIFY_SOURCE knows the size of such a copy by the callee's name, and no attribute can say it.
+ */
+bool would_lose_size(const allocator &kind)
+{
+    if (!KNOWS_SIZE_OF_STRDUP || kind.arguments[0] != 't')
+        return false;
+    for (built_in_function query : {BUILT_IN_OBJECT_SIZE, BUILT_IN_DYNAMIC_OBJECT_SIZE})
+        if (cgraph_node *node =
+                cgraph_node::get_for_asmname(DECL_ASSEMBLER_NAME(builtin_decl_explicit(query)));
+            node && node->callers)
+            return true;
+    return false;
 }
 
 bool is_size(tree type)
@@ -139,7 +171,8 @@ tree find_allocator(const char *name)
 bool allocation_fits(const gcall *call, tree allocator)
 {
     int index = allocator_index(allocator);
-    return index >= 0 && fits(call, allocators[index]);
+    return index >= 0 && fits(call, allocators[index]) &&
+           !(options.profile_use && would_lose_size(allocators[index]));
 }
 
 bool fits_some_allocator(const gcall *call)
@@ -159,6 +192,7 @@ void hint_allocation(gcall *call, tree allocator, unsigned char hint)
                       : NULL_TREE;
     if (!hinted)
         return;
+    inherit_attributes(hinted, allocator);
     auto_vec<tree> arguments;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++)
         arguments.safe_push(gimple_call_arg(call, i));

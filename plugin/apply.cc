@@ -9,11 +9,11 @@
 #include "edit.h"
 #include "fallback.h"
 #include "options.h"
-#include "quiet_clones.h"
 #include "record.h"
 #include "rewrite.h"
 #include "small_copies.h"
 #include "thunks.h"
+#include "warnings.h"
 
 namespace
 {
@@ -243,6 +243,11 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     body_edit body(node);
     number_statements(wanted.function);
 
+    tree one = wanted.concealed.count ? hidden_one() : NULL_TREE;
+    EACH (concealed, wanted.concealed)
+        for (gimple *statement : find(*concealed))
+            conceal_arguments(as_a<gcall *>(statement), one);
+
     /* Without its checks, a guarded clone is only right as a plain copy. */
     if (wanted.checks.count && !add_checks(wanted, body))
         return;
@@ -270,11 +275,8 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     if (wanted.unrolls.count || wanted.vectorized.count)
         edit_loops(wanted, body);
 
-    if (wanted.parameters.count || wanted.folds.count || wanted.unrolls.count) {
-        if (wanted.is_clone)
-            silence_statements();
+    if (wanted.parameters.count || wanted.folds.count || wanted.unrolls.count)
         body.simplify();
-    }
 }
 
 } // namespace
@@ -287,8 +289,12 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
         (dot ? plan_print_dot : plan_print)(&changes, &spelling, out);
     });
 
-    if (changes.versions.count)
+    if (changes.versions.count) {
+        fork_reference();
         excuse_callbacks_from_inlining();
+        EACH (function, changes.kept_whole)
+            keep_whole(symbols.function(*function));
+    }
     plan_writer writer(symbols, changes);
     writer.make_clones();
     writer.give_remarks(pass_name);

@@ -70,6 +70,29 @@ void set_optimization(cgraph_node *node, const version &wanted)
     }
 }
 
+static void forget_parameter_registers(void *, void *)
+{
+    if (!MAY_HAVE_DEBUG_BIND_STMTS || !current_function_decl)
+        return;
+    for (tree parameter = DECL_ARGUMENTS(current_function_decl); parameter;
+         parameter = DECL_CHAIN(parameter)) {
+        DECL_INCOMING_RTL(parameter) = nullptr;
+        SET_DECL_RTL(parameter, nullptr);
+    }
+}
+
+void register_debug_repair(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_ALL_PASSES_END, forget_parameter_registers, nullptr);
+}
+
+void keep_whole(cgraph_node *node)
+{
+    DECL_UNINLINABLE(node->decl) |= !DECL_DISREGARD_INLINE_LIMITS(node->decl);
+    node->versionable = false;
+    body_edit summarize_again(node);
+}
+
 void excuse_callbacks_from_inlining()
 {
     cgraph_node *node;

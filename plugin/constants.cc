@@ -24,7 +24,7 @@ value symbol_address(program &symbols, tree symbol)
     symtab_node *node = is_function || (VAR_P(symbol) && is_global_var(symbol))
                             ? symtab_node::get(symbol)
                             : nullptr;
-    if (!node || node->comdat_local_p())
+    if (!node || node->comdat_local_p() || !is_linkable(node))
         return value_unknown();
     if (is_function)
         return DECL_STATIC_CHAIN(symbol)

@@ -9,6 +9,7 @@
 #include "record.h"
 #include "thunks.h"
 #include "unfit_profile.h"
+#include "warnings.h"
 #include "wrappers.h"
 
 extern "C" {
@@ -32,6 +33,7 @@ profile *load_profile()
         error_at(UNKNOWN_LOCATION, "ramet: cannot use the profile: %s", complaints[0].c_str());
         return nullptr;
     }
+    own_warnings scope;
     for (const std::string &complaint : complaints)
         warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile, "ramet: profile file left out: %s",
                    complaint.c_str());

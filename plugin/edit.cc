@@ -2,6 +2,7 @@
 
 #include "predict.h"
 #include "tree-cfgcleanup.h"
+#include "warnings.h"
 
 namespace
 {
@@ -61,6 +62,7 @@ void forget_dominators(cgraph_node *node)
 
 body_edit::body_edit(cgraph_node *edited) : node(edited)
 {
+    note_change(node);
     node->get_untransformed_body();
     push_cfun(DECL_STRUCT_FUNCTION(node->decl));
     update_ssa(TODO_update_ssa_only_virtuals); /* LTO does not stream virtual operands */

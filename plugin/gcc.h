@@ -7,6 +7,7 @@
 #define INCLUDE_FUNCTIONAL
 #define INCLUDE_MAP
 #define INCLUDE_MEMORY
+#define INCLUDE_SET
 #define INCLUDE_STRING
 #define INCLUDE_VECTOR
 
@@ -68,6 +69,8 @@ inline auto read_source_line(const char *file, int line)
  */
 constexpr bool MISCOUNTS_PARAMETER_USES = BUILDING_GCC_MAJOR == 12;
 
+constexpr bool KNOWS_SIZE_OF_STRDUP = BUILDING_GCC_MAJOR >= 13;
+
 /* A run of array elements kept as bytes, as from #embed. */
 inline bool is_raw_data([[maybe_unused]] tree initializer)
 {
@@ -76,6 +79,19 @@ inline bool is_raw_data([[maybe_unused]] tree initializer)
 #else
     return false;
 #endif
+}
+
+/* Sets the switch behind -Werror, and returns what it was. */
+inline bool make_warnings_fatal(bool are_fatal)
+{
+#if BUILDING_GCC_MAJOR >= 14
+    bool were_fatal = global_dc->warning_as_error_requested_p();
+    global_dc->set_warning_as_error_requested(are_fatal);
+#else
+    bool were_fatal = global_dc->warning_as_error_requested;
+    global_dc->warning_as_error_requested = are_fatal;
+#endif
+    return were_fatal;
 }
 
 /* The switch behind -w. */

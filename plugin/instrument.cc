@@ -3,6 +3,7 @@
 
 #include "options.h"
 #include "pass.h"
+#include "warnings.h"
 
 extern "C" {
 #include "profile/profile.h"
@@ -22,6 +23,7 @@ class access_pass : public gimple_opt_pass
 {
 public:
     access_pass() : gimple_opt_pass(access_pass_data, g) {}
+    bool gate(function *) override { return !is_reference(); }
     unsigned execute(function *) override { return instrument_accesses(); }
 };
 
@@ -41,7 +43,10 @@ void register_instrumentation(const char *plugin_name)
 {
     if (!options.profile_generate)
         return;
-    add_ipa_pass(plugin_name, "ramet-instrument", instrument_calls);
+    add_ipa_pass(plugin_name, "ramet-instrument", [] {
+        fork_reference();
+        return instrument_calls();
+    });
     /* Tail calls are marked next, and nothing may come after one. */
     register_pass_info position = {new access_pass, "tailc", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);

@@ -2,7 +2,6 @@
 #include "lift.h"
 
 #include "constants.h"
-#include "langhooks.h"
 
 scalar_type lift_type(tree type)
 {
@@ -33,21 +32,12 @@ static bool has_unseen_caller(cgraph_node *node, void *)
     return false;
 }
 
-static bool is_library_function(cgraph_node *node)
-{
-    return fndecl_built_in_p(node->decl) || DECL_IN_SYSTEM_HEADER(node->decl) ||
-           (flags_from_decl_or_type(node->decl) & ECF_LEAF);
-}
-
-/* C lets another unit call main, so that must be ruled out before main is said to own statics. */
+/* Unseen code may call main again, or make one of its calls return twice. */
 static bool may_reenter_main(cgraph_node *main_node)
 {
-    if (main_node->address_taken || main_node->has_aliases_p() || main_node->callers || flag_shlib)
+    if (main_node->address_taken || main_node->has_aliases_p() || main_node->callers ||
+        flag_shlib || cgraph_node::get_for_asmname(get_identifier("swapcontext")))
         return true;
-    const_tree unit = get_ultimate_context(main_node->decl);
-    const char *language = unit ? TRANSLATION_UNIT_LANGUAGE(unit) : nullptr;
-    if (language ? startswith(language, "GNU C++") : lang_GNU_CXX())
-        return false;
     /* Even an LTO link may take in objects that we do not see. */
     cgraph_node *node;
     FOR_EACH_FUNCTION (node)
@@ -89,6 +79,11 @@ void lifted_module::declare_function(cgraph_node *node)
     ir_function *function = ir_add_function(&module, unique_name(function_names, node->asm_name()));
     function->is_nonnull = !DECL_WEAK(node->decl) && node->nonzero_address();
     if (!is_readable(node)) {
+        function->is_open = node->address_taken;
+        function->is_observer =
+            fndecl_built_in_p(node->decl, BUILT_IN_CONSTANT_P) || is_inexact_math(node->decl);
+        function->is_assertion =
+            may_be_assertion(node) && !type_num_arguments(TREE_TYPE(node->decl));
         if (node->has_gimple_body_p() && !DECL_EXTERNAL(node->decl))
             function->obstacle = clone_obstacle(node);
         return;
@@ -103,6 +98,8 @@ void lifted_module::declare_function(cgraph_node *node)
         !is_trusted(node) || stdarg_p(TREE_TYPE(declaration)) || DECL_STATIC_CHAIN(declaration);
     function->is_open |= function->is_untrusted;
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
+    function->is_irregular = context_switchers.count(node);
+    function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);
     function->is_constructor = DECL_CXX_CONSTRUCTOR_P(declaration);
     function->is_small = opt_for_fn(declaration, optimize_size);
     function->is_vectorized =
@@ -126,6 +123,7 @@ void lifted_module::define_function(uint32_t id)
     arena_destroy(module.arena);
     module.arena = lasting;
     module.functions.items[id]->obstacle = clone_obstacle(symbols.function(id));
+    module.functions.items[id]->is_unique = must_exist_once(symbols.function(id));
     has_bodies = true;
 }
 

@@ -3,6 +3,7 @@
 #ifndef RAMET_PLUGIN_LIFT_H
 #define RAMET_PLUGIN_LIFT_H
 
+#include "library.h"
 #include "program.h"
 
 extern "C" {
@@ -29,6 +30,7 @@ public:
 
 private:
     std::map<std::string, uint32_t> function_names, global_names;
+    std::set<cgraph_node *> context_switchers = find_context_switchers();
     void declare_function(cgraph_node *node);
     void define_function(uint32_t id);
     void declare_global(tree object);

@@ -121,7 +121,7 @@ void body_lifter::lift()
     tree result = DECL_RESULT(body->decl);
     target->result =
         DECL_BY_REFERENCE(result) ? scalar_type{IR_OTHER, 0} : lift_type(TREE_TYPE(result));
-    target->is_irregular = body->calls_setjmp || body->has_nonlocal_label;
+    target->is_irregular |= body->calls_setjmp || body->has_nonlocal_label;
 
     add_regions(order);
     add_edges(ENTRY_BLOCK_PTR_FOR_FN(body));

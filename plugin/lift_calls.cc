@@ -3,6 +3,17 @@
 
 #include "references.h"
 
+/* Where nothing can fail the build, __builtin_constant_p only picks among equivalent code. */
+static bool is_observer(tree callee)
+{
+    if (!fndecl_built_in_p(callee, BUILT_IN_CONSTANT_P))
+        return is_inexact_math(callee);
+    for (cgraph_edge *call = cgraph_node::get(cfun->decl)->callees; call; call = call->next_callee)
+        if (may_be_assertion(call->callee))
+            return true;
+    return false;
+}
+
 /* The few library functions whose effects we know. */
 bool body_lifter::lift_builtin(gcall *call)
 {
@@ -77,7 +88,8 @@ bool body_lifter::lift_builtin(gcall *call)
         id = unknown(type);
         break;
     default:
-        if (!(gimple_call_flags(call) & ECF_CONST) || !result || !gimple_call_num_args(call))
+        if (is_observer(callee) || !(gimple_call_flags(call) & ECF_CONST) || !result ||
+            !gimple_call_num_args(call))
             return false;
         operand_list operands;
         for (unsigned i = 0; i < gimple_call_num_args(call); i++) {

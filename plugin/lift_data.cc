@@ -102,7 +102,6 @@ void initializer_reader::read(tree initializer, int64_t offset, int64_t size)
     } else if (TREE_CODE(initializer) == CONSTRUCTOR && RECORD_OR_UNION_TYPE_P(type)) {
         read_record(initializer, offset);
     } else {
-        /* This also refuses a symbol that the unit could not refer to. */
         tree constant = canonicalize_constructor_val(unshare_expr(initializer), NULL_TREE);
         scalar_type scalar = lift_type(type);
         bool fits =

@@ -43,8 +43,12 @@ void body_lifter::lift_opaque(gimple *source)
     for (tree name : found.names)
         if (SSA_NAME_DEF_STMT(name) != source)
             operands.push_back(operand(name));
-    for (tree variable : found.variables)
-        operands.push_back(variable_address(variable));
+    for (tree variable : found.variables) {
+        /* What an alias is used for happens to its target. */
+        cgraph_node *node =
+            TREE_CODE(variable) == FUNCTION_DECL ? cgraph_node::get(variable) : nullptr;
+        operands.push_back(variable_address(node ? node->function_symbol()->decl : variable));
+    }
     classify(emit(OP_OPAQUE, no_type, operands), written_by(source));
     for (tree name : found.names)
         if (SSA_NAME_DEF_STMT(name) == source)

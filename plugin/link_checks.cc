@@ -50,6 +50,9 @@ void leave_reminders(void *, void *)
             inform(UNKNOWN_LOCATION,
                    "ramet: %s, because optimization is off; %qs needs %<-O1%> or higher",
                    all[i].consequence, all[i].flag);
+        else if (flag_live_patching && i > 0)
+            inform(UNKNOWN_LOCATION, "ramet: %s, because of %<-flive-patching%>",
+                   all[i].consequence);
         else if (is_optimizing && flag_generate_lto)
             add_assembly(all[i].reminder(i));
     }

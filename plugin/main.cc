@@ -2,6 +2,7 @@
 #include "gcc.h"
 
 #include "attributes.h"
+#include "clone.h"
 #include "contexts.h"
 #include "dependencies.h"
 #include "frames.h"
@@ -10,8 +11,8 @@
 #include "options.h"
 #include "pass.h"
 #include "plugin-version.h"
-#include "quiet_clones.h"
 #include "specialize_pass.h"
+#include "warnings.h"
 
 #pragma GCC visibility push(default)
 int plugin_is_GPL_compatible;
@@ -41,7 +42,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_callback(name, PLUGIN_INFO, nullptr, &information);
     register_attributes(name);
     register_dependencies(name);
-    register_quiet_clones(name);
+    register_warnings(name);
+    register_debug_repair(name);
     register_frame_names(name);
     register_instrumentation(name);
     register_contexts(name);

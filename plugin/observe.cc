@@ -62,7 +62,8 @@ public:
                 globals.add(symbols.global(id));
         for (uint32_t id = 0; id < symbols.function_count(); id++) {
             cgraph_node *node = symbols.function(id);
-            if (node->address_taken || (TREE_PUBLIC(node->decl) && node->externally_visible))
+            if (is_linkable(node) &&
+                (node->address_taken || (TREE_PUBLIC(node->decl) && node->externally_visible)))
                 functions.add(node->decl);
         }
     }

@@ -3,6 +3,7 @@
 #include "pass.h"
 
 #include "timevar.h"
+#include "warnings.h"
 
 namespace
 {
@@ -12,7 +13,8 @@ class ramet_pass : public ipa_opt_pass_d
 public:
     ramet_pass(const char *pass_name, unsigned (*body)())
         : ipa_opt_pass_d({IPA_PASS, pass_name, OPTGROUP_IPA, TV_NONE, 0, 0, 0, 0, 0}, g, nullptr,
-                         nullptr, nullptr, nullptr, nullptr, nullptr, 0, nullptr, nullptr),
+                         nullptr, nullptr, nullptr, nullptr, nullptr, 0, silence_if_changed,
+                         nullptr),
           run(body)
     {
     }
@@ -20,7 +22,7 @@ public:
     /* A link line need not repeat -O: each function carries its own level. */
     bool gate(function *) override
     {
-        return !flag_ltrans && (optimize || in_lto_p) && !seen_error();
+        return !flag_ltrans && (optimize || in_lto_p) && !seen_error() && !is_reference();
     }
 
     unsigned execute(function *) override
@@ -46,4 +48,11 @@ void add_ipa_pass(const char *plugin_name, const char *pass_name, unsigned (*run
                                    PASS_POS_INSERT_AFTER};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
     previous = pass_name;
+}
+
+void add_last_ipa_pass(const char *plugin_name, const char *pass_name, unsigned (*run)())
+{
+    register_pass_info position = {new ramet_pass(pass_name, run), "comdats", 1,
+                                   PASS_POS_INSERT_AFTER};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
 }

@@ -8,4 +8,7 @@
  * own row in -ftime-report.  Passes run in the order of these calls.  `run` returns TODO flags. */
 void add_ipa_pass(const char *plugin_name, const char *pass_name, unsigned (*run)());
 
+/* The same, after all of GCC's own. */
+void add_last_ipa_pass(const char *plugin_name, const char *pass_name, unsigned (*run)());
+
 #endif

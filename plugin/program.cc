@@ -116,10 +116,12 @@ bool is_duplicated(tree global)
 bool is_readable(cgraph_node *node)
 {
     /* GCC's summaries of a noipa function cannot be recomputed.  An external body is only a
-     * suggestion for the inliner, and may differ from the real one. */
+     * suggestion for the inliner, and may differ from the real one.  A live patch must find all
+     * that depends on a body in the body itself, or in the clones that GCC lists. */
     return node->has_gimple_body_p() && !node->inlined_to && !node->clone_of &&
            !DECL_EXTERNAL(node->decl) && opt_for_fn(node->decl, optimize) &&
-           !opt_for_fn(node->decl, optimize_debug) && !has_attribute(node, "noipa");
+           !opt_for_fn(node->decl, optimize_debug) && !has_attribute(node, "noipa") &&
+           !opt_for_fn(node->decl, flag_live_patching);
 }
 
 bool is_trusted(cgraph_node *node)
@@ -145,6 +147,42 @@ static bool defines_label(gimple *statement)
     return false;
 }
 
+/* Such an operand becomes a constant only once the function is inlined. */
+static bool needs_immediate(gimple *statement)
+{
+    const gasm *assembly = dyn_cast<gasm *>(statement);
+    for (unsigned i = 0; assembly && i < gimple_asm_ninputs(assembly); i++) {
+        tree input = gimple_asm_input_op(assembly, i);
+        const char *constraint = TREE_STRING_POINTER(TREE_VALUE(TREE_PURPOSE(input)));
+        if (!constraint[strspn(constraint, "insIJKLMNOP")] &&
+            !is_gimple_min_invariant(TREE_VALUE(input)))
+            return true;
+    }
+    return false;
+}
+
+bool must_exist_once(cgraph_node *node)
+{
+    std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(node->decl));
+    return std::any_of(statements.begin(), statements.end(), defines_label) &&
+           std::none_of(statements.begin(), statements.end(), needs_immediate);
+}
+
+bool is_linkable(symtab_node *node)
+{
+    if (node->definition && !DECL_EXTERNAL(node->decl))
+        return true;
+    ipa_ref *reference;
+    for (unsigned i = 0; node->iterate_referring(i, reference); i++)
+        if (!DECL_EXTERNAL(reference->referring->decl))
+            return true;
+    auto *function = dyn_cast<cgraph_node *>(node);
+    for (cgraph_edge *call = function ? function->callers : nullptr; call; call = call->next_caller)
+        if (!DECL_EXTERNAL(call->caller->decl))
+            return true;
+    return false;
+}
+
 const char *clone_obstacle(cgraph_node *node)
 {
     tree declaration = node->decl;
@@ -152,6 +190,8 @@ const char *clone_obstacle(cgraph_node *node)
         return "it is marked RAMET_NO_SPECIALIZE";
     if (has_attribute(node, "noipa") || has_attribute(node, "noclone"))
         return "it is marked noclone or noipa";
+    if (opt_for_fn(declaration, flag_live_patching))
+        return "it is compiled for live patching";
     if (!is_readable(node))
         return "no optimized body of it is available";
     if (!is_trusted(node))
@@ -181,6 +221,8 @@ const char *clone_obstacle(cgraph_node *node)
     std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(declaration));
     if (std::any_of(statements.begin(), statements.end(), defines_label))
         return "its inline assembly defines a label";
+    if (std::any_of(statements.begin(), statements.end(), needs_immediate))
+        return "its inline assembly relies on its being inlined";
     return nullptr;
 }
 

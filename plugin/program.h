@@ -58,6 +58,14 @@ bool is_readable(cgraph_node *node);
 /* Calls are sure to reach this body, or one that the language says is equivalent. */
 bool is_trusted(cgraph_node *node);
 
+/* Its assembly defines a label, which a second copy would define again.  The body must be loaded.
+ */
+bool must_exist_once(cgraph_node *node);
+
+/* The unit defines the symbol or refers to it already.  One that only an external initializer or
+ * body names may be hidden in its library, or gone. */
+bool is_linkable(symtab_node *node);
+
 /* Why it must not be cloned, as a phrase that completes "because ..."; null if it may be. */
 const char *clone_obstacle(cgraph_node *node);
 

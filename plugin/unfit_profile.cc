@@ -1,6 +1,7 @@
 #include "unfit_profile.h"
 
 #include "options.h"
+#include "warnings.h"
 
 void warn_if_unfit(const profile &trained, const unit &code, profile_part part, bool touches_unit,
                    double fit)
@@ -9,6 +10,7 @@ void warn_if_unfit(const profile &trained, const unit &code, profile_part part, 
     bool is_heap = part == PART_ALLOCATIONS;
     const char *measure = is_heap ? "bytes" : "calls";
     int percent = int(fit * 100);
+    own_warnings scope;
     switch (judge_profile(&trained, &code, part, touches_unit, fit)) {
     case VERDICT_FITS:
         break;

@@ -134,6 +134,10 @@ struct ir_region {
     X(is_main, "main")               /* the program starts here, and never comes back */           \
     X(is_untrusted, "untrusted")     /* calls may reach some other body */                         \
     X(is_replaceable, "replaceable") /* ... or one compiled elsewhere from the same source */      \
+    X(is_observer, "observer")       /* its result depends on whether GCC knows its arguments */   \
+    X(is_assertion, "assertion")     /* the build may fail if a call of it remains */              \
+    X(is_trapping, "trapping")       /* a load that faults in it throws an exception */            \
+    X(is_unique, "unique") /* its assembly defines a label, so it must not be inlined twice */     \
     X(is_constructor, "constructor")                                                               \
     X(is_irregular, "irregular") /* control may re-enter it through longjmp or the like */         \
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \

@@ -1,5 +1,5 @@
-/* Cuts a plan short, for bisection.  Any subset of a plan's edits is a correct plan: each holds
- * for every call that the whole plan would send to its version. */
+/* Cuts a plan short, for bisection.  Each change holds for every call that the whole plan would
+ * send to its version, as long as the required and the concealed calls stay. */
 #include "plan/plan.h"
 
 static uint32_t take(uint32_t wanted, uint32_t *allowance)
@@ -9,23 +9,33 @@ static uint32_t take(uint32_t wanted, uint32_t *allowance)
     return taken;
 }
 
+static void trim_calls(struct version *version, uint32_t *allowance)
+{
+    uint32_t kept = 0;
+    EACH (call, version->calls)
+        if (call->is_required || take(1, allowance))
+            version->calls.items[kept++] = *call;
+    version->calls.count = kept;
+}
+
 /* Originals come first, then clones as calls reach them, so each change builds on earlier ones. */
 static bool *trim_versions(struct plan *plan, uint32_t *allowance)
 {
     bool *is_kept = NEW_ARRAY(plan->arena, bool, plan->versions.count);
     id_vector queue = {0};
     for (uint32_t i = 0; i < plan->versions.count; i++)
-        if (!plan->versions.items[i].is_clone)
+        if (!plan->versions.items[i].is_clone && *allowance)
             PUSH(plan->arena, queue, i);
 
     for (uint32_t next = 0; next < queue.count; next++) {
         struct version *version = &plan->versions.items[queue.items[next]];
-        if (!version->is_clone)
-            is_kept[queue.items[next]] = *allowance > 0;
+        bool has_changes = *allowance > 0;
         version->folds.count = take(version->folds.count, allowance);
-        version->calls.count = take(version->calls.count, allowance);
+        trim_calls(version, allowance);
         version->unrolls.count = take(version->unrolls.count, allowance);
         version->vectorized.count = take(version->vectorized.count, allowance);
+        is_kept[queue.items[next]] |=
+            has_changes || version->calls.count || version->concealed.count;
         EACH (call, version->calls)
             EACH (route, call->routes)
                 if (route->version != NO_ID && plan->versions.items[route->version].is_clone &&

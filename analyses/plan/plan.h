@@ -64,6 +64,7 @@ struct route {
 struct call_edit {
     uint32_t statement; /* or NO_ID: the function passes its own calls on, on entry */
     VECTOR(struct route) routes;
+    bool is_required; /* other changes rely on the call reaching this very body */
 };
 
 /* Parameter or statement `position` always has this value. */
@@ -105,6 +106,7 @@ struct version {
     const char *description; /* what is special about it, for people */
     VECTOR(struct constant_edit) parameters;
     id_vector hidden;    /* parameters whose values GCC must not propagate either */
+    id_vector concealed; /* calls whose arguments GCC must not get to know */
     id_vector exclusive; /* pointer parameters that could be declared restrict */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
@@ -130,6 +132,7 @@ struct remark {
 struct plan {
     struct arena *arena; /* holds everything below */
     VECTOR(struct version) versions;
+    id_vector kept_whole; /* functions that GCC must neither inline nor clone from now on */
     VECTOR(struct remark) remarks;
 };
 
@@ -141,7 +144,8 @@ struct names {
 };
 
 /* Keeps the first `*allowance` changes and takes them from it.  A change is one edit of a call,
- * statement or loop; clones that no kept edit reaches are dropped. */
+ * statement or loop; clones that no kept edit reaches are dropped.  Required calls and concealed
+ * ones are no changes of their own: they stay as long as any change does. */
 void plan_limit(struct plan *plan, uint32_t *allowance);
 
 void value_print(struct value value, const struct names *names, FILE *out);

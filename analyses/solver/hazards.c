@@ -214,9 +214,26 @@ hazard_vector find_hazards(const struct solution *solution)
     return hazards;
 }
 
+/* A version that knows more than this solution may enter such a call with the frozen facts. */
+static bool may_pass_facts_on(const struct solution *solution, uint32_t id)
+{
+    const struct ir_instruction *site = ir_at(solution->function, id);
+    const struct call *call = solution->calls[id];
+    if (!call || (call->callee == NO_ID && ir_names_callee(solution->function, site)))
+        return false;
+    for (uint32_t i = 1; i < site->operand_count; i++)
+        if (is_frozen(solution, solution_tag(solution, site, i)) &&
+            (call->callee == NO_ID || call->objects[i - 1] == NO_ID))
+            return true;
+    return call->callee != NO_ID && !call->summary;
+}
+
 struct sharing summarize_sharing(const struct solution *solution)
 {
     struct sharing sharing = gather_sharing(solution);
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
+        if (may_pass_facts_on(solution, id))
+            sharing.frozen_reads |= 1U << ACCESS_ANY;
     sharing.is_speculative = find_hazards(solution).count > 0;
     return sharing;
 }

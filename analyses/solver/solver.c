@@ -29,6 +29,7 @@ void solver_begin(struct arena *arena, const struct ir_module *module, struct so
                               .shape_arena = arena_create(),
                               .summarized = NEW_ARRAY(arena, uint32_t, module->functions.count),
                               .limit_met = NEW_ARRAY(arena, const char *, module->functions.count),
+                              .lenders = NEW_ARRAY(arena, id_vector, module->functions.count),
                               .steps_left = STEPS_FOR_ANY_MODULE,
                               .rests_on = NO_ID};
     EACH (function, module->functions)

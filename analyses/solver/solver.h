@@ -32,6 +32,8 @@ struct solver {
     struct arena *shape_arena;
     uint32_t shaped_instructions;
     uint32_t *summarized; /* the contexts of each function that were, so far */
+    bool may_borrow;      /* values from a replaceable constructor, which must then be copied */
+    id_vector *lenders;   /* for each function, the callees that it has borrowed values from */
     int64_t steps_left;
     const char **limit_met; /* for each function, why calls of it were left unknown, or null */
 
@@ -147,6 +149,9 @@ static inline uint32_t solver_slot_global(const struct solver *solver, uint32_t 
     return slot < parameter_count ? NO_ID
                                   : solver->survey.statics[function].items[slot - parameter_count];
 }
+
+/* Whether it has values from a replaceable body.  This adds to the solver's `lenders`. */
+bool solution_borrows(const struct solution *solution);
 
 /* The object behind one of the function's own slots, or NO_ID. */
 uint32_t solution_slot_object(const struct solution *solution, uint32_t slot);

@@ -190,13 +190,18 @@ static bool keep_outcomes(const struct solution *solution, struct summary *summa
     return has_constants;
 }
 
-static bool borrows_from_callee(const struct solution *solution)
+bool solution_borrows(const struct solution *solution)
 {
-    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
-        if (solution->calls[id] && solution->calls[id]->summary &&
-            solution->calls[id]->summary->is_borrowed)
-            return true;
-    return false;
+    id_vector *lenders = &solution->solver->lenders[solution->context->function];
+    bool borrows = false;
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
+        const struct call *call = solution->calls[id];
+        if (call && call->summary && call->summary->is_borrowed) {
+            borrows = true;
+            id_set_add(solution->solver->arena, lenders, call->callee);
+        }
+    }
+    return borrows;
 }
 
 struct summary summarize_solution(const struct solution *solution)
@@ -208,9 +213,9 @@ struct summary summarize_solution(const struct solution *solution)
 
     /* Another compiler may resolve unspecified behaviour otherwise, so the values that come from a
      * replaceable body hold only if the call is sent to a clone.  Constructors are worth that. */
-    bool is_borrowed = function->is_replaceable || borrows_from_callee(solution);
-    if ((function->is_replaceable && !function->is_constructor) ||
-        (is_borrowed && (function->obstacle || function->is_small)))
+    bool is_borrowed = solution_borrows(solution) || function->is_replaceable;
+    if (function->is_replaceable && (!function->is_constructor || function->obstacle ||
+                                     function->is_small || !solution->solver->may_borrow))
         return summary;
 
     EACH (region, solution->shape->cfg.order) {

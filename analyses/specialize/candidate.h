@@ -26,7 +26,6 @@ struct link {
     struct context *context;
     struct candidate *callee; /* null if it was not evaluated */
     bool is_split;            /* the constants that the call lacks must be tested for */
-    bool is_required;         /* the caller relies on this very body being run */
     const struct context *unsplit;
     const struct probe *probe; /* the tests for observed values; otherwise null */
     id_vector withheld; /* parameters given an address that must not become a constant in them */
@@ -77,8 +76,12 @@ struct candidate {
     VECTOR(struct callback) callbacks;
     VECTOR(struct link) links;
     VECTOR(struct check_edit) checks;
-    bool is_fragile;     /* its frozen facts would seldom last */
-    id_vector exclusive; /* the private parameters that GCC gains from knowing about */
+    bool reaches_observer; /* with a constant that its root does not give it */
+    bool proves_assertion; /* its constants remove a call that may fail the build */
+    bool is_kept;          /* a root whose own code stays as it is */
+    bool borrows;          /* it relies on the body of a replaceable constructor */
+    bool is_fragile;       /* its frozen facts would seldom last */
+    id_vector exclusive;   /* the private parameters that GCC gains from knowing about */
 
     bool is_accepted;
     const char *refusal; /* why a useful one was not */
@@ -94,6 +97,8 @@ struct function_state {
     float *root_time;       /* of each instruction */
     float *root_benefit;    /* of each call's callee */
     float *guarded_benefit; /* likewise, of the best that a guard on observed values leads to */
+    bool *is_observed;      /* of each call: the root gets a constant to an observer there */
+    bool is_exposed;        /* our constants may get to the original */
     uint32_t evaluated;     /* candidates so far */
     double heat;
     double activations;   /* measured, for each call from outside; or 0 */
@@ -102,7 +107,7 @@ struct function_state {
     bool is_live;         /* the original is still called */
     bool is_in_cycle;     /* as one of its candidates is */
     candidate_vector accepted;
-    struct candidate *plain_copy; /* a clone for no constants, if a caller requires one */
+    struct candidate *plain_copy; /* a clone for no constants, if others rely on this very body */
     id_vector misses;             /* among the plan's remarks */
 };
 
@@ -114,8 +119,9 @@ struct specializer {
     struct plan *plan;
     struct solver solver;
     struct function_state *functions;
-    id_vector bottom_up;         /* the functions with bodies, callees first */
-    bool has_profile;            /* heat is measured */
+    id_vector bottom_up; /* the functions with bodies, callees first */
+    bool has_profile;    /* heat is measured */
+    bool has_observer_pointer;
     bool is_program;             /* the module defines main */
     candidate_vector candidates; /* by context id; may be null */
     context_stack stack;         /* the contexts being evaluated */
@@ -133,7 +139,7 @@ struct estimate {
 
 /* Evaluates the candidates, and decides nothing yet. */
 void specializer_begin(struct specializer *specializer, const struct ir_module *module,
-                       const struct specialize_options *options);
+                       const struct specialize_options *options, bool may_borrow);
 void specializer_end(struct specializer *specializer);
 
 void find_heat(struct specializer *specializer);
@@ -161,6 +167,16 @@ void find_callbacks(struct specializer *specializer, const struct solution *solu
 /* What its guards and inlined targets add; 0 if they would not be inlined. */
 double callback_size(const struct specializer *specializer, const struct callback *callback);
 
+/* visibility.c.  The candidate must have its links. */
+void find_observers(struct specializer *specializer, const struct solution *solution,
+                    struct candidate *candidate);
+bool yields_constants(const struct solution *solution, uint32_t call);
+id_vector observers_to_conceal(const struct specializer *specializer, uint32_t function);
+bool has_observer_pointer(const struct ir_module *module);
+
+/* Gives each constructor that the chosen versions rely on a plain copy.  Returns their size. */
+double copy_constructors(struct specializer *specializer);
+
 /* Completes the benefits, once the candidate has its links. */
 void judge_candidate(struct specializer *specializer, struct candidate *candidate);
 
@@ -182,7 +198,8 @@ struct candidate *link_target(const struct specializer *specializer, const struc
 double link_gain(const struct specializer *specializer, const struct candidate *caller,
                  const struct link *link);
 
-void select_candidates(struct specializer *specializer);
+/* Returns false if the budget does not cover the constructors that the choice relies on. */
+bool select_candidates(struct specializer *specializer);
 
 /* The accepted clone that the link goes to; otherwise null. */
 struct candidate *link_destination(const struct specializer *specializer, const struct link *link);

@@ -17,8 +17,6 @@
 #define SIZE_GUARD_CHANCE 0.8
 
 static struct candidate *evaluate(struct specializer *specializer, struct context *context);
-static struct candidate *evaluate_regardless(struct specializer *specializer,
-                                             struct context *context);
 
 static struct context *generalize(struct specializer *specializer, const struct solution *solution,
                                   struct context *context)
@@ -48,11 +46,9 @@ static bool may_differ_from_root(const struct call *call)
 static void add_link(struct specializer *specializer, const struct solution *solution,
                      struct candidate *caller, struct link link, bool is_promising)
 {
-    if (!link.is_required && !link.probe)
+    if (!link.probe)
         link.context = generalize(specializer, solution, link.context);
-    if (link.is_required)
-        link.callee = evaluate_regardless(specializer, link.context);
-    else if (is_promising)
+    if (is_promising)
         link.callee = evaluate(specializer, link.context);
     PUSH(solution->arena, caller->links, link);
 }
@@ -130,7 +126,6 @@ static void add_links(struct specializer *specializer, const struct solution *so
                          .frequency = estimate->frequency[region],
                          .optimism = estimate->optimism[region],
                          .context = call->context,
-                         .is_required = call->summary && call->summary->is_borrowed,
                          .unsplit = call->context,
                          .probability = 1};
     const struct ir_instruction *site = ir_at(solution->function, instruction);
@@ -147,7 +142,7 @@ static void add_links(struct specializer *specializer, const struct solution *so
     }
 
     struct context *ways[WAY_LIMIT];
-    uint32_t way_count = whole.is_required ? 0 : split_call(solution, instruction, ways);
+    uint32_t way_count = split_call(solution, instruction, ways);
     uint32_t first_link = caller->links.count;
     struct link way = whole;
     for (uint32_t i = 0; i < way_count; i++) {
@@ -155,7 +150,7 @@ static void add_links(struct specializer *specializer, const struct solution *so
         way.probability = 1.0 / way_count;
         add_way(specializer, solution, caller, way, &whole);
     }
-    if (caller->links.count == first_link && !whole.is_required &&
+    if (caller->links.count == first_link && !solution->function->is_trapping &&
         !solution->function->is_irregular)
         add_observed_ways(specializer, solution, caller, &whole);
     add_link(specializer, solution, caller, whole, may_differ_from_root(call));
@@ -217,6 +212,19 @@ static struct candidate *find_replacement(struct specializer *specializer,
     return NULL;
 }
 
+/* An original that may not be specialized may still call clones. */
+static void keep_as_it_is(const struct solution *solution, struct candidate *root)
+{
+    root->folds.count = root->unrolls.count = root->streams.count = 0;
+    root->benefit = root->local_benefit = root->hope = root->local_hope = 0;
+    root->size = root->rolled_size;
+    root->is_kept = true;
+    EACH (link, root->links)
+        if (root->reaches_observer && link->instruction != NO_ID && link->callee &&
+            !link->callee->reaches_observer && yields_constants(solution, link->instruction))
+            link->callee = NULL;
+}
+
 static struct candidate **candidate_entry(struct specializer *specializer,
                                           const struct context *context)
 {
@@ -240,10 +248,15 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
     PUSH(specializer->arena, specializer->stack, context);
     add_callees(specializer, solution, &estimate, candidate);
     MOVE_VECTOR(specializer->arena, candidate->links);
+    candidate->borrows = solution_borrows(solution);
+    find_observers(specializer, solution, candidate);
+    if (is_root && (candidate->reaches_observer || solution->function->obstacle))
+        keep_as_it_is(solution, candidate);
     judge_candidate(specializer, candidate);
     specializer->stack.count--;
     candidate->is_finished = true;
-    if (!is_root && candidate->is_useful)
+    if (!is_root && candidate->is_useful && !candidate->reaches_observer &&
+        !candidate->proves_assertion)
         candidate->replacement = find_replacement(specializer, solution, &estimate, candidate);
     arena_destroy(scratch);
     return candidate;
@@ -257,16 +270,9 @@ static void evaluate_root(struct specializer *specializer, uint32_t function)
     uint32_t count = specializer->module->functions.items[function]->instructions.count;
     state->root_time = NEW_ARRAY(specializer->arena, float, count);
     state->root_benefit = NEW_ARRAY(specializer->arena, float, count);
+    state->is_observed = NEW_ARRAY(specializer->arena, bool, count);
     state->guarded_benefit = NEW_ARRAY(specializer->arena, float, count);
     evaluate_new(specializer, solver_root(&specializer->solver, function), true);
-}
-
-static struct candidate *evaluate_regardless(struct specializer *specializer,
-                                             struct context *context)
-{
-    evaluate_root(specializer, context->function);
-    struct candidate *found = *candidate_entry(specializer, context);
-    return found ? found : evaluate_new(specializer, context, false);
 }
 
 /* Null if that would pass a limit. */
@@ -281,7 +287,9 @@ static struct candidate *evaluate(struct specializer *specializer, struct contex
                        &specializer->functions[context->function].evaluated,
                        CANDIDATES_PER_FUNCTION))
         return NULL;
-    return evaluate_regardless(specializer, context);
+    evaluate_root(specializer, context->function);
+    struct candidate *found = *candidate_entry(specializer, context);
+    return found ? found : evaluate_new(specializer, context, false);
 }
 
 void find_candidates(struct specializer *specializer)

@@ -39,24 +39,11 @@ static bool is_indirect(const struct ir_function *caller, const struct link *lin
     return link->instruction != NO_ID && !ir_names_callee(caller, ir_at(caller, link->instruction));
 }
 
-/* A caller that relies on a replaceable body gets a private copy, wanted or not. */
-static struct candidate *required_copy(struct specializer *specializer, const struct link *link)
-{
-    if (!link->callee->is_root)
-        return link->callee;
-    struct function_state *state = &specializer->functions[link->context->function];
-    if (!state->plain_copy) {
-        state->plain_copy = arena_copy(specializer->arena, link->callee, sizeof *link->callee);
-        state->plain_copy->is_root = state->plain_copy->is_accepted = false;
-        state->plain_copy->version = NO_ID;
-    }
-    return state->plain_copy;
-}
-
 static struct candidate *destination(struct specializer *specializer, const struct link *link)
 {
-    return link->is_required ? required_copy(specializer, link)
-                             : link_destination(specializer, link);
+    struct candidate *clone = link_destination(specializer, link);
+    return clone || link->is_split ? clone
+                                   : specializer->functions[link->context->function].plain_copy;
 }
 
 static void add_guards(struct arena *arena, const struct link *link, const struct context *key,
@@ -112,6 +99,8 @@ static void add_calls(struct emitter *emitter, const struct candidate *caller,
             add_guards(arena, link, callee->context, &route);
             untried = fmax(untried - link->probability, link->probability);
         }
+        LAST(version->calls).is_required |=
+            specializer->functions[route.function].plain_copy != NULL;
         PUSH(arena, LAST(version->calls).routes, route);
     }
 }
@@ -197,8 +186,7 @@ static bool is_worth_editing(const struct specializer *specializer, const struct
     if (function->is_small && !specializer->options->stress)
         return false;
     EACH (link, root->links)
-        if (!link->is_required &&
-            (link_destination(specializer, link) || is_indirect(function, link)))
+        if (link_destination(specializer, link) || is_indirect(function, link))
             return true;
     EACH (stream, root->streams)
         if (stream->is_accepted)
@@ -210,6 +198,99 @@ static bool is_worth_editing(const struct specializer *specializer, const struct
            (root->folds.count && root->local_hope * root->heat >= LEAST_ROOT_SAVING);
 }
 
+/* The function as it is, but for its calls of constructors that have a plain copy. */
+static struct candidate *passive_version(struct specializer *specializer,
+                                         const struct candidate *root)
+{
+    struct candidate *passive = NEW(specializer->arena, struct candidate);
+    *passive = (struct candidate){
+        .context = root->context, .is_root = true, .size = root->rolled_size, .version = NO_ID};
+    EACH (link, root->links)
+        if (!link->is_split && !is_indirect(candidate_function(specializer, root), link))
+            PUSH(specializer->arena, passive->links,
+                 {.instruction = link->instruction,
+                  .context = specializer->functions[link->context->function].root->context,
+                  .probability = 1});
+    return passive;
+}
+
+double copy_constructors(struct specializer *specializer)
+{
+    id_vector borrowers = {0};
+    bool *is_listed =
+        NEW_ARRAY(specializer->arena, bool, specializer->solver.survey.function_count);
+    EACH (entry, specializer->candidates) {
+        const struct candidate *candidate = *entry;
+        if (candidate && candidate->borrows &&
+            (candidate->is_root ? specializer->functions[candidate->context->function].is_live &&
+                                      is_worth_editing(specializer, candidate)
+                                : candidate->is_accepted))
+            PUSH(specializer->arena, borrowers, candidate->context->function);
+    }
+    double size = 0;
+    while (borrowers.count) {
+        const id_vector *lenders = &specializer->solver.lenders[POP(borrowers)];
+        EACH (lender, *lenders) {
+            struct function_state *state = &specializer->functions[*lender];
+            if (is_listed[*lender])
+                continue;
+            is_listed[*lender] = true;
+            PUSH(specializer->arena, borrowers, *lender);
+            if (!specializer->module->functions.items[*lender]->is_replaceable)
+                continue;
+            state->plain_copy = passive_version(specializer, state->root);
+            state->plain_copy->is_root = false;
+            size += state->root->rolled_size;
+        }
+    }
+    return size;
+}
+
+static bool calls_plain_copy(const struct specializer *specializer, const struct candidate *root)
+{
+    EACH (link, root->links)
+        if (specializer->functions[link->context->function].plain_copy)
+            return true;
+    return false;
+}
+
+/* GCC may carry the constants of a version into the originals that it calls, and on from there. */
+static void conceal_observers(struct emitter *emitter)
+{
+    struct specializer *specializer = emitter->specializer;
+    struct plan *plan = specializer->plan;
+    candidate_vector pending = {0};
+    EACH (version, emitter->versions) {
+        if ((*version)->is_kept || !((*version)->is_accepted || (*version)->folds.count))
+            continue;
+        PUSH(specializer->arena, pending, *version);
+        /* With fewer callers, the original may get constants from them all. */
+        const struct function_state *state = &specializer->functions[(*version)->context->function];
+        if (state->is_live)
+            PUSH(specializer->arena, pending, state->root);
+    }
+    while (pending.count) {
+        struct candidate *candidate = POP(pending);
+        uint32_t function = candidate->context->function;
+        if (candidate->is_root && specializer->functions[function].is_exposed)
+            continue;
+        specializer->functions[function].is_exposed |= candidate->is_root;
+        id_vector concealed = observers_to_conceal(specializer, function);
+        if (concealed.count && candidate->version == NO_ID) {
+            candidate->version = plan->versions.count;
+            PUSH(plan->arena, plan->versions, {.function = function});
+        }
+        if (concealed.count)
+            plan->versions.items[candidate->version].concealed = concealed;
+        EACH (link, candidate->links) {
+            struct candidate *root = specializer->functions[link->context->function].root;
+            if (!destination(specializer, link) &&
+                !(link->callee && link->callee != root && link->callee->reaches_observer))
+                PUSH(specializer->arena, pending, root);
+        }
+    }
+}
+
 /* A clone's few callers may all pass one address, which GCC would then substitute in our place. */
 static void hide_withheld(const struct emitter *emitter, const struct link *link)
 {
@@ -218,13 +299,8 @@ static void hide_withheld(const struct emitter *emitter, const struct link *link
         return;
     struct plan *plan = emitter->specializer->plan;
     id_vector *hidden = &plan->versions.items[callee->version].hidden;
-    EACH (slot, link->withheld) {
-        bool is_new = true;
-        EACH (earlier, *hidden)
-            is_new &= *earlier != *slot;
-        if (is_new)
-            PUSH(plan->arena, *hidden, *slot);
-    }
+    EACH (slot, link->withheld)
+        id_set_add(plan->arena, hidden, *slot);
 }
 
 /* Sends each version's measured calls along its links, until the shares settle. */
@@ -273,9 +349,13 @@ void emit_plan(struct specializer *specializer)
                               .first_version = specializer->plan->versions.count};
     uint32_t function_count = specializer->solver.survey.function_count;
     for (uint32_t function = 0; function < function_count; function++) {
-        const struct function_state *state = &specializer->functions[function];
-        if (state->is_live && is_worth_editing(specializer, state->root))
+        struct function_state *state = &specializer->functions[function];
+        if (state->is_live && is_worth_editing(specializer, state->root)) {
             version_of(&emitter, state->root);
+        } else if (state->root && calls_plain_copy(specializer, state->root)) {
+            /* Even a dead original comes back to life if a route to its clones is dropped. */
+            state->root->version = version_of(&emitter, passive_version(specializer, state->root));
+        }
     }
     for (uint32_t i = 0; i < emitter.versions.count; i++) {
         const struct candidate *candidate = emitter.versions.items[i];
@@ -288,6 +368,10 @@ void emit_plan(struct specializer *specializer)
             hide_withheld(&emitter, link);
     if (specializer->has_profile)
         share_calls(&emitter);
+    conceal_observers(&emitter);
+    for (uint32_t function = 0; function < function_count; function++)
+        if (specializer->module->functions.items[function]->is_unique)
+            PUSH(specializer->plan->arena, specializer->plan->kept_whole, function);
 
     if (!specializer->options->explains || specializer->progress->rounds)
         return;

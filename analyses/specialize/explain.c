@@ -176,13 +176,15 @@ static void explain_link(struct specializer *specializer, const struct candidate
     uint32_t callee = link->context->function;
     const struct ir_function *function = specializer->module->functions.items[callee];
     const struct candidate *missed = final_candidate(link->callee);
-    if (link_destination(specializer, link) || link->is_required ||
-        !context_has_constants(link->context) || (missed && missed->is_root))
+    if (link_destination(specializer, link) || !context_has_constants(link->context) ||
+        (missed && missed->is_root))
         return;
     const char *reason = function->obstacle;
     if (!reason && !missed)
         reason =
             function->is_small ? "it is optimized for size" : specializer->solver.limit_met[callee];
+    else if (!reason && missed->reaches_observer)
+        reason = "a constant would let GCC evaluate a call of libm or a compile-time assertion";
     else if (!reason)
         reason = missed->refusal ? missed->refusal : "too little of its time would be saved";
     if (!reason)

@@ -25,7 +25,7 @@
 struct candidate *link_target(const struct specializer *specializer, const struct link *link)
 {
     struct candidate *target = final_candidate(link->callee);
-    if (!target || target->is_root || target->is_fragile ||
+    if (!target || target->is_root || target->is_fragile || target->reaches_observer ||
         (target->is_finished && !target->is_useful) ||
         candidate_function(specializer, target)->obstacle)
         return NULL;
@@ -124,6 +124,7 @@ void judge_candidate(struct specializer *specializer, struct candidate *candidat
                                 candidate->local_hope >= LEAST_LOCAL_SHARE * calling) ||
                                specializer->options->stress ||
                                candidate_function(specializer, candidate)->is_requested;
+    candidate->gains_locally &= !candidate->is_kept;
     candidate->is_useful =
         candidate->gains_locally || candidate->is_in_cycle ||
         (inherited >= LEAST_BENEFIT && inherited >= LEAST_INHERITED_SHARE * before &&

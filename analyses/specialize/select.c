@@ -57,11 +57,13 @@ static struct function_state *state_of(const struct selector *selector,
 
 struct candidate *link_destination(const struct specializer *specializer, const struct link *link)
 {
-    struct candidate *best = link->is_required ? link->callee : link_target(specializer, link);
+    struct candidate *best = link_target(specializer, link);
     if (best && best->is_accepted && !best->is_root)
         return best;
     best = NULL;
-    if (!link->is_split)
+    bool needs_own_key = link->callee && !link->callee->is_root &&
+                         (link->callee->reaches_observer || link->callee->proves_assertion);
+    if (!link->is_split && !needs_own_key)
         EACH (clone, specializer->functions[link->context->function].accepted)
             if ((!best || (*clone)->benefit > best->benefit) &&
                 context_implies(link->context, (*clone)->context))
@@ -168,7 +170,7 @@ static void offer_links(struct selector *selector, struct candidate *caller)
         if (link->instruction != NO_ID && link->context->function == caller->context->function &&
             caller->is_root)
             heat /= fmax(state_of(selector, caller)->activations, 1);
-        if (target && may_grow && !link->is_required)
+        if (target && may_grow)
             make_offer(selector, (struct offer){target, link, heat});
         else
             make_original_live(selector, link->context->function);
@@ -315,7 +317,7 @@ static void accept_gambles(struct selector *selector)
     }
 }
 
-void select_candidates(struct specializer *specializer)
+bool select_candidates(struct specializer *specializer)
 {
     weigh_calls(specializer);
     double unit_size = 0, run_time = 0;
@@ -339,6 +341,8 @@ void select_candidates(struct specializer *specializer)
         run_selection(&selector);
     }
     accept_gambles(&selector);
-    specializer->progress->budget = fmax(selector.budget - selector.spent, 0);
     fibheap_delete(selector.offers);
+    double copies = copy_constructors(specializer);
+    specializer->progress->budget = fmax(selector.budget - selector.spent - copies, 0);
+    return !copies || fmax(selector.spent, 0) + copies <= selector.budget;
 }

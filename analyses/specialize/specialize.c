@@ -3,7 +3,7 @@
 #define ROUND_LIMIT 3
 
 void specializer_begin(struct specializer *specializer, const struct ir_module *module,
-                       const struct specialize_options *options)
+                       const struct specialize_options *options, bool may_borrow)
 {
     struct arena *arena = arena_create();
     *specializer = (struct specializer){
@@ -12,6 +12,8 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
         .options = options,
         .functions = NEW_ARRAY(arena, struct function_state, module->functions.count)};
     solver_begin(arena, module, &specializer->solver);
+    specializer->solver.may_borrow = may_borrow;
+    specializer->has_observer_pointer = has_observer_pointer(module);
     find_heat(specializer);
     index_fields(specializer);
     find_candidates(specializer);
@@ -27,11 +29,15 @@ void specialize(const struct ir_module *module, const struct specialize_options 
                 struct specialize_progress *progress, struct plan *plan)
 {
     struct specializer specializer;
-    specializer_begin(&specializer, module, options);
-    specializer.progress = progress;
-    specializer.plan = plan;
+    for (bool may_borrow = !progress->rounds;; may_borrow = false) {
+        specializer_begin(&specializer, module, options, may_borrow);
+        specializer.progress = progress;
+        specializer.plan = plan;
+        if (select_candidates(&specializer))
+            break;
+        specializer_end(&specializer);
+    }
     progress->is_finished = true;
-    select_candidates(&specializer);
     emit_plan(&specializer);
     progress->is_finished |= ++progress->rounds == ROUND_LIMIT;
     specializer_end(&specializer);

@@ -3,6 +3,7 @@
 #ifndef RAMET_SUPPORT_MEMORY_H
 #define RAMET_SUPPORT_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -60,6 +61,16 @@ void *vector_grow(struct arena *arena, const void *items, uint32_t *capacity, si
      (vector).items = (vector).count ? arena_copy(arena, (vector).items,                           \
                                                   (vector).count * sizeof *(vector).items)         \
                                      : NULL)
+
+/* Pushes the id unless it is there, and returns whether it did. */
+static inline bool id_set_add(struct arena *arena, id_vector *set, uint32_t id)
+{
+    for (uint32_t i = 0; i < set->count; i++)
+        if (set->items[i] == id)
+            return false;
+    PUSH(arena, *set, id);
+    return true;
+}
 
 #define POP(vector) ((vector).items[--(vector).count])
 #define LAST(vector) ((vector).items[(vector).count - 1])

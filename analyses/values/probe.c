@@ -135,7 +135,8 @@ static bool walk_instruction(struct walker *walker, const struct frame *frame, u
     return walk(walker, callee.value.symbol, arguments, depth + 1, result);
 }
 
-/* Returns whether the function is sure to return. */
+/* Returns whether the function is sure to return.  If its loads may throw, a guard must not make
+ * them early. */
 static bool walk(struct walker *walker, uint32_t function, const struct term *arguments,
                  uint32_t depth, struct term *result)
 {
@@ -143,7 +144,8 @@ static bool walk(struct walker *walker, uint32_t function, const struct term *ar
     struct frame frame = {body, solver_shape(walker->solver, function),
                           NEW_ARRAY(walker->scratch, struct term, body->instructions.count),
                           NEW_ARRAY(walker->scratch, bool, body->regions.count)};
-    for (uint32_t region = 0; region != NO_ID && walker->budget && !body->is_irregular;
+    for (uint32_t region = 0;
+         region != NO_ID && walker->budget && !body->is_irregular && !body->is_trapping;
          walker->budget -= walker->budget > 0) {
         EACH (id, body->regions.items[region].instructions) {
             const struct ir_instruction *instruction = ir_at(body, *id);

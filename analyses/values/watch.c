@@ -310,7 +310,8 @@ void choose_watches(struct arena *arena, const struct ir_module *module, bool st
 {
     struct specializer specializer;
     specializer_begin(&specializer, module,
-                      &(struct specialize_options){.growth = DEFAULT_GROWTH, .stress = stress});
+                      &(struct specialize_options){.growth = DEFAULT_GROWTH, .stress = stress},
+                      false);
     uint32_t function_count = specializer.solver.survey.function_count;
     struct chooser chooser = {arena, &specializer, NEW_ARRAY(arena, credit_vector, function_count),
                               NEW_ARRAY(arena, bool, function_count)};

@@ -32,7 +32,6 @@ elif ramet_generate != ''
   ramet_parts += dependency('ramet-profile')
 elif ramet_profile != ''
   ramet_flags += '-fplugin-arg-ramet-profile-use=' + meson.project_source_root() / ramet_profile
-  ramet_flags += '-Wno-error=missing-profile' # few projects train every program they build
   ramet_parts = [ramet_module]
 endif
 

@@ -354,7 +354,8 @@ def test_a_stale_profile_gets_one_warning_with_the_share_that_matched(program):
     messages = program.use().messages
     assert messages.count("warning") == 1
     assert "is stale: only 49% of the profiled bytes match" in messages
-    assert program.compile(flags=["-Werror"], check=False).returncode != 0
+    assert "[-Wmissing-profile]" in program.compile(flags=["-Werror"]).stderr
+    assert program.compile(flags=["-Werror=missing-profile"], check=False).returncode != 0
 
 
 def test_the_profile_of_another_program_gets_a_warning(program):

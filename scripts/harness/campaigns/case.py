@@ -29,13 +29,15 @@ class Workshop:
     compile_seconds: int = 120
     changed: bool = False  # whether Ramet has reported a change to the program
     guarded: bool = False  # whether a call now tests a value in memory that training saw
+    warns: bool = False  # whether to compile without -w
+    warnings: int = 0  # how many were compared
     note: str = ""  # a measurement to show beside the verdict
 
     def compile(
         self, arguments: Command, plugin: Sequence[str] | None, driver: str = ""
     ) -> Outcome:
         """`plugin` holds the plugin's arguments, or is None for plain GCC."""
-        command = [driver or self.compiler.driver(arguments), "-w"]
+        command = [driver or self.compiler.driver(arguments), *["-w"] * (not self.warns)]
         if plugin is not None:
             command += [*self.ramet.flags(*plugin), "-fopt-info-ipa-optimized"]
         outcome = run(
