@@ -140,6 +140,7 @@ void detach_files(const std::map<int, off_t> &positions)
     for (int id = TDI_none + 1; dump_file_info *dump = g->get_dumps()->get_dump_file_info(id); id++)
         dump->pstate = dump->alt_state = 0;
     flag_dump_final_insns = nullptr;
+    flag_checking = 0; /* its checks expect every function to reach the end of the passes */
     g_timer = nullptr;
     quiet_flag = true;
     debug_hooks = &do_nothing_debug_hooks;

@@ -15,9 +15,9 @@ KEPT void init(struct style *s, unsigned radix)
 
 static void mark(unsigned value)
 {
-    __asm__ volatile("marked_in_callee:");
-    for (unsigned i = 0; i < value % 3; i++)
-        sink = value + sink * i + sink / 3;
+    sink = value + sink * 3 + sink / 3;
+    sink = value + sink * 5 + sink / 5;
+    __asm__ volatile("marked_in_callee: nop");
 }
 
 KEPT unsigned digits(const struct style *s, unsigned n)
@@ -34,7 +34,9 @@ int main(int argc, char **argv)
     struct style a, b;
     init(&a, 10);
     init(&b, 7);
-    for (unsigned i = 0; i < a.rounds; i++)
-        __asm__ volatile("marked_in_loop:");
+    unsigned round = 0;
+    do
+        __asm__ volatile("marked_in_loop: nop");
+    while (++round != a.rounds);
     return digits(&a, 100 * argc) != 900 || digits(&b, 100 * argc) != 960;
 }
