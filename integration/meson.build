@@ -46,6 +46,6 @@ if meson.is_subproject()
     link_args: ['-Wl,-u,ramet_find_heap', allocator_libraries],
     variables: {'plugin': plugin.full_path(), 'gcc_version': cxx.version()}))
   meson.override_dependency('ramet-profile', declare_dependency(
-    include_directories: runtime_include, link_with: shared_profiler))
+    include_directories: runtime_include, link_whole: profiler_anchor, link_with: shared_profiler))
   meson.override_find_program('ramet', tool)
 endif

@@ -2,6 +2,7 @@
 #include "allocators.h"
 
 #include "../runtime/profiler/abi.h"
+#include "langhooks.h"
 #include "options.h"
 #include "wrappers.h"
 
@@ -70,10 +71,15 @@ tree declare(const allocator &kind, const char *name, bool is_hinted)
     return declaration;
 }
 
+std::string hinted_name(const allocator &kind)
+{
+    return kind.is_operator() ? kind.name + std::string("12__hot_cold_t")
+                              : std::string("ramet_") + kind.name;
+}
+
 tree hinted_form(const allocator &kind)
 {
-    std::string name = kind.is_operator() ? kind.name + std::string("12__hot_cold_t")
-                                          : std::string("ramet_") + kind.name;
+    std::string name = hinted_name(kind);
     tree known = find_declaration(name.c_str());
     if (!known)
         return declare(kind, name.c_str(), true);
@@ -179,6 +185,43 @@ bool fits_some_allocator(const gcall *call)
 {
     return std::any_of(std::begin(allocators), std::end(allocators),
                        [&](const allocator &kind) { return fits(call, kind); });
+}
+
+void define_hinted_stand_in(const std::string &name)
+{
+    int index = index_of(name.c_str());
+    if (index < 0 || (allocators[index].is_operator() && !lang_GNU_CXX()) ||
+        find_declaration(hinted_name(allocators[index]).c_str()))
+        return;
+    tree plain = find_declaration(name.c_str());
+    plain = plain ? plain : declare(allocators[index], name.c_str(), false);
+    tree function = hinted_form(allocators[index]), type = TREE_TYPE(function);
+    std::vector<tree> arguments;
+    for (tree list = TYPE_ARG_TYPES(type); list != void_list_node; list = TREE_CHAIN(list)) {
+        tree parameter = build_decl(BUILTINS_LOCATION, PARM_DECL, NULL_TREE, TREE_VALUE(list));
+        DECL_ARG_TYPE(parameter) = TREE_VALUE(list);
+        DECL_CONTEXT(parameter) = function;
+        DECL_ARGUMENTS(function) = chainon(DECL_ARGUMENTS(function), parameter);
+        arguments.push_back(parameter);
+    }
+    tree result = build_decl(BUILTINS_LOCATION, RESULT_DECL, NULL_TREE, TREE_TYPE(type));
+    DECL_CONTEXT(result) = function;
+    DECL_RESULT(function) = result;
+    DECL_INITIAL(function) = make_node(BLOCK);
+    BLOCK_SUPERCONTEXT(DECL_INITIAL(function)) = function;
+    DECL_EXTERNAL(function) = 0;
+    TREE_STATIC(function) = DECL_PRESERVE_P(function) = DECL_WEAK(function) = 1;
+    DECL_IGNORED_P(function) = DECL_VISIBILITY_SPECIFIED(function) = 1;
+    DECL_VISIBILITY(function) = VISIBILITY_HIDDEN;
+    tree block = fold_convert(TREE_TYPE(type),
+                              build_call_expr_loc_array(UNKNOWN_LOCATION, plain,
+                                                        static_cast<int>(arguments.size()) - 1,
+                                                        arguments.data()));
+    DECL_SAVED_TREE(function) =
+        build1(RETURN_EXPR, void_type_node, build2(MODIFY_EXPR, TREE_TYPE(type), result, block));
+    gimplify_function_tree(function);
+    cgraph_node::add_new_function(function, false);
+    cgraph_node::get(function)->externally_visible = true;
 }
 
 void hint_allocation(gcall *call, tree allocator, unsigned char hint)

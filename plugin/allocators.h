@@ -20,6 +20,9 @@ bool fits_some_allocator(const gcall *call);
  * result and exception edges.  A call that does not fit is left alone. */
 void hint_allocation(gcall *call, tree allocator, unsigned char hint);
 
+/* Gives the module a weak hinted form of the named allocator, which ignores the hint. */
+void define_hinted_stand_in(const std::string &name);
+
 /* It is ramet_malloc, a hinted operator new or one of their kin. */
 bool is_hinted_form(tree function);
 

@@ -1,5 +1,6 @@
 #include "gcc.h"
 
+#include "allocators.h"
 #include "apply.h"
 #include "contexts.h"
 #include "contexts_unit.h"
@@ -14,6 +15,7 @@
 
 extern "C" {
 #include "contexts/contexts.h"
+#include "contexts/programs.h"
 }
 
 namespace
@@ -49,18 +51,36 @@ void write_dumps(const context_result &result, const names &spelling)
                    });
 }
 
+std::vector<std::string> allocators_in(const profile *list)
+{
+    std::vector<std::string> names;
+    for (; list; list = list->next)
+        EACH (context, list->contexts)
+            if (!std::count(names.begin(), names.end(), context->allocator))
+                names.emplace_back(context->allocator);
+    return names;
+}
+
 unsigned run_contexts()
 {
-    profile *trained = load_profile();
-    if (!trained)
+    profile *all = load_profile();
+    if (!all)
         return 0;
-    keep_for_observing(trained);
-
     std::unique_ptr<arena, decltype(&arena_destroy)> memory(arena_create(), arena_destroy);
-    uint64_t *keys = options.record ? record_context_keys(memory.get(), trained) : nullptr;
-    cut_at_wrappers(*trained);
     program symbols;
     unit code = describe_unit(symbols, memory.get());
+    std::vector<std::string> allocators = allocators_in(all);
+    profile *trained = choose_programs(all, &code);
+    if (!trained) {
+        warn_of_other_programs(code);
+        /* A generator that is linked without libramet may share hinted units with the program. */
+        if (!in_lto_p)
+            std::for_each(allocators.begin(), allocators.end(), define_hinted_stand_in);
+        return 0;
+    }
+    keep_for_observing(trained);
+    uint64_t *keys = options.record ? record_context_keys(memory.get(), trained) : nullptr;
+    cut_at_wrappers(*trained);
     names spelling = symbols.spelling();
     context_settings settings = {options.growth, options.changes_left,
                                  wants_remarks() ? &spelling : nullptr};

@@ -7,32 +7,6 @@
 namespace
 {
 
-/* Only a return of its result, if any, follows it. */
-bool is_tail_call(gcall *call)
-{
-    gimple_stmt_iterator at = gsi_for_stmt(call);
-    basic_block block = gimple_bb(call);
-    for (unsigned blocks = 0; blocks < 8;) {
-        if (!gsi_end_p(at))
-            gsi_next_nondebug(&at);
-        while (gsi_end_p(at) && blocks++ < 8) {
-            if (!single_succ_p(block) || single_succ(block)->index == EXIT_BLOCK)
-                return false;
-            block = single_succ(block);
-            at = gsi_start_nondebug_after_labels_bb(block);
-        }
-        if (gsi_end_p(at))
-            break;
-        gimple *next = gsi_stmt(at);
-        if (is_a<greturn *>(next))
-            return true;
-        if (gimple_code(next) != GIMPLE_PREDICT && !gimple_clobber_p(next) &&
-            !gimple_assign_ssa_name_copy_p(next) && !gimple_assign_cast_p(next))
-            break;
-    }
-    return false;
-}
-
 unit_call_vector read_calls(void *owner, uint32_t function, arena *memory)
 {
     program &symbols = *static_cast<program *>(owner);

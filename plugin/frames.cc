@@ -111,6 +111,19 @@ private:
     std::map<std::tuple<const void *, const char *, int32_t, uint32_t>, uint32_t> counts;
 };
 
+/* It does more than work on the function's own variables. */
+bool is_visible(gimple *statement)
+{
+    if (!is_gimple_assign(statement))
+        return is_gimple_call(statement) || is_a<gasm *>(statement);
+    auto is_outside = [](tree operand) {
+        tree base = get_base_address(operand);
+        return TREE_CODE(base) == MEM_REF || (VAR_P(base) && is_global_var(base));
+    };
+    return !gimple_clobber_p(statement) &&
+           (is_outside(gimple_assign_lhs(statement)) || is_outside(gimple_assign_rhs1(statement)));
+}
+
 void name_origins(void *, void *)
 {
     if (in_lto_p || !flag_generate_lto)
@@ -168,6 +181,35 @@ std::vector<call_site> call_sites(program &symbols, uint32_t function)
         sites.push_back(std::move(site));
     }
     return sites;
+}
+
+bool is_tail_call(gcall *call)
+{
+    const size_t BLOCK_LIMIT = 16;
+    std::vector<basic_block> blocks = {gimple_bb(call)};
+    for (size_t i = 0; i < blocks.size(); i++) {
+        gimple_stmt_iterator at = i ? gsi_start_bb(blocks[i]) : gsi_for_stmt(call);
+        if (!i)
+            gsi_next(&at);
+        for (; !gsi_end_p(at); gsi_next(&at))
+            if (is_visible(gsi_stmt(at)))
+                return false;
+        for (unsigned way = 0; way < EDGE_COUNT(blocks[i]->succs); way++) {
+            edge out = EDGE_SUCC(blocks[i], way);
+            if (out->dest == blocks[0] || blocks.size() > BLOCK_LIMIT)
+                return false;
+            if (!(out->flags & EDGE_COMPLEX) && out->dest->index != EXIT_BLOCK &&
+                !std::count(blocks.begin(), blocks.end(), out->dest))
+                blocks.push_back(out->dest);
+        }
+    }
+    return !gimple_call_noreturn_p(call);
+}
+
+cgraph_node *find_main()
+{
+    cgraph_node *node = cgraph_node::get_for_asmname(get_identifier("main"));
+    return node && node->definition ? node : nullptr;
 }
 
 void register_frame_names(const char *plugin_name)

@@ -31,6 +31,12 @@ struct call_site {
 /* The calls of a readable function, in statement order, without GCC's internal functions. */
 std::vector<call_site> call_sites(program &symbols, uint32_t function);
 
+/* Only the return follows the call, or arithmetic that GCC may yet get rid of. */
+bool is_tail_call(gcall *call);
+
+/* The function with a body that is called `main`, or null. */
+cgraph_node *find_main();
+
 /* What profiles call a function.  GCC's own clones and parts have the name of their origin.  This
  * needs no body. */
 const char *frame_name(tree function);

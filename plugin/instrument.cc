@@ -1,6 +1,9 @@
 /* What the kinds of instrumentation share. */
 #include "instrument.h"
 
+#include "../runtime/profiler/abi.h"
+#include "allocators.h"
+#include "assembly.h"
 #include "options.h"
 #include "pass.h"
 #include "warnings.h"
@@ -37,6 +40,38 @@ std::string function_words(const char *name, const char *source, uint32_t line)
     return text + '\n';
 }
 
+tree call_if_linked(const char *hook, tree argument, tree otherwise = NULL_TREE)
+{
+    tree function = declare_hook(hook, 1, true, void_type_node);
+    tree word = fold_convert(pointer_sized_int_node, unshare_expr(argument));
+    return build3(COND_EXPR, void_type_node, is_linked(function),
+                  build_call_expr(function, 1, word), otherwise);
+}
+
+/* The profiler's variables, for a link that lacks them.  They are in assembly because GCC must go
+ * on treating them as another module's. */
+std::string stand_in_variables()
+{
+    int word = POINTER_SIZE_UNITS, slot = word + 2 * int(sizeof(uint32_t));
+    auto define = [&](const std::string &name, const char *type, int size) {
+        return ".weak " + name + "\n.type " + name + ", " + type + "\n.size " + name + ", " +
+               std::to_string(size) + "\n.balign " + std::to_string(word) + "\n" + name + ":\n";
+    };
+    return ".comm __ramet_filter, " + std::to_string(RAMET_FILTER_SIZE) + "\n.pushsection .data\n" +
+           define("__ramet_spare", "STT_OBJECT", RAMET_SPARE_SLOTS * slot) + ".rept " +
+           std::to_string(RAMET_SPARE_SLOTS) + "\n.dc.a 0\n.long 0, " +
+           std::to_string(RAMET_NO_WINDOW) + "\n.endr\n.section .tdata, \"awT\"\n" +
+           define("__ramet_top", "STT_TLS", word) + ".dc.a __ramet_spare + " +
+           std::to_string(slot) + "\n.popsection";
+}
+
+/* A generator is often built without optimization, from objects that the program has too. */
+void instrument_unoptimized_main(void *, void *)
+{
+    if (!optimize && !flag_generate_lto && !in_lto_p && find_main())
+        add_assembly(stand_in_variables());
+}
+
 } // namespace
 
 void register_instrumentation(const char *plugin_name)
@@ -47,23 +82,46 @@ void register_instrumentation(const char *plugin_name)
         fork_reference();
         return instrument_calls();
     });
+    register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, instrument_unoptimized_main,
+                      nullptr);
     /* Tail calls are marked next, and nothing may come after one. */
     register_pass_info position = {new access_pass, "tailc", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
 }
 
-tree declare_hook(const char *name, size_t argument_count, bool uses_memory, tree result)
+tree declare_hook(const char *name, tree type)
 {
     if (cgraph_node *known = cgraph_node::get_for_asmname(get_identifier(name)))
         return known->decl;
+    tree declaration = build_fn_decl(name, type);
+    SET_DECL_ASSEMBLER_NAME(declaration, get_identifier(name));
+    for (const char *attribute : {"leaf", "noplt"})
+        DECL_ATTRIBUTES(declaration) =
+            tree_cons(get_identifier(attribute), NULL_TREE, DECL_ATTRIBUTES(declaration));
+    declare_weak(declaration);
+    cgraph_node::get_create(declaration);
+    return declaration;
+}
+
+tree is_linked(tree hook)
+{
+    tree address = build_fold_addr_expr(hook);
+    return build2(NE_EXPR, boolean_type_node, address, build_zero_cst(TREE_TYPE(address)));
+}
+
+bool is_hook(tree function)
+{
+    return function && DECL_WEAK(function) &&
+           !strncmp(linkage_name(function), "__ramet_", strlen("__ramet_"));
+}
+
+tree declare_hook(const char *name, size_t argument_count, bool uses_memory, tree result)
+{
     std::vector<tree> parameters(argument_count, pointer_sized_int_node);
     tree declaration =
-        build_fn_decl(name, build_function_type_array(result, static_cast<int>(argument_count),
-                                                      parameters.data()));
-    SET_DECL_ASSEMBLER_NAME(declaration, get_identifier(name));
-    DECL_ATTRIBUTES(declaration) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+        declare_hook(name, build_function_type_array(result, static_cast<int>(argument_count),
+                                                     parameters.data()));
     DECL_IS_NOVOPS(declaration) = !uses_memory;
-    cgraph_node::get_create(declaration);
     return declaration;
 }
 
@@ -115,6 +173,30 @@ basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, bool 
     return block;
 }
 
+void make_conditional(gcall *call, tree test, gimple_seq instead, tree other_result)
+{
+    gcond *condition = gimple_build_cond_from_tree(test, NULL_TREE, NULL_TREE);
+    gimple_stmt_iterator position = gsi_for_stmt(call);
+    gsi_insert_before(&position, condition, GSI_SAME_STMT);
+    edge taken = split_block(gimple_bb(condition), condition);
+    edge done = split_block(gimple_bb(call), call);
+    edge skipped = make_edge(taken->src, done->dest, EDGE_FALSE_VALUE);
+    taken->flags = EDGE_TRUE_VALUE;
+    taken->probability = profile_probability::always().guessed();
+    skipped->probability = taken->probability.invert();
+    basic_block other = split_edge(skipped);
+    position = gsi_start_bb(other);
+    gsi_insert_seq_after(&position, instead, GSI_NEW_STMT);
+
+    if (tree result = gimple_call_lhs(call)) {
+        gimple_call_set_lhs(call, make_ssa_name(TREE_TYPE(result)));
+        update_stmt(call);
+        gphi *choice = create_phi_node(result, done->dest);
+        add_phi_arg(choice, gimple_call_lhs(call), done, UNKNOWN_LOCATION);
+        add_phi_arg(choice, other_result, single_succ_edge(other), UNKNOWN_LOCATION);
+    }
+}
+
 void insert_after_return(gcall *call, gimple_seq code)
 {
     if (!stmt_ends_bb_p(call)) {
@@ -158,9 +240,30 @@ tree string_address(const std::string &text)
 
 void call_at_start_and_end(const char *start_hook, const char *end_hook, tree argument)
 {
-    for (auto [kind, hook] : {std::pair('I', start_hook), std::pair('D', end_hook)}) {
-        tree function = declare_hook(hook, 1, true, void_type_node);
-        tree word = fold_convert(pointer_sized_int_node, unshare_expr(argument));
-        cgraph_build_static_cdtor(kind, build_call_expr(function, 1, word), START_PRIORITY);
-    }
+    cgraph_build_static_cdtor('I', call_if_linked(start_hook, argument), START_PRIORITY);
+    cgraph_build_static_cdtor('D', call_if_linked(end_hook, argument), START_PRIORITY);
+}
+
+void instrument_main()
+{
+    cgraph_node *entry = find_main();
+    if (!entry)
+        return;
+    add_assembly(stand_in_variables());
+
+    arena *words = arena_create();
+    const char *source = frame_source(entry->decl);
+    tree word = string_address(profile_escape(words, source));
+    std::string advice = std::string("ramet: warning: the program of ") + source +
+                         " writes no profile: it was linked without -lramet-profile\n";
+    arena_destroy(words);
+    /* The program may have a `write` of its own. */
+    tree write = build_fn_decl("__write",
+                               build_function_type_list(ssizetype, integer_type_node,
+                                                        const_ptr_type_node, sizetype, NULL_TREE));
+    SET_DECL_ASSEMBLER_NAME(write, DECL_NAME(write));
+    tree complaint = build_call_expr(write, 3, build_int_cst(integer_type_node, STDERR_FILENO),
+                                     string_address(advice), size_int(advice.size()));
+    cgraph_build_static_cdtor('I', call_if_linked("__ramet_name_program", word, complaint),
+                              START_PRIORITY);
 }

@@ -26,10 +26,21 @@ tree string_address(const std::string &text);
 /* Gives the unit a constructor and a destructor. */
 void call_at_start_and_end(const char *start_hook, const char *end_hook, tree argument);
 
+/* Lets the program link and run without the profiler, if this unit has its `main`. */
+void instrument_main();
+
 /* The name of the type through which slots of the shadow stack are written. */
 #define SLOT_TYPE_NAME "__ramet_slot"
 
-/* A function of the profiler that takes words.  GCC may keep memory in registers across a call of
+/* A function of the profiler.  The reference is weak, and needs no PLT, which an ifunc resolver
+ * could not use yet. */
+tree declare_hook(const char *name, tree type);
+bool is_hook(tree function);
+
+/* The condition that the program has this hook. */
+tree is_linked(tree hook);
+
+/* One that takes words.  GCC may keep memory in registers across a call of
  * it unless `uses_memory`. */
 tree declare_hook(const char *name, size_t argument_count, bool uses_memory, tree result);
 
@@ -47,6 +58,10 @@ tree to_word(gimple_seq *code, tree value);
  * is not.  Returns that block. */
 basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, bool if_zero,
                             gimple_seq rare);
+
+/* Makes `call` run only if `test` is true.  Otherwise `instead` runs, and `other_result` stands
+ * for the call's.  The call must not end its block. */
+void make_conditional(gcall *call, tree test, gimple_seq instead, tree other_result);
 
 /* Puts `code` where it runs once `call` has returned normally. */
 void insert_after_return(gcall *call, gimple_seq code);

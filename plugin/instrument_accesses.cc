@@ -12,6 +12,7 @@ const HOST_WIDE_INT LINE_BYTES = 1 << RAMET_LINE_SHIFT;
 
 const HOST_WIDE_INT LARGEST_FIELD_OFFSET = 1024;
 const HOST_WIDE_INT LARGEST_DESCRIPTOR = 128;
+const unsigned SMALLEST_PAGE = 4096;
 
 /* How many earlier accesses through its address an access tries to share a test with. */
 const size_t SHARING_WINDOW = 16;
@@ -149,6 +150,15 @@ tree word_sum(tree a, tree b)
     return b ? fold_build2(PLUS_EXPR, pointer_sized_int_node, as_word(a), as_word(b)) : as_word(a);
 }
 
+/* Without the profiler the filter stays empty, so only the hooks that it does not guard need this.
+ */
+void skip_unless_linked(gcall *hook)
+{
+    tree result = gimple_call_lhs(hook);
+    make_conditional(hook, is_linked(gimple_call_fndecl(hook)), nullptr,
+                     result ? build_zero_cst(TREE_TYPE(result)) : NULL_TREE);
+}
+
 /* Calls `hook` before `statement`, with the address and `extra`, if the address may be watched or
  * `anyway` is not zero. */
 void test_address(gimple *statement, tree address, const char *hook, tree extra,
@@ -167,14 +177,17 @@ void test_address(gimple *statement, tree address, const char *hook, tree extra,
     tree byte = make_ssa_name(unsigned_char_type_node);
     gimple_seq_add_stmt(&code, gimple_build_assign(byte, element));
 
-    if (anyway && !integer_zerop(anyway))
+    bool is_forced = anyway && !integer_zerop(anyway);
+    if (is_forced)
         byte = evaluate(&code, fold_build2(BIT_IOR_EXPR, type, as_word(byte), anyway));
 
     std::vector<tree> arguments = {word};
     if (extra)
         arguments.push_back(evaluate(&rare, as_word(extra)));
-    add_hook(&rare, hook, arguments, false);
+    gcall *call = add_hook(&rare, hook, arguments, false);
     insert_unlikely(statement, code, byte, false, rare);
+    if (is_forced)
+        skip_unless_linked(call);
 }
 
 void call_before(gimple *statement, const char *hook, const std::vector<tree> &expressions)
@@ -184,9 +197,10 @@ void call_before(gimple *statement, const char *hook, const std::vector<tree> &e
     arguments.reserve(expressions.size());
     for (tree expression : expressions)
         arguments.push_back(evaluate(&code, as_word(expression)));
-    add_hook(&code, hook, arguments, true);
+    gcall *call = add_hook(&code, hook, arguments, true);
     gimple_stmt_iterator position = gsi_for_stmt(statement);
     gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
+    skip_unless_linked(call);
 }
 
 /* Accesses through one address, which are all counted at the first. */
@@ -297,22 +311,6 @@ bool is_string_argument(const gcall *call, unsigned position)
            TYPE_PRECISION(TREE_TYPE(type)) == CHAR_TYPE_SIZE;
 }
 
-/* A string is measured once the call has returned, since the call may be what writes it. */
-void report_string(gcall *call, tree string)
-{
-    gimple_seq code = nullptr;
-    tree word = to_word(&code, string);
-    gimple_stmt_iterator position = gsi_for_stmt(call);
-    gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
-
-    gimple *anchor = gimple_build_nop();
-    gimple_seq after = nullptr;
-    gimple_seq_add_stmt(&after, anchor);
-    insert_after_return(call, after);
-    if (gimple_bb(anchor))
-        test_address(anchor, word, "__ramet_string", NULL_TREE);
-}
-
 /* The product of the `n` arguments; null if the call does not have them. */
 tree byte_count(const gcall *call, const char *letters)
 {
@@ -334,8 +332,8 @@ void report_library_argument(gcall *call, unsigned position, const char *letters
     tree pointer = gimple_call_arg(call, position);
     char letter = position < strlen(letters) ? letters[position] : '-';
     tree bytes = byte_count(call, letters);
-    if (!*letters && is_string_argument(call, position) && !gimple_call_must_tail_p(call))
-        report_string(call, pointer);
+    if (!*letters && is_string_argument(call, position))
+        test_address(call, pointer, "__ramet_string", NULL_TREE);
     else if (!*letters)
         test_address(call, pointer, "__ramet_access", build_one_cst(pointer_sized_int_node));
     else if (letter == 'f')
@@ -367,8 +365,9 @@ void report_descriptor(gcall *call, tree address)
         TREE_READONLY(variable) || !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(variable))) ||
         !AGGREGATE_TYPE_P(TREE_TYPE(variable)) || !holds_pointers(TREE_TYPE(variable)))
         return;
+    /* A variable that starts a page may be one that the program protects. */
     HOST_WIDE_INT bytes = MIN(int_size_in_bytes(TREE_TYPE(variable)), LARGEST_DESCRIPTOR);
-    if (bytes > 0)
+    if (bytes > 0 && DECL_ALIGN_UNIT(variable) < SMALLEST_PAGE)
         call_before(call, "__ramet_pass_object",
                     {address, size_int(bytes),
                      build_fold_addr_expr(weak_marker(gimple_call_fndecl(call)))});
@@ -377,6 +376,10 @@ void report_descriptor(gcall *call, tree address)
 void report_call(gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
+    if (is_hook(callee)) {
+        skip_unless_linked(call);
+        return;
+    }
     if ((callee && is_compiled_with_us(callee)) || gimple_call_flags(call) & ECF_RETURNS_TWICE)
         return;
     std::string name = callee ? plain_name(callee) : "";

@@ -46,15 +46,10 @@ tree cell_type()
 /* Called pure, so that the code around it is optimized as it would be without it. */
 tree sample_hook()
 {
-    tree name = get_identifier("__ramet_sample");
-    if (cgraph_node *known = cgraph_node::get_for_asmname(name))
-        return known->decl;
-    tree hook = build_fn_decl(IDENTIFIER_POINTER(name),
-                              build_varargs_function_type_list(cell_type(), const_ptr_type_node,
-                                                               const_ptr_type_node, NULL_TREE));
-    SET_DECL_ASSEMBLER_NAME(hook, name);
+    tree hook = declare_hook("__ramet_sample",
+                             build_varargs_function_type_list(cell_type(), const_ptr_type_node,
+                                                              const_ptr_type_node, NULL_TREE));
     DECL_PURE_P(hook) = 1;
-    cgraph_node::get_create(hook);
     return hook;
 }
 

@@ -5,7 +5,7 @@
 #include "unfit_profile.h"
 
 extern "C" {
-#include "profile/match_sites.h"
+#include "contexts/match_sites.h"
 #include "values/watch.h"
 }
 

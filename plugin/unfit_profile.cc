@@ -32,3 +32,12 @@ void warn_if_unfit(const profile &trained, const unit &code, profile_part part, 
         break;
     }
 }
+
+void warn_of_other_programs(const unit &code)
+{
+    own_warnings scope;
+    warning_at(UNKNOWN_LOCATION, OPT_Wmissing_profile,
+               "ramet: the profile %qs is of other programs: only 0%% of the profiled bytes and "
+               "calls match %s; training did not run this one",
+               options.profile_use, code.source ? code.source : "the program");
+}

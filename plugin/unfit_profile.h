@@ -12,4 +12,7 @@ extern "C" {
 void warn_if_unfit(const profile &trained, const unit &code, profile_part part, bool touches_unit,
                    double fit);
 
+/* The same, where the profile names its programs and the unit has the `main` of none. */
+void warn_of_other_programs(const unit &code);
+
 #endif

@@ -15,17 +15,4 @@ custom_target(input: placement.extract_objects('anchor.c'), output: 'ramet-ancho
   command: ['cp', '@INPUT@', '@OUTPUT@'], install: true, install_dir: get_option('libdir'))
 install_data('libramet.so.in', rename: 'libramet.so', install_dir: get_option('libdir'))
 
-profiler = static_library('ramet-profile',
-  files('profiler/calls.c', 'profiler/memory.c', 'profiler/output.c', 'profiler/process.c',
-    'profiler/threads.c', 'profiler/tree.c', 'profiler/values.c', 'profiler/watch.c'),
-  pic: true, override_options: runtime_options, install: true)
-
-# Shared by default, so that all the instrumented modules of a process have one profiler.  Its
-# destructors for threads and for exit must outlive the module that loaded it.
-shared_profiler = shared_library('ramet-profile', 'profiler/interpose.c', link_whole: profiler,
-  dependencies: [dependency('threads'), dependency('dl')], link_args: ['-Wl,-z,nodelete'],
-  soversion: 0, override_options: runtime_options, install: true)
-
-pkgconfig.generate(name: 'ramet-profile',
-  description: 'What a program that Ramet instrumented for training links',
-  libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lramet-profile'])
+subdir('profiler')

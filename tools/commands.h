@@ -15,7 +15,7 @@ void print_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A profile_complaint that prints the message, and counts it in the unsigned at `count`. */
 void print_complaint(void *count, const char *message);
 
-/* Adds the file or directory at `path` to `*sum`, which is null until one is good. */
+/* Adds the file or directory at `path` to the list `*sum`, which is null until one is good. */
 struct profile;
 void add_profile(struct profile **sum, const char *path, double weight, unsigned *complaints);
 

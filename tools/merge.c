@@ -20,17 +20,7 @@ static const char usage[] =
 
 void add_profile(struct profile **sum, const char *path, double weight, unsigned *complaints)
 {
-    struct profile *profile = profile_load(path, print_complaint, complaints);
-    if (!profile)
-        return;
-    if (!*sum && weight == 1) {
-        *sum = profile;
-        return;
-    }
-    if (!*sum)
-        *sum = profile_create();
-    profile_merge(*sum, profile, weight);
-    profile_destroy(profile);
+    profile_absorb(sum, profile_load(path, print_complaint, complaints), weight);
 }
 
 static bool write_and_close(const struct profile *profile, FILE *out)

@@ -71,6 +71,9 @@ static void print_folded(const struct view *view)
                  profile->frames.items[profile->stacks.items[at].frame].function);
         while (functions.count)
             printf("%s;", function_name(view, POP(functions)));
+        const char *library = profile_library_callee(profile, context);
+        if (library)
+            printf("%s;", demangled(profile->arena, library));
         printf("%s [%s] %" PRIu64 "\n", demangled(profile->arena, context->allocator),
                temperature_name(context->temperature), weight_of(view, context));
     }
@@ -100,6 +103,9 @@ static void print_context(const struct view *view, const struct profile_context 
            counts->recycled > counts->bytes / 2 ? ", soon freed" : "",
            counts->unobserved ? ", used by uninstrumented code" : "");
     printf("    %s\n", demangled(profile->arena, context->allocator));
+    const char *library = profile_library_callee(profile, context);
+    if (library)
+        printf("    %s in the C++ library\n", demangled(profile->arena, library));
     for (uint32_t at = context->stack; at != NO_ID; at = profile->stacks.items[at].caller)
         print_frame(profile, &profile->frames.items[profile->stacks.items[at].frame]);
 }
@@ -202,7 +208,7 @@ int command_show(int argc, char **argv)
         add_profile(&view.profile, argv[i], 1, &complaints);
     if (!view.profile)
         return EXIT_FAILURE;
-    profile_classify(view.profile);
+    view.profile = profile_join(view.profile);
     view.function_names =
         NEW_ARRAY(view.profile->arena, const char *, view.profile->functions.count);
     if (folded)

@@ -198,6 +198,28 @@ static void link_allocation(struct follower *follower, uint32_t site_id, uint32_
     }
 }
 
+/* The chain that has the stack's frame at `position` too, or NO_ID. */
+static inline uint32_t longer_chain(const struct catalog *catalog, uint32_t chain, id_vector stack,
+                                    uint32_t position)
+{
+    if (position == stack.count || !catalog->chains.items[chain].is_extended)
+        return NO_ID;
+    const uint32_t *longer =
+        pair_find(&catalog->extensions, chain, catalog->frames[stack.items[position]]);
+    return longer ? *longer : NO_ID;
+}
+
+const struct site *innermost_site(const struct catalog *catalog, id_vector stack)
+{
+    uint32_t chain = catalog->frames[stack.items[0]];
+    for (uint32_t position = 1; chain != NO_ID; position++) {
+        if (catalog->chains.items[chain].first_site != NO_ID)
+            return &catalog->sites.items[catalog->chains.items[chain].first_site];
+        chain = longer_chain(catalog, chain, stack, position);
+    }
+    return NULL;
+}
+
 /* Continues `parent` by every site whose frames come next in the stack. */
 static void extend(struct follower *follower, id_vector stack, uint32_t parent,
                    const char *allocator)
@@ -216,11 +238,7 @@ static void extend(struct follower *follower, id_vector stack, uint32_t parent,
             else
                 link_direct(follower, parent, site, position);
         }
-        if (position == stack.count || !catalog->chains.items[chain].is_extended)
-            return;
-        const uint32_t *longer =
-            pair_find(&catalog->extensions, chain, catalog->frames[stack.items[position]]);
-        chain = longer ? *longer : NO_ID;
+        chain = longer_chain(catalog, chain, stack, position);
     }
 }
 

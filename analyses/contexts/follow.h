@@ -13,6 +13,9 @@ struct follower *follower_create(struct context_graph *graph, struct catalog *ca
 uint32_t follow_stack(struct follower *follower, id_vector stack, const char *allocator,
                       struct path model);
 
+/* The call that explains the stack's innermost frames, whatever it calls; or null. */
+const struct site *innermost_site(const struct catalog *catalog, id_vector stack);
+
 /* Why no call explains the frames from `position` on, supposing that none does. */
 enum path_end reason_to_end(const struct catalog *catalog, id_vector stack, uint32_t position);
 

@@ -71,6 +71,12 @@ struct graph_context {
     uint64_t bytes;
 };
 
+/* A context that allocates inside this call of the C++ library, where no hint can go. */
+struct library_call {
+    uint32_t function, statement;
+    uint32_t context; /* in the profile */
+};
+
 struct context_graph {
     struct arena *arena;
     const struct unit *unit;
@@ -78,6 +84,7 @@ struct context_graph {
     VECTOR(struct graph_call) calls;
     VECTOR(struct graph_context) contexts;
     VECTOR(struct path) paths;
+    VECTOR(struct library_call) library_calls;
     bool has_obstacles;
     uint32_t *fork_counts; /* by function, set by graph_trim */
 };

@@ -88,6 +88,10 @@ static void match_context(struct matcher *matcher, uint32_t id)
         matcher->result->deliveries[id].outcome = end == END_STALE ? OUTCOME_STALE
                                                   : end == END_GAP ? OUTCOME_NO_HINTED_FORM
                                                                    : OUTCOME_ELSEWHERE;
+        const struct site *site = innermost_site(matcher->catalog, matcher->stack);
+        if (site && profile_library_callee(matcher->result->profile, context))
+            PUSH(graph->arena, graph->library_calls,
+                 (struct library_call){site->function, site->call->statement, id});
         return;
     }
     PUSH(graph->arena, graph->contexts,

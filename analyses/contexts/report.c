@@ -5,8 +5,8 @@
 #include "support/quote.h"
 
 #include <inttypes.h>
-#include <libiberty/libiberty.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A remark names this many calls of a context. */
 #define REMARK_FRAMES 12
@@ -73,33 +73,62 @@ static const char *print_reason(const struct context_result *result, const struc
     return reason;
 }
 
+/* Starts a remark about a context that gets no hint, up to its reason. */
+static FILE *begin_miss(struct label *text, const struct profile *profile, uint32_t id)
+{
+    const struct profile_context *context = &profile->contexts.items[id];
+    FILE *out = label_begin(text);
+    fprintf(out, "no hint for the %s context ", temperature_name(context->temperature));
+    print_context_stack(profile, id, REMARK_FRAMES, out);
+    fprintf(out, " (%" PRIu64 " bytes): ", context->counts.bytes);
+    return out;
+}
+
+static void add_miss(struct context_result *result, struct label *text, uint32_t context,
+                     struct remark miss)
+{
+    fclose(text->text);
+    miss.kind = REMARK_MISSED;
+    miss.version = NO_ID;
+    miss.text = arena_copy(result->arena, text->buffer, text->size + 1);
+    miss.benefit = (double)result->profile->contexts.items[context].counts.bytes;
+    PUSH(result->arena, result->plan.remarks, miss);
+    free(text->buffer);
+}
+
 static void report_miss(struct context_result *result, const struct path *path,
                         const struct names *names)
 {
-    const struct graph_context *context = &result->graph->contexts.items[path->context];
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        xmalloc_failed(BUFSIZ);
-    fprintf(out, "no hint for the %s context ", temperature_name(context->temperature));
-    print_context_stack(result->profile, context->id, REMARK_FRAMES, out);
-    uint64_t bytes = result->profile->contexts.items[context->id].counts.bytes;
-    fprintf(out, " (%" PRIu64 " bytes): ", bytes);
+    uint32_t context = result->graph->contexts.items[path->context].id;
+    struct label text;
+    FILE *out = begin_miss(&text, result->profile, context);
     const char *reason =
-        print_reason(result, path, result->deliveries[context->id].outcome, names, out);
-    fclose(out);
-
+        print_reason(result, path, result->deliveries[context].outcome, names, out);
     const struct graph_call *allocation = &result->graph->calls.items[path->steps[0].call];
-    PUSH(result->arena, result->plan.remarks,
-         (struct remark){.kind = REMARK_MISSED,
-                         .function = allocation->function,
-                         .statement = allocation->first->statement,
-                         .version = NO_ID,
-                         .text = arena_copy(result->arena, text, size + 1),
-                         .benefit = (double)bytes,
-                         .remedy = remedy_for(reason)});
-    free(text);
+    add_miss(result, &text, context,
+             (struct remark){.function = allocation->function,
+                             .statement = allocation->first->statement,
+                             .remedy = remedy_for(reason)});
+}
+
+static void report_library_call(struct context_result *result, const struct library_call *call)
+{
+    const struct profile_context *context = &result->profile->contexts.items[call->context];
+    const char *callee = profile_library_callee(result->profile, context);
+    bool is_string = strstr(callee, "basic_string") || !strncmp(callee, "_ZNSs", strlen("_ZNSs"));
+    const char *remedy =
+        is_string ? "Put 'template class std::basic_string<char>;' in one source file, build with "
+                    "-flto and train again."
+                  : "Instantiate that template in the program and build with -flto, or keep the "
+                    "data in a container of your own.";
+    struct label text;
+    FILE *out = begin_miss(&text, result->profile, call->context);
+    fputs("it allocates inside ", out);
+    print_name(out, callee);
+    fprintf(out, ", which is compiled into libstdc++. %s", remedy);
+    add_miss(result, &text, call->context,
+             (struct remark){
+                 .function = call->function, .statement = call->statement, .remedy = remedy});
 }
 
 static void report_clones(struct plan *plan)
@@ -152,6 +181,8 @@ void report_contexts(struct context_result *result, const struct names *names)
         if (delivery.outcome != OUTCOME_DELIVERED)
             report_miss(result, path, names);
     }
+    EACH (call, graph->library_calls)
+        report_library_call(result, call);
     for (uint32_t call = 0; call < graph->calls.count; call++)
         if (tallies[call].cold || tallies[call].hot)
             report_allocation(&result->plan, &graph->calls.items[call], tallies[call], names);

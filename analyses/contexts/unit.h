@@ -41,7 +41,7 @@ struct unit {
     const char *source;                     /* the main source file; null for a whole program */
     void *owner;
 
-    /* Asked at most once for each readable function, and only if the profile leads there. */
+    /* Asked only of a readable function, and only if the profile leads there. */
     unit_call_vector (*read_calls)(void *owner, uint32_t function, struct arena *arena);
     /* Why a function that was read cannot be cloned, completing "because ..."; or null. */
     const char *(*find_obstacle)(void *owner, uint32_t function);

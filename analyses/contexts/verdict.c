@@ -2,17 +2,10 @@
  * of each other.  Only their source files tell an edited program from one that was never run. */
 #include "contexts/verdict.h"
 
+#include "contexts/programs.h"
 #include "contexts/sources.h"
 
 #include <string.h>
-
-static const struct unit_function *find_main(const struct unit *unit)
-{
-    EACH (function, unit->functions)
-        if (function->is_readable && !strcmp(function->name, "main"))
-            return function;
-    return NULL;
-}
 
 /* With the likeliest `main` of the profile; UNRELATED if it has none. */
 static uint32_t best_agreement(const struct profile *profile, const struct unit_function *entry)
@@ -34,15 +27,16 @@ enum profile_verdict judge_profile(const struct profile *profile, const struct u
     if ((part == PART_VALUES) != (!profile->contexts.count && profile->sites.count))
         return VERDICT_FITS;
     /* Most units have nothing to do with a profile, but a whole program or its `main` should. */
-    const struct unit_function *entry = find_main(unit);
-    if (!touches_unit && unit->source && !entry)
+    uint32_t entry = unit_main(unit);
+    if (!touches_unit && unit->source && entry == NO_ID)
         return VERDICT_FITS;
     if (!profile->contexts.count && !profile->sites.count)
         return VERDICT_EMPTY;
     if (fit >= PROFILE_STALE_SHARE)
         return VERDICT_FITS;
 
-    uint32_t agreement = entry ? best_agreement(profile, entry) : UNRELATED;
+    uint32_t agreement =
+        entry == NO_ID ? UNRELATED : best_agreement(profile, &unit->functions.items[entry]);
     if (agreement == UNRELATED)
         return touches_unit ? VERDICT_STALE : VERDICT_UNTRAINED;
     /* A program that ran and allocated nothing is known by its values alone. */

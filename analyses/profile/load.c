@@ -32,19 +32,43 @@ static struct profile *load_file(const struct loader *loader, const char *path)
     return profile;
 }
 
+void profile_absorb(struct profile **list, struct profile *from, double weight)
+{
+    for (struct profile *next; from; from = next) {
+        next = from->next;
+        from->next = NULL;
+        struct profile **own = list;
+        while (*own && strcmp((*own)->program, from->program) != 0)
+            own = &(*own)->next;
+        if (!*own && weight == 1) {
+            *own = from;
+            continue;
+        }
+        if (!*own) {
+            *own = profile_create();
+            (*own)->program = profile_add_name(*own, from->program);
+        }
+        profile_merge(*own, from, weight);
+        profile_destroy(from);
+    }
+}
+
+struct profile *profile_join(struct profile *list)
+{
+    for (const struct profile *other = list->next; other; other = other->next)
+        profile_merge(list, other, 1);
+    profile_destroy(list->next);
+    list->next = NULL;
+    profile_classify(list);
+    return list;
+}
+
 static struct profile *load_directory(const struct loader *loader, const char *path,
                                       const struct profile_inputs *inputs)
 {
     struct profile *sum = NULL;
-    EACH (file, inputs->files) {
-        struct profile *profile = load_file(loader, *file);
-        if (profile && sum) {
-            profile_merge(sum, profile, 1);
-            profile_destroy(profile);
-        } else if (profile) {
-            sum = profile;
-        }
-    }
+    EACH (file, inputs->files)
+        profile_absorb(&sum, load_file(loader, *file), 1);
     if (!sum)
         complain_of(loader, path,
                     inputs->error ? strerror(inputs->error)
@@ -59,7 +83,5 @@ struct profile *profile_load(const char *path, profile_complaint *complain, void
     struct profile *profile =
         inputs.is_directory ? load_directory(&loader, path, &inputs) : load_file(&loader, path);
     arena_destroy(inputs.arena);
-    if (profile)
-        profile_classify(profile);
     return profile;
 }

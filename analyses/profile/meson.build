@@ -1,2 +1,2 @@
-analyses_sources += files('classify.c', 'inputs.c', 'load.c', 'match_sites.c', 'profile.c', 'read.c',
+analyses_sources += files('classify.c', 'inputs.c', 'load.c', 'profile.c', 'read.c',
   'read_sites.c', 'sites.c', 'wrappers.c', 'write.c')

@@ -111,6 +111,7 @@ struct profile *profile_create(void)
     struct arena *arena = arena_create();
     struct profile *profile = NEW(arena, struct profile);
     profile->arena = arena;
+    profile->program = "";
     profile->index = NEW(arena, struct profile_index);
     return profile;
 }
@@ -128,7 +129,7 @@ void profile_expect(struct profile *profile, uint32_t file_size)
     grow_table(&profile->index->stacks, file_size / 128);
 }
 
-void profile_destroy(struct profile *profile)
+static void destroy_one(struct profile *profile)
 {
     struct profile_index *index = profile->index;
     free((void *)index->spellings.items);
@@ -143,6 +144,14 @@ void profile_destroy(struct profile *profile)
     free(profile->stacks.items);
     free(profile->contexts.items);
     arena_destroy(profile->arena);
+}
+
+void profile_destroy(struct profile *profile)
+{
+    for (struct profile *next; profile; profile = next) {
+        next = profile->next;
+        destroy_one(profile);
+    }
 }
 
 struct span {
@@ -406,6 +415,14 @@ void profile_merge(struct profile *into, const struct profile *from, double weig
         profile_merge_site(into, place, *site, weight);
     }
     arena_destroy(arena);
+}
+
+const char *profile_library_callee(const struct profile *profile,
+                                   const struct profile_context *context)
+{
+    const char *callee = profile->frames.items[profile->stacks.items[context->stack].frame].callee;
+    return callee && !strncmp(callee, "_Z", 2) && !strcmp(context->allocator, "malloc") ? callee
+                                                                                        : NULL;
 }
 
 const char *temperature_name(enum temperature temperature)

@@ -15,7 +15,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#define PROFILE_VERSION 1
+#define PROFILE_VERSION 2
 
 /* A profile gets a warning if less than this share of it still fits the code. */
 #define PROFILE_STALE_SHARE 0.8
@@ -75,9 +75,11 @@ struct profile_context {
     struct profile_counts counts;
 };
 
-/* The vectors grow only through the functions below. */
+/* The runs of one program.  The vectors grow only through the functions below. */
 struct profile {
     struct arena *arena;
+    const char *program;  /* the source file of its `main`, or "" if that is unknown */
+    struct profile *next; /* that of another program; only reading, writing and destroying see it */
     VECTOR(struct profile_function) functions;
     VECTOR(struct profile_frame) frames;
     VECTOR(struct profile_stack) stacks;
@@ -102,8 +104,18 @@ void profile_add_context(struct profile *profile, struct profile_context context
 /* Adds all of `from`, as if it had been run `weight` times. */
 void profile_merge(struct profile *into, const struct profile *from, double weight);
 
+/* Adds each profile in the list `from` to its program's in `*list`, and destroys `from`. */
+void profile_absorb(struct profile **list, struct profile *from, double weight);
+
+/* Makes one classified profile of a list, and destroys the list. */
+struct profile *profile_join(struct profile *list);
+
 /* Gives every context a temperature: the stated one, or one from the distribution of the counts. */
 void profile_classify(struct profile *profile);
+
+/* The function of the C++ library inside which the context allocates, or null. */
+const char *profile_library_callee(const struct profile *profile,
+                                   const struct profile_context *context);
 
 /* Hears of one file that cannot be used, as "FILE:LINE: cause" or "FILE: cause". */
 typedef void profile_complaint(void *listener, const char *message);
@@ -112,9 +124,9 @@ typedef void profile_complaint(void *listener, const char *message);
 struct profile *profile_read(FILE *in, const char *name, profile_complaint *complain,
                              void *listener);
 
-/* Reads a file, or merges a directory's files in the order of their names, and classifies the
- * result.  A bad file gets a complaint and is left out.  Returns null, after a complaint, if no
- * file was good. */
+/* Reads a file, or merges a directory's files in the order of their names, into a list by program.
+ * A bad file gets a complaint and is left out.  Returns null, after a complaint, if no file was
+ * good. */
 struct profile *profile_load(const char *path, profile_complaint *complain, void *listener);
 
 void profile_write(const struct profile *profile, FILE *out);

@@ -51,6 +51,22 @@ static void read_header(struct reader *reader)
     reader->place = IN_RECORDS;
 }
 
+/* Each program's records stand alone, as those of a file do. */
+static void read_program(struct reader *reader)
+{
+    if (*reader->profile->program || reader->profile->functions.count) {
+        if (++reader->programs == MAX_PROGRAMS)
+            reader_fail(reader, "a profile may have at most %u programs", MAX_PROGRAMS);
+        reader->profile = reader->profile->next = profile_create();
+    }
+    reader->function = NO_ID;
+    reader->calls = (id_vector){0};
+    reader->distinct_calls = reader->depth = 0;
+    reader->allocator = NULL;
+    if (has_word(reader))
+        reader->profile->program = take_name(reader, "the source file of main", NULL);
+}
+
 static void read_function(struct reader *reader)
 {
     struct profile *profile = reader->profile;
@@ -190,10 +206,12 @@ static void read_record(struct reader *reader)
         read_values(reader);
     else if (take_keyword(reader, "heat"))
         read_heat(reader);
+    else if (take_keyword(reader, "program"))
+        read_program(reader);
     else if (take_keyword(reader, "end"))
         reader->place = AFTER_END;
     else
-        expected(reader, "'function', 'call', 'context', 'values', 'heat' or 'end'");
+        expected(reader, "'program', 'function', 'call', 'context', 'values', 'heat' or 'end'");
     if (has_word(reader))
         expected(reader, "the end of the line");
 }

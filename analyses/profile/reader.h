@@ -14,6 +14,7 @@
 #include <string.h>
 
 #define MAX_LINE (1U << 20)
+#define MAX_PROGRAMS 4096U
 #define MAX_DEPTH 65536U
 #define MAX_FILE (UINT64_C(1) << 31)
 #define READ_SIZE 65536U
@@ -24,7 +25,8 @@ struct word {
 };
 
 struct reader {
-    struct profile *profile;
+    struct profile *profile; /* the last in the list */
+    uint32_t programs;
     const char *name;
     uint32_t line;
     char *at; /* the next word of the line, or its newline */

@@ -127,10 +127,8 @@ static void write_site(const struct profile *profile, const struct profile_site 
     arena_destroy(arena);
 }
 
-void profile_write(const struct profile *profile, FILE *out)
+static void write_records(const struct profile *profile, struct arena *arena, FILE *out)
 {
-    struct arena *arena = arena_create();
-    fprintf(out, "ramet-profile %d\n", PROFILE_VERSION);
     write_calls(profile, arena, out);
     struct path path = {0};
     EACH (context, profile->contexts) {
@@ -148,6 +146,20 @@ void profile_write(const struct profile *profile, FILE *out)
     }
     EACH (site, profile->sites)
         write_site(profile, *site, out);
+}
+
+void profile_write(const struct profile *profile, FILE *out)
+{
+    struct arena *arena = arena_create();
+    /* Version 2 only adds programs, and earlier releases can read a file without them. */
+    fprintf(out, "ramet-profile %d\n", *profile->program || profile->next ? PROFILE_VERSION : 1);
+    for (const struct profile *each = profile; each; each = each->next) {
+        if (*each->program)
+            fprintf(out, "program %s\n", profile_escape(arena, each->program));
+        else if (each != profile)
+            fputs("program\n", out);
+        write_records(each, arena, out);
+    }
     fputs("end\n", out);
     arena_destroy(arena);
 }

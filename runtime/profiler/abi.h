@@ -1,19 +1,25 @@
 /* What instrumented code and libramet-profile agree on.  The plugin includes this too.
  * SPDX-License-Identifier: MIT
  *
- * Calls.  Each thread has a shadow stack.  Around a call that may lead to an allocation, code does
+ * Calls.  Each machine stack, of a thread or of a fiber, has a shadow stack.  Around a call that
+ * may lead to an allocation, code does
  *
  *     slot = __ramet_top;
- *     if (slot % RAMET_CHUNK_BYTES == 0)
- *         slot = __ramet_extend(slot);
- *     *slot = {text, ramet_site_check(text)};
+ *     if ((slot->window - (uint32_t)stack_pointer) & RAMET_OUTSIDE_WINDOW)
+ *         slot = __ramet_enter(slot, stack_pointer, callers_stack_pointer) ?: __ramet_spare + 1;
  *     __ramet_top = slot + 1;
+ *     slot->text = text;
+ *     slot->check = ramet_site_check(text);
  *     call;
  *     __ramet_top = slot;
  *
+ * A slot serves only frames in one window of addresses, so the one test finds a switch of stacks,
+ * however it was made.  An odd window never fits, and marks the end of the slots.
+ *
  * A function that an exception or longjmp can land in keeps its slot from its entry, which repairs
  * the stack.  The text has two lines for each frame of the call, outermost first: the words of its
- * `function` record, and those of its `call` record after the number.
+ * `function` record, and those of its `call` record after the number.  A tail call may leave its
+ * slot for a caller to free; RAMET_LEAVES_SLOT then ends the text, if the callee is named.
  *
  * Accesses.  Code tests the byte of __ramet_filter for an address, and calls a hook unless it is 0.
  *
@@ -26,23 +32,39 @@
  * `place` is the text of a call, or for an entry the one line of its function.  `subjects` starts
  * with RAMET_ENTERS_PART or '-'.  A line for each subject follows: RAMET_IN_MEMORY if its address
  * is passed or '-', RAMET_POINTER or '-', its size as a digit, and its word in a `values` record.
+ *
+ * Code refers to the functions weakly, and the unit with `main` has weak copies of the variables,
+ * so a program that is linked without this library still runs.  The functions may be called before
+ * the profiler has started, as from an ifunc resolver, and must then leave libc and TLS alone.
  */
 #ifndef RAMET_PROFILER_ABI_H
 #define RAMET_PROFILER_ABI_H
 
 #include <stdint.h>
 
-#define RAMET_CHUNK_BYTES 4096
 #define RAMET_LINE_SHIFT 6
 #define RAMET_FILTER_SIZE (1 << 18)
 
 /* An access counts once for each this many bytes. */
 #define RAMET_ACCESS_BYTES 8
 
+#define RAMET_WINDOW_BYTES 8192U
+#define RAMET_OUTSIDE_WINDOW (~(RAMET_WINDOW_BYTES - 2))
+#define RAMET_NO_WINDOW 1U
+
 struct ramet_slot {
-    const char *text; /* null once the profiler has put the id of the stack in `check` */
-    uintptr_t check;
+    const char *text;
+    uint32_t check;
+    uint32_t window; /* the low bits of its highest address */
 };
+
+/* In a slot's check: the callee is compiled into the C++ library, and its allocations count. */
+#define RAMET_ENTERS_LIBRARY (1U << 30)
+
+/* A slot that is never read, between two that end a search. */
+#define RAMET_SPARE_SLOTS 3
+
+#define RAMET_LEAVES_SLOT '\1'
 
 #define RAMET_SUBJECTS 8
 #define RAMET_ENTERS_PART 's'
@@ -56,7 +78,7 @@ static inline uint32_t ramet_site_check(const char *text)
     uint32_t hash = 0;
     for (; *text; text++)
         hash = hash * 1000003 + (unsigned char)*text;
-    return hash >> 1;
+    return hash >> 2;
 }
 
 /* The allocators: a label, the linkage name, and a letter for each argument: s a factor of the
@@ -91,11 +113,14 @@ static inline uint32_t ramet_site_check(const char *text)
 
 extern __thread struct ramet_slot *__ramet_top __attribute__((tls_model("initial-exec")));
 extern unsigned char __ramet_filter[RAMET_FILTER_SIZE];
+extern struct ramet_slot __ramet_spare[RAMET_SPARE_SLOTS];
 
-/* A unit's constructor and destructor call these.  The first is named for the linker's complaint
- * when the library is forgotten. */
-void link_with_lramet_profile(const char *directory);
+/* A unit's constructor and destructor call these. */
+void __ramet_load(const char *directory);
 void __ramet_unload(const char *directory);
+
+/* The source file of `main`, as a word of the profile. */
+void __ramet_name_program(const char *word);
 
 struct ramet_unit {
     uint64_t *cells; /* the counters come first */
@@ -114,13 +139,16 @@ void __ramet_remove_unit(const struct ramet_unit *loaded);
 /* Returns how many calls to skip. */
 int64_t __ramet_sample(const char *place, const char *subjects, ...);
 
-struct ramet_slot *__ramet_extend(struct ramet_slot *end);
+struct ramet_slot *__ramet_enter(struct ramet_slot *top, uintptr_t frame, uintptr_t caller);
 
 /* After a call of the allocator at this place in RAMET_ALLOCATORS, or through a pointer. */
 void __ramet_allocated(struct ramet_slot *slot, uintptr_t allocator, uintptr_t result,
                        uintptr_t first, uintptr_t second, uintptr_t third);
 void __ramet_called(struct ramet_slot *slot, uintptr_t target, uintptr_t result, uintptr_t first,
                     uintptr_t second, uintptr_t third);
+
+/* Before a tail call through a pointer, which only an allocator is worth giving up for. */
+uintptr_t __ramet_is_allocator(uintptr_t target);
 
 /* These need no test of the filter.  `marker` is null unless the callee is instrumented. */
 void __ramet_pass_object(uintptr_t start, uintptr_t size, uintptr_t marker);

@@ -22,33 +22,40 @@ static const struct allocator {
 
 #define ALLOCATOR_COUNT (sizeof allocators / sizeof *allocators)
 
+#define NUMBER(label, name, arguments) INDEX_OF_##label,
+enum { RAMET_ALLOCATORS(NUMBER) };
+
+void note_library_allocation(struct ramet_slot *slot, uintptr_t block, size_t size)
+{
+    record_allocation(slot, INDEX_OF_MALLOC, block, size, allocators[INDEX_OF_MALLOC].name);
+}
+
+static __attribute__((noinline)) void record_string(struct ramet_slot *slot, uintptr_t allocator,
+                                                    uintptr_t copy, uintptr_t original)
+{
+    size_t size = strlen((const char *)copy) + 1;
+    record_allocation(slot, (uint32_t)allocator, copy, size, allocators[allocator].name);
+    __ramet_range(original, size);
+    __ramet_range(copy, size);
+}
+
 void __ramet_allocated(struct ramet_slot *slot, uintptr_t allocator, uintptr_t result,
                        uintptr_t first, uintptr_t second, uintptr_t third)
 {
     const char *letters = allocators[allocator].arguments;
     if (letters[0] == 'o')
         result = (int)result == 0 ? *(const uintptr_t *)first : 0;
-    if (!result)
+    /* A slot is resolved if the allocator is the program's own and instrumented.  The allocation
+     * inside it is the one that can get a hint. */
+    if (!result || LOAD(slot->check) & RESOLVED)
         return;
-    size_t size = letters[0] == 't'
-                      ? strlen((const char *)result) + 1
-                      : (letters[0] == 's' ? first : 1) * (letters[1] == 's' ? second : 1) *
-                            (letters[2] == 's' ? third : 1);
-
-    /* The allocator is the program's own and instrumented: the allocation inside it is the one that
-     * can get a hint. */
-    if (!LOAD(slot->text))
-        return;
-    uint32_t context;
-    struct tally *tally =
-        find_tally(slot, (uint32_t)allocator, allocators[allocator].name, &context);
-    if (!tally)
-        return;
-    note_allocation(result, size, context, tally);
     if (letters[0] == 't') {
-        __ramet_range(first, size);
-        __ramet_range(result, size);
+        record_string(slot, allocator, result, first);
+        return;
     }
+    size_t size = (letters[0] == 's' ? first : 1) * (letters[1] == 's' ? second : 1) *
+                  (letters[2] == 's' ? third : 1);
+    record_allocation(slot, (uint32_t)allocator, result, size, allocators[allocator].name);
 }
 
 static uintptr_t allocator_at(uintptr_t target)
@@ -62,11 +69,16 @@ static uintptr_t allocator_at(uintptr_t target)
 void __ramet_called(struct ramet_slot *slot, uintptr_t target, uintptr_t result, uintptr_t first,
                     uintptr_t second, uintptr_t third)
 {
-    if (!LOAD(slot->text))
+    if (LOAD(slot->check) & RESOLVED)
         return;
     uintptr_t allocator = allocator_at(target);
     if (allocator < ALLOCATOR_COUNT)
         __ramet_allocated(slot, allocator, result, first, second, third);
+}
+
+uintptr_t __ramet_is_allocator(uintptr_t target)
+{
+    return allocator_at(target) < ALLOCATOR_COUNT;
 }
 
 void __ramet_pass(uintptr_t address, uintptr_t marker)

@@ -1,37 +1,11 @@
-/* The lock, and containers that take their memory from the kernel, so that they work inside the
- * program's allocator and in signal handlers.  SPDX-License-Identifier: MIT */
+/* Containers that take their memory from the kernel, so that they work inside the program's
+ * allocator and in signal handlers.  SPDX-License-Identifier: MIT */
 #include "profiler.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <sys/mman.h>
 
 #define PAGE_BYTES ((size_t)4096)
 #define POOL_BYTES ((size_t)1 << 20)
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static THREAD_LOCAL volatile bool is_inside;
-static int program_errno, program_cancel_state;
-
-bool lock(void)
-{
-    if (is_inside)
-        return false;
-    is_inside = true;
-    pthread_mutex_lock(&mutex);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &program_cancel_state);
-    program_errno = errno;
-    return true;
-}
-
-void unlock(void)
-{
-    int cancel_state = program_cancel_state;
-    errno = program_errno;
-    pthread_mutex_unlock(&mutex);
-    is_inside = false;
-    pthread_setcancelstate(cancel_state, NULL);
-}
 
 static void *map_pages(size_t size)
 {
@@ -56,6 +30,12 @@ void *take_memory(size_t size)
     }
     used = start + size;
     return pool + start;
+}
+
+void forget_memory(void *piece, size_t size)
+{
+    if (size > POOL_BYTES / 8)
+        madvise(piece, size, MADV_DONTNEED);
 }
 
 bool make_room(void **items, size_t *bytes, size_t needed)

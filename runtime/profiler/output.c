@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,23 @@ static struct {
     char bytes[16384];
 } file;
 
+/* A broken pipe or a limit on file sizes also raises a signal, which would end the program once the
+ * lock lets signals in again. */
+static ssize_t write_quietly(int descriptor, const char *bytes, size_t size)
+{
+    sigset_t signals;
+    sigpending(&signals);
+    ssize_t count = write(descriptor, bytes, size);
+    int error = errno, raised = error == EPIPE ? SIGPIPE : error == EFBIG ? SIGXFSZ : 0;
+    if (count < 0 && raised && !sigismember(&signals, raised)) {
+        sigemptyset(&signals);
+        sigaddset(&signals, raised);
+        sigtimedwait(&signals, NULL, &(struct timespec){0});
+    }
+    errno = error;
+    return count;
+}
+
 void warn(const char *first, ...)
 {
     char line[512], *end = stpcpy(line, "ramet: warning: "), *limit = line + sizeof line - 1;
@@ -37,8 +55,7 @@ void warn(const char *first, ...)
         end = mempcpy(end, text, strnlen(text, (size_t)(limit - end)));
     va_end(rest);
     *end++ = '\n';
-    ssize_t ignored = write(STDERR_FILENO, line, (size_t)(end - line));
-    (void)ignored;
+    write_quietly(STDERR_FILENO, line, (size_t)(end - line));
 }
 
 /* A relative path is fixed now, since the program may change its directory. */
@@ -96,7 +113,7 @@ static void make_directories(void)
 static void drain(void)
 {
     for (size_t done = 0; done < file.used && !file.error;) {
-        ssize_t count = write(file.descriptor, file.bytes + done, file.used - done);
+        ssize_t count = write_quietly(file.descriptor, file.bytes + done, file.used - done);
         if (count >= 0)
             done += (size_t)count;
         else if (errno != EINTR)
@@ -202,19 +219,19 @@ static void put_value(const struct subject *subject, uint64_t value)
     if (subject->is_pointer) {
         put(value ? "=&" : "=null");
         put(value ? (const char *)(uintptr_t)value : ""); // NOLINT(performance-no-int-to-ptr)
-    } else if (subject->size >= 4 && (value & mask) > mask / 2) {
+    } else if (subject->size >= 4 && value > mask / 2) {
         put_number("=-", -value & mask);
     } else {
-        put_number("=", value & mask);
+        put_number("=", value);
     }
 }
 
 /* How many samples equal this one; 0 unless it is the first of them. */
-static uint64_t count_equals(const struct site *site, unsigned sample)
+static uint64_t count_equals(const struct sample *samples, unsigned sample_count, unsigned sample)
 {
     uint64_t count = 0;
-    for (unsigned i = 0; i < site->sample_count; i++) {
-        if (memcmp(&site->samples[i], &site->samples[sample], sizeof(struct sample)) != 0)
+    for (unsigned i = 0; i < sample_count; i++) {
+        if (memcmp(&samples[i], &samples[sample], sizeof *samples) != 0)
             continue;
         if (i < sample)
             return 0;
@@ -225,12 +242,14 @@ static uint64_t count_equals(const struct site *site, unsigned sample)
 
 static void put_site(const struct site *site)
 {
+    static struct sample samples[MAX_SAMPLES];
+    censor_samples(site, samples);
     if (site->function && site->sample_count) {
         put("function ");
         put(site->function);
     }
     for (unsigned at = 0; at < site->sample_count; at++) {
-        uint64_t count = count_equals(site, at);
+        uint64_t count = count_equals(samples, site->sample_count, at);
         if (!count)
             continue;
         put(site->function ? "  values" : "values");
@@ -238,8 +257,8 @@ static void put_site(const struct site *site)
             put_stack(site->stack, ROOT);
         put_number(site->is_part ? " part calls=" : " calls=", count * site->interval);
         for (unsigned i = 0; i < site->subject_count; i++)
-            if (!(site->samples[at].absent >> i & 1))
-                put_value(&site->subjects[i], site->samples[at].values[i]);
+            if (!(samples[at].absent >> i & 1))
+                put_value(&site->subjects[i], samples[at].values[i]);
         put("\n");
     }
 }
@@ -257,7 +276,12 @@ static void put_heat(const struct unit *unit)
 
 static void put_profile(void)
 {
-    put("ramet-profile 1\n");
+    put("ramet-profile 2\n");
+    if (program_word) {
+        put("program ");
+        put(program_word);
+        put("\n");
+    }
     put_calls();
     uint32_t previous = ROOT;
     for (uint32_t id = 0; id < tree.contexts.count; id++) {

@@ -5,6 +5,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MAX_SAMPLE_BYTES (UINT64_C(1) << 40)
@@ -16,10 +17,11 @@ struct module {
 };
 
 pid_t process_id;
+bool has_started;
+const char *program_word;
 
 static struct module *modules;
-static bool has_started, has_directory;
-static THREAD_LOCAL bool locked_for_fork;
+static bool has_directory;
 
 static struct module *module_at(uintptr_t address)
 {
@@ -69,7 +71,7 @@ static void add_module(struct module extent)
     }
 }
 
-void link_with_lramet_profile(const char *directory)
+void __ramet_load(const char *directory)
 {
     start_profiler();
     struct module extent = {.start = (uintptr_t)directory};
@@ -91,23 +93,21 @@ void __ramet_unload(const char *directory)
     }
 }
 
-static void before_fork(void)
+void __ramet_name_program(const char *word)
 {
-    locked_for_fork = lock();
-}
-
-static void after_fork(void)
-{
-    if (locked_for_fork)
+    start_profiler();
+    if (lock()) {
+        program_word = copy_text(word, strchr(word, '\0'));
         unlock();
+    }
 }
 
 /* The child goes on watching the blocks that it inherits, but reports only what it does itself. */
 static void after_fork_in_child(void)
 {
-    if (!locked_for_fork)
+    if (!end_fork_in_child() || !lock())
         return;
-    process_id = getpid();
+    STORE(process_id, getpid());
     for (uint32_t i = 0; i < tree.contexts.count; i++) {
         struct tally tally = sum_tallies(i);
         tree.contexts.items[i].inherited_allocations = tally.allocations;
@@ -138,7 +138,7 @@ void start_profiler(void)
         return;
     bool is_first = !has_started;
     if (is_first) {
-        process_id = getpid();
+        STORE(process_id, getpid());
         start_threads();
         start_watching(chosen_sample_bytes());
         const char *directory = secure_getenv("RAMET_PROFILE_DIR");
@@ -149,13 +149,13 @@ void start_profiler(void)
     }
     unlock();
     if (is_first)
-        pthread_atfork(before_fork, after_fork, after_fork_in_child);
+        pthread_atfork(begin_fork, end_fork, after_fork_in_child);
 }
 
 int ramet_profile_write(void)
 {
     /* A child of vfork or clone has its parent's counts, and perhaps its memory. */
-    if (!ACQUIRE(has_started) || getpid() != process_id || !lock())
+    if (!ACQUIRE(has_started) || getpid() != LOAD(process_id) || !lock())
         return -1;
     bool is_written = has_directory && write_profile();
     unlock();

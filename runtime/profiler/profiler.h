@@ -26,10 +26,25 @@
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
-/* The id of a stack or context that could not be recorded. */
-#define LOST UINT32_MAX
+/* The id of a stack or context that could not be recorded.  It fits in a slot beside the flags. */
+#define LOST (RAMET_ENTERS_LIBRARY - 1)
 
-/* memory.c.  All but `lock` need the lock, and give null or false when memory runs out. */
+/* In a slot's check: its low bits are now the id of the stack that ends there. */
+#define RESOLVED (1U << 31)
+
+/* lock.c */
+
+/* Holds off signals too.  Fails in code that the holder itself calls, and in a child process that
+ * got a copy of a held lock. */
+bool lock(void) PRIVATE(lock);
+void unlock(void) PRIVATE(unlock);
+
+/* The handlers of fork.  The child's returns whether the shared state is whole. */
+void begin_fork(void) PRIVATE(begin_fork);
+void end_fork(void) PRIVATE(end_fork);
+bool end_fork_in_child(void) PRIVATE(end_fork_in_child);
+
+/* memory.c.  These need the lock, and give null or false when memory runs out. */
 
 #define ARRAY(type)                                                                                \
     struct {                                                                                       \
@@ -52,12 +67,12 @@ struct map {
     uint32_t size, used;
 };
 
-/* Fails in a signal handler that interrupted the holder. */
-bool lock(void) PRIVATE(lock);
-void unlock(void) PRIVATE(unlock);
-
 /* Zeroed, aligned to its size if that is a power of two up to a page, and never freed. */
 void *take_memory(size_t size) PRIVATE(take_memory);
+
+/* Gives the pages of a large piece back.  It can still be read, as zeros or as it was. */
+void forget_memory(void *piece, size_t size) PRIVATE(forget_memory);
+
 bool make_room(void **items, size_t *bytes, size_t needed) PRIVATE(make_room);
 bool map_find(const struct map *map, uint64_t key, uint32_t *id) PRIVATE(map_find);
 bool map_add(struct map *map, uint64_t key, uint32_t id) PRIVATE(map_add);
@@ -90,6 +105,7 @@ struct frame {
 
 struct stack {
     uint32_t caller, frame;
+    uint32_t before_tail; /* if it ends in a call that leaves its slot, the stack before; or LOST */
     uint32_t depth : 31;
     uint32_t is_recursive : 1;
 };
@@ -123,9 +139,23 @@ struct tree {
 extern struct tree tree PRIVATE(tree);
 
 uint32_t tree_call(uint32_t stack, const char *text, uintptr_t check) PRIVATE(tree_call);
-uint32_t tree_context(uint32_t stack, uint32_t allocator, const char *name) PRIVATE(tree_context);
 
-/* threads.c: shadow stacks and what each thread counts by itself. */
+/* Adds a context. */
+uint32_t tree_context(uint32_t stack, const char *allocator) PRIVATE(tree_context);
+
+/* shadow.c: the shadow stacks. */
+
+/* The call in `slot` got this block from the allocator of this number and name. */
+void record_allocation(struct ramet_slot *slot, uint32_t allocator, uintptr_t block, size_t size,
+                       const char *name) PRIVATE(record_allocation);
+
+/* calls.c */
+
+/* The call in `slot` has RAMET_ENTERS_LIBRARY, and got this block from malloc. */
+void note_library_allocation(struct ramet_slot *slot, uintptr_t block, size_t size)
+    PRIVATE(note_library_allocation);
+
+/* threads.c: what each thread counts by itself. */
 
 struct tally {
     uint64_t allocations, bytes;
@@ -133,15 +163,24 @@ struct tally {
     uint64_t next_sample;   /* `bytes` that bring the next */
 };
 
-/* The context of the allocation at `slot` and this thread's tally for it, or null. */
-struct tally *find_tally(struct ramet_slot *slot, uint32_t allocator, const char *name,
-                         uint32_t *context) PRIVATE(find_tally);
+/* The context may be LOST. */
+void count_allocation(uintptr_t block, size_t size, uint32_t context) PRIVATE(count_allocation);
 
 /* These need the lock. */
 void start_threads(void) PRIVATE(start_threads);
 struct tally sum_tallies(uint32_t context) PRIVATE(sum_tallies);
 
 /* watch.c: sampling, and the accesses to watched blocks. */
+
+extern struct watch **buckets PRIVATE(buckets);
+extern uintptr_t bucket_mask PRIVATE(bucket_mask);
+
+/* It is empty unless the address may be watched. */
+static inline struct watch **bucket_of(uintptr_t address)
+{
+    uintptr_t index = address >> RAMET_LINE_SHIFT & ACQUIRE(bucket_mask);
+    return &LOAD(buckets)[index];
+}
 
 void note_allocation(uintptr_t address, size_t size, uint32_t context, struct tally *tally)
     PRIVATE(note_allocation);
@@ -201,17 +240,23 @@ static inline uint64_t unit_count(const struct unit *unit, size_t counter)
     return unit->counts[counter] + (unit->loaded ? LOAD(unit->loaded->cells[counter]) : 0);
 }
 
+/* The site's samples without the values that could not justify a clone. */
+void censor_samples(const struct site *site, struct sample kept[MAX_SAMPLES])
+    PRIVATE(censor_samples);
+
 bool has_values(void) PRIVATE(has_values);
 void forget_values(void) PRIVATE(forget_values);
 
 /* process.c: start, fork and exit. */
 
 extern pid_t process_id PRIVATE(process_id);
+extern bool has_started PRIVATE(has_started);
+extern const char *program_word PRIVATE(program_word); /* or null */
 
 void start_profiler(void) PRIVATE(start_profiler);
 bool is_instrumented(uintptr_t address) PRIVATE(is_instrumented);
 
-/* output.c.  These need the lock, apart from `warn`. */
+/* output.c.  These need the lock. */
 
 void set_directory(const char *path) PRIVATE(set_directory);
 void start_child_file(void) PRIVATE(start_child_file);

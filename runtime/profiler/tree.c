@@ -10,7 +10,7 @@
 
 struct tree tree;
 
-static struct map function_ids, frame_ids, site_starts, callees, context_ids;
+static struct map function_ids, frame_ids, site_starts, callees;
 
 /* The frames of each site, outermost first, and then LOST. */
 static ARRAY(uint32_t) site_frames;
@@ -73,7 +73,7 @@ static uint32_t intern_site(const char *text, uintptr_t check)
      * library may be gone. */
     if (!is_instrumented((uintptr_t)text) || ramet_site_check(text) != check)
         return LOST;
-    while (*text) {
+    while (*text && *text != RAMET_LEAVES_SLOT) {
         const char *middle = strchr(text, '\n') + 1, *end = strchr(middle, '\n') + 1;
         uint32_t frame = intern_frame(text, middle, end);
         if (frame == LOST || !add_site_frame(frame))
@@ -106,7 +106,7 @@ static uint32_t add_stack(uint32_t caller, uint32_t frame)
     bool is_recursive = occurrences || above.is_recursive;
     recursive_stacks += is_recursive;
     tree.stacks.items[tree.stacks.count] =
-        (struct stack){caller, frame, above.depth + 1, is_recursive};
+        (struct stack){caller, frame, LOST, above.depth + 1, is_recursive};
     return tree.stacks.count++;
 }
 
@@ -124,6 +124,21 @@ static uint32_t follow(uint32_t caller, uint32_t frame)
     return callee == LOST || map_add(&callees, pair_key(caller, frame), callee) ? callee : lose();
 }
 
+/* A caller that is not instrumented frees no slots.  A tail call whose callee is not the function
+ * that now runs is over. */
+static uint32_t without_finished_calls(uint32_t stack, const char *function)
+{
+    size_t length = strcspn(function, " \n");
+    while (stack != ROOT && tree.stacks.items[stack].before_tail != LOST) {
+        const char *callee =
+            strchr(tree.frames.items[tree.stacks.items[stack].frame].words, ' ') + 1;
+        if (strcspn(callee, " \n") == length && !strncmp(callee, function, length))
+            break;
+        stack = tree.stacks.items[stack].before_tail;
+    }
+    return stack;
+}
+
 uint32_t tree_call(uint32_t stack, const char *text, uintptr_t check)
 {
     if (!tree.stacks.count) {
@@ -134,22 +149,21 @@ uint32_t tree_call(uint32_t stack, const char *text, uintptr_t check)
     uint32_t at = intern_site(text, check);
     if (at == LOST || stack >= tree.stacks.count)
         return LOST;
+    uint32_t before = stack = without_finished_calls(stack, text);
     for (; stack != LOST && site_frames.items[at] != LOST; at++)
         stack = follow(stack, site_frames.items[at]);
+    if (stack != LOST && stack > before && strchr(text, RAMET_LEAVES_SLOT))
+        tree.stacks.items[stack].before_tail = before;
     return stack;
 }
 
-uint32_t tree_context(uint32_t stack, uint32_t allocator, const char *name)
+uint32_t tree_context(uint32_t stack, const char *allocator)
 {
-    uint32_t id = tree.contexts.count;
     if (stack == ROOT || stack >= tree.stacks.count)
         return LOST;
-    if (map_find(&context_ids, pair_key(stack, allocator), &id))
-        return id;
-    if (id == MAX_CONTEXTS || !MAKE_ROOM(tree.contexts) ||
-        !map_add(&context_ids, pair_key(stack, allocator), id))
+    if (tree.contexts.count == MAX_CONTEXTS || !MAKE_ROOM(tree.contexts))
         return lose();
-    tree.contexts.items[tree.contexts.count++] =
-        (struct context){.stack = stack, .allocator = name};
-    return id;
+    tree.contexts.items[tree.contexts.count] =
+        (struct context){.stack = stack, .allocator = allocator};
+    return tree.contexts.count++;
 }

@@ -5,7 +5,17 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
+#include <unistd.h>
+
+/* The least that the compiler asks of a value before it makes a clone for it: a share of the calls,
+ * and more for the commonest few together.  A large odd number must also have been seen again. */
+#define LEAST_PERCENT 8
+#define COMMONEST 4
+#define LEAST_COMMON_PERCENT 80
+#define LARGEST_UNCONFIRMED 256
+#define FEW_CALLS 4
 
 struct values values;
 
@@ -164,8 +174,10 @@ static void read_fields(const struct site *site, struct sample *sample)
         sample->values[i] = 0;
         subjects[count++] = i;
     }
+    /* The process's own id stops working when the main thread ends. */
+    pid_t thread = count ? (pid_t)syscall(SYS_gettid) : 0;
     for (unsigned at = 0; at < count; at++) {
-        ssize_t got = process_vm_readv(process_id, to + at, count - at, from + at, count - at, 0);
+        ssize_t got = process_vm_readv(thread, to + at, count - at, from + at, count - at, 0);
         if (got < 0 && errno != EFAULT)
             note_unreadable_memory();
         for (; at < count && got >= (ssize_t)to[at].iov_len; at++)
@@ -188,6 +200,8 @@ static void take_sample(struct site *site, va_list given)
         if (site->subjects[i].is_pointer && sample->values[i]) {
             sample->values[i] = (uintptr_t)function_at(sample->values[i]);
             sample->absent |= (unsigned)!sample->values[i] << i;
+        } else if (!site->subjects[i].is_pointer) {
+            sample->values[i] &= UINT64_MAX >> (64 - 8 * site->subjects[i].size);
         }
         if (sample->absent >> i & 1)
             sample->values[i] = 0;
@@ -196,8 +210,7 @@ static void take_sample(struct site *site, va_list given)
 
 int64_t __ramet_sample(const char *place, const char *subjects, ...)
 {
-    start_profiler();
-    if (!lock())
+    if (!ACQUIRE(has_started) || !lock())
         return 0;
     struct site *site = find_site(place, subjects);
     uint64_t skipped = MAX_SAMPLES;
@@ -212,6 +225,52 @@ int64_t __ramet_sample(const char *place, const char *subjects, ...)
     }
     unlock();
     return (int64_t)skipped;
+}
+
+/* How many samples agree with this one in a subject; 0 if that is too few to matter. */
+static unsigned count_agreeing(const struct site *site, const struct sample *sample,
+                               unsigned subject)
+{
+    uint64_t value = sample->values[subject], bit = 1U << subject;
+    unsigned count = 0;
+    for (unsigned i = 0; i < site->sample_count; i++)
+        count += site->samples[i].values[subject] == value &&
+                 (site->samples[i].absent & bit) == (sample->absent & bit);
+    bool is_odd =
+        !site->subjects[subject].is_pointer && value > LARGEST_UNCONFIRMED && (value & (value - 1));
+    bool is_rare = 100 * count < LEAST_PERCENT * site->sample_count ||
+                   (is_odd && count * site->interval < FEW_CALLS);
+    return is_rare ? 0 : count;
+}
+
+static void censor_subject(const struct site *site, unsigned subject, struct sample *kept)
+{
+    uint8_t counts[MAX_SAMPLES], samples_with[MAX_SAMPLES + 1] = {0};
+    for (unsigned i = 0; i < site->sample_count; i++)
+        samples_with[counts[i] = (uint8_t)count_agreeing(site, &site->samples[i], subject)]++;
+
+    /* Each of the commonest values is in at least `least` samples. */
+    unsigned covered = 0, least = MAX_SAMPLES;
+    for (unsigned count = MAX_SAMPLES, wanted = COMMONEST; count && wanted; count--) {
+        for (unsigned left = samples_with[count]; left && wanted; left -= count, wanted--) {
+            covered += count;
+            least = count;
+        }
+    }
+    bool is_stable = 100 * covered >= LEAST_COMMON_PERCENT * site->sample_count;
+    for (unsigned i = 0; i < site->sample_count; i++) {
+        if (!is_stable || counts[i] < least) {
+            kept[i].values[subject] = 0;
+            kept[i].absent |= 1U << subject;
+        }
+    }
+}
+
+void censor_samples(const struct site *site, struct sample kept[MAX_SAMPLES])
+{
+    memcpy(kept, site->samples, sizeof site->samples);
+    for (unsigned subject = 0; subject < site->subject_count; subject++)
+        censor_subject(site, subject, kept);
 }
 
 bool has_values(void)

@@ -11,6 +11,13 @@
 /* A context's first blocks are all watched, and then about this many each time its bytes double. */
 #define EAGER_SAMPLES 8
 
+/* Fewer will do as long as each was freed before the next, since such a context cannot be cold. */
+#define TEMPORARY_SAMPLES 2
+
+/* The default interval is at least this part of a context's bytes so far.  More samples would add
+ * little, and each costs system calls. */
+#define FINEST_SHARE 256
+
 /* Beyond this many live blocks, a context drops early ones that stand for less than 1/MINOR_SHARE.
  */
 #define ENOUGH_BLOCKS 16
@@ -30,7 +37,8 @@
 /* The default interval grows by itself for each this many lines, to keep the filter sparse. */
 #define CROWDED_LINES 8192
 
-#define LONGEST_STRING 4096
+/* A string is taken to fill the rest of its block if that is at most this, and else one line. */
+#define LONGEST_STRING 256
 
 struct block {
     struct block *older, *newer; /* among the live blocks of its context; `older` links free ones */
@@ -56,11 +64,12 @@ struct watch {
     bool is_in_filter;
 };
 
-unsigned char __ramet_filter[RAMET_FILTER_SIZE];
+/* As initialized data, it takes the place of the common symbol in the unit with `main`. */
+__attribute__((section(".data"))) unsigned char __ramet_filter[RAMET_FILTER_SIZE];
 
 static struct watch *no_bucket;
-static struct watch **buckets = &no_bucket;
-static uintptr_t bucket_mask;
+struct watch **buckets = &no_bucket;
+uintptr_t bucket_mask;
 
 static uint64_t chosen_interval;
 static uintptr_t access_limit = ENOUGH_ACCESSES;
@@ -87,12 +96,6 @@ void start_watching(uint64_t sample_bytes)
 static uint64_t random_below(uint64_t bound)
 {
     return scramble(scramble(++random_state)) % bound;
-}
-
-static inline struct watch **bucket_of(uintptr_t address)
-{
-    uintptr_t index = address >> RAMET_LINE_SHIFT & ACQUIRE(bucket_mask);
-    return &LOAD(buckets)[index];
 }
 
 static inline unsigned char *filter_byte(uintptr_t address)
@@ -160,17 +163,14 @@ void __ramet_range(uintptr_t start, uintptr_t size)
     }
 }
 
+/* The profiler must not look for the string's end: the call may not read through the pointer. */
 void __ramet_string(uintptr_t address)
 {
     struct watch *watch = find_watch(address);
-    if (!watch || !LOAD(watch->is_in_filter))
+    if (!watch)
         return;
-    /* The function that was called may not have needed a terminator. */
-    uintptr_t room = LOAD(LOAD(watch->block)->end) - address, length = 1;
-    const volatile char *text = (const char *)address;
-    while (length < room && length < LONGEST_STRING && text[length - 1])
-        length++;
-    __ramet_range(address, length);
+    uintptr_t room = LOAD(LOAD(watch->block)->end) - address;
+    __ramet_range(address, room <= LONGEST_STRING ? room : LINE_BYTES);
 }
 
 void note_unobserved(uintptr_t address)
@@ -345,8 +345,7 @@ static void open_block(uintptr_t address, size_t size, uint32_t id, uint64_t rep
 }
 
 /* The block stands for all that its thread allocated in the context since the last sample. */
-static __attribute__((noinline)) void take_sample(uintptr_t address, size_t size, uint32_t context,
-                                                  struct tally *tally)
+static void take_sample(uintptr_t address, size_t size, uint32_t context, struct tally *tally)
 {
     if (!lock())
         return;
@@ -354,23 +353,34 @@ static __attribute__((noinline)) void take_sample(uintptr_t address, size_t size
                             ? chosen_interval
                             : DEFAULT_SAMPLE_BYTES * (1 + filtered_lines / CROWDED_LINES);
     open_block(address, size, context, tally->bytes - tally->sampled_bytes, interval);
-    uint64_t gap =
-        tally->bytes / EAGER_SAMPLES < interval ? tally->bytes / EAGER_SAMPLES : interval;
+    bool is_temporary =
+        tree.contexts.items[context].closed.recycled >= (double)tally->sampled_bytes;
+    uint64_t gap = tally->bytes / (is_temporary ? TEMPORARY_SAMPLES : EAGER_SAMPLES);
+    gap = gap < interval ? gap : interval;
+    if (!chosen_interval && gap < tally->bytes / FINEST_SHARE)
+        gap = tally->bytes / FINEST_SHARE;
     tally->sampled_bytes = tally->next_sample = tally->bytes;
     if (tally->allocations >= EAGER_SAMPLES && gap)
         tally->next_sample += random_below(2 * gap);
     unlock();
 }
 
-void note_allocation(uintptr_t address, size_t size, uint32_t context, struct tally *tally)
+static __attribute__((noinline)) void look_closer(uintptr_t address, size_t size, uint32_t context,
+                                                  struct tally *tally)
 {
-    STORE(tally->allocations, tally->allocations + 1);
-    STORE(tally->bytes, tally->bytes + size);
     /* A watched block here was freed behind our back, and may have been used there too. */
     if (find_watch(address))
         close_block_at(address, false);
     if (tally->bytes >= tally->next_sample && size)
         take_sample(address, size, context, tally);
+}
+
+void note_allocation(uintptr_t address, size_t size, uint32_t context, struct tally *tally)
+{
+    STORE(tally->allocations, tally->allocations + 1);
+    STORE(tally->bytes, tally->bytes + size);
+    if (tally->bytes >= tally->next_sample || find_watch(address))
+        look_closer(address, size, context, tally);
 }
 
 void sum_findings(void)

@@ -20,15 +20,13 @@ static char *rewrite(const void *text, size_t size)
     if (!profile)
         return NULL;
     struct profile *copy = profile_create();
-    profile_merge(copy, profile, 1);
-    profile_classify(copy);
+    profile_absorb(&copy, profile, 1);
 
     char *written;
     FILE *out = open_memstream(&written, &size);
     profile_write(copy, out);
     fclose(out);
-    profile_destroy(copy);
-    profile_destroy(profile);
+    profile_destroy(profile_join(copy));
     return written;
 }
 

@@ -357,8 +357,6 @@ def test_other_builds_agree(tools, flags):
 
 def test_mistakes_get_messages(tools):
     source = tools.write("odd name%.c", PRELUDE + HOT_AND_COLD)
-    forgotten = tools.compile("-O2", *plugin("profile-generate"), source, check=False)
-    assert "link_with_lramet_profile" in forgotten.stderr
     assert "needs" in tools.compile("-O0", *plugin("profile-generate"), source).stderr
 
     instrument(tools, source)
@@ -382,7 +380,8 @@ def test_threads_lose_no_allocation(tools, interval):
 @pytest.mark.parametrize("sanitizer", ["address,undefined", "thread"])
 def test_the_profiler_is_clean_under_sanitizers(tools, sanitizer):
     flags = ["-O1", "-g", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-D_GNU_SOURCE"]
-    runtime = [file for file in (RUNTIME / "profiler").glob("*.c") if file.stem != "interpose"]
+    only_shared = ("early", "interpose")
+    runtime = [file for file in (RUNTIME / "profiler").glob("*.c") if file.stem not in only_shared]
     tools.compile(*flags, *plugin("profile-generate=profile"), "-c", STRESS)
     tools.compile(*flags, "stress.o", *runtime, "-pthread")
     # The sanitizers' own allocators do not survive a fork among threads.

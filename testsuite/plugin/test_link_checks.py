@@ -59,7 +59,8 @@ def test_forgotten_libraries(tools, flags):
     )
     command = [CC, "-O2", INCLUDE, *flags, "many.c"]
     training = [*command, *plugin("profile-generate=prof")]
-    assert "lramet_profile" in tools.run(*training, check=False).stderr
+    tools.run(*training)
+    assert "linked without -lramet-profile" in tools.run("./a.out").stderr
     tools.run(*training, *pkg_config("--libs", "ramet-profile"))
     tools.run("./a.out", env={"RAMET_SAMPLE_BYTES": "1"})
     [profile] = (tools.directory / "prof").iterdir()

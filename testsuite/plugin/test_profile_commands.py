@@ -61,9 +61,9 @@ def test_a_corrupt_file_is_named_and_the_rest_are_kept(tools):
         ("show", "ramet-profile 1\n", 2**31, ":2: a line may have at most 1048576 bytes"),
         (
             "show",
-            "ramet-profile 2\n",
+            "ramet-profile 3\n",
             100,
-            ":1: format version 2 is unknown; this Ramet reads up to version 1",
+            ":1: format version 3 is unknown; this Ramet reads up to version 2",
         ),
         (
             "show",

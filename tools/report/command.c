@@ -126,7 +126,7 @@ int command_report(int argc, char **argv)
     for (int i = optind; i < argc; i++)
         add_input(&report, argv[i], &complaints);
     if (report.profile)
-        profile_classify(report.profile);
+        report.profile = profile_join(report.profile);
     bool is_saved = (report.has_build || report.profile) && save(&report, output);
     if (report.profile)
         profile_destroy(report.profile);

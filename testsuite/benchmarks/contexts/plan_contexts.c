@@ -57,6 +57,7 @@ int main(int argc, char **argv)
     struct profile *profile = argc > 1 ? profile_load(argv[1], complain, NULL) : NULL;
     if (!profile)
         return EXIT_FAILURE;
+    profile = profile_join(profile);
     struct toy_unit *toy = unit_of(profile);
     struct context_settings settings = {argc > 2 ? strtod(argv[2], NULL) / 100 : INFINITY,
                                         UINT32_MAX, NULL};

@@ -1,6 +1,6 @@
 /* Finds where a profile's values and heat belong in the code being compiled. */
-#ifndef RAMET_PROFILE_MATCH_SITES_H
-#define RAMET_PROFILE_MATCH_SITES_H
+#ifndef RAMET_CONTEXTS_MATCH_SITES_H
+#define RAMET_CONTEXTS_MATCH_SITES_H
 
 #include "contexts/unit.h"
 #include "profile/profile.h"

@@ -1,4 +1,4 @@
-#include "profile/match_sites.h"
+#include "contexts/match_sites.h"
 
 #include "contexts/align.h"
 
