@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A remark names this many calls of a context. */
 #define REMARK_FRAMES 12
@@ -115,12 +114,12 @@ static void report_library_call(struct context_result *result, const struct libr
 {
     const struct profile_context *context = &result->profile->contexts.items[call->context];
     const char *callee = profile_library_callee(result->profile, context);
-    bool is_string = strstr(callee, "basic_string") || !strncmp(callee, "_ZNSs", strlen("_ZNSs"));
     const char *remedy =
-        is_string ? "Put 'template class std::basic_string<char>;' in one source file, build with "
-                    "-flto and train again."
-                  : "Instantiate that template in the program and build with -flto, or keep the "
-                    "data in a container of your own.";
+        profile_is_string_member(callee)
+            ? "Put 'template class std::basic_string<char>;' in one source file, build with "
+              "-flto and train again."
+            : "Instantiate that template in the program and build with -flto, or keep the "
+              "data in a container of your own.";
     struct label text;
     FILE *out = begin_miss(&text, result->profile, call->context);
     fputs("it allocates inside ", out);

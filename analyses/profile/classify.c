@@ -113,11 +113,18 @@ static bool cut_in_two(const struct distribution *heats, struct cuts *cuts)
                TWO_GROUP_GAP;
 }
 
+/* The program works on a string's characters, but only the library sees a stream's buffer. */
+static bool is_measured(const struct profile *profile, const struct profile_context *context)
+{
+    const char *callee = profile_library_callee(profile, context);
+    return context->counts.bytes && (!callee || profile_is_string_member(callee));
+}
+
 static struct cuts choose_cuts(const struct profile *profile)
 {
     double weights[BIN_COUNT] = {0};
     EACH (context, profile->contexts)
-        if (context->counts.bytes)
+        if (is_measured(profile, context))
             weights[bin_of(&context->counts)] += weight_of(&context->counts);
 
     struct distribution heats = {0};
@@ -133,8 +140,6 @@ static struct cuts choose_cuts(const struct profile *profile)
 
 static enum temperature temperature_of(const struct profile_counts *counts, struct cuts cuts)
 {
-    if (!counts->bytes)
-        return TEMPERATURE_NEITHER;
     int bin = bin_of(counts);
     if (bin >= cuts.hot_start)
         return TEMPERATURE_HOT;
@@ -145,6 +150,8 @@ void profile_classify(struct profile *profile)
 {
     struct cuts cuts = choose_cuts(profile);
     EACH (context, profile->contexts)
-        context->temperature =
-            context->stated ? context->stated : temperature_of(&context->counts, cuts);
+        context->temperature = context->stated ? context->stated
+                               : is_measured(profile, context)
+                                   ? temperature_of(&context->counts, cuts)
+                                   : TEMPERATURE_NEITHER;
 }

@@ -425,6 +425,12 @@ const char *profile_library_callee(const struct profile *profile,
                                                                                         : NULL;
 }
 
+bool profile_is_string_member(const char *callee)
+{
+    return !strncmp(callee, "_ZNSt7__cxx1112basic_string", strlen("_ZNSt7__cxx1112basic_string")) ||
+           !strncmp(callee, "_ZNSs", strlen("_ZNSs"));
+}
+
 const char *temperature_name(enum temperature temperature)
 {
     switch (temperature) {

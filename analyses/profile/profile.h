@@ -117,6 +117,9 @@ void profile_classify(struct profile *profile);
 const char *profile_library_callee(const struct profile *profile,
                                    const struct profile_context *context);
 
+/* That function is a member of std::basic_string. */
+bool profile_is_string_member(const char *callee);
+
 /* Hears of one file that cannot be used, as "FILE:LINE: cause" or "FILE: cause". */
 typedef void profile_complaint(void *listener, const char *message);
 

@@ -182,11 +182,6 @@ static void put_stack(uint32_t stack, uint32_t previous)
         put_number(" ", numbers.items[--numbers.count]);
 }
 
-static uint64_t rounded(double number)
-{
-    return number >= 0x1p63 ? INT64_MAX : (uint64_t)(number + 0.5);
-}
-
 /* The process has something to say about it. */
 static bool is_active(uint32_t id)
 {
@@ -201,12 +196,12 @@ static void put_counts(uint32_t id)
     const struct findings *found = &context->all;
     struct tally tally = sum_tallies(id);
     /* No sample stands for the bytes after the last one. */
-    double scale = context->represented ? (double)tally.bytes / (double)context->represented : 0;
+    uint64_t bytes = context->represented ? tally.bytes : 0;
     put_count(" allocations=", tally.allocations - context->inherited_allocations);
     put_count(" bytes=", tally.bytes - context->inherited_bytes);
-    put_count(" accesses=", rounded(found->accesses * scale));
-    put_count(" lifetime=", found->blocks > 0 ? rounded(found->ticks / found->blocks) : 0);
-    put_count(" recycled=", rounded(found->recycled * scale));
+    put_count(" accesses=", scaled(found->accesses, bytes, context->represented));
+    put_count(" lifetime=", found->lifetime);
+    put_count(" recycled=", scaled(found->recycled, bytes, context->represented));
     put_count(" unobserved=", found->unobserved + (tally.bytes && !context->samples));
 }
 

@@ -105,7 +105,9 @@ void __ramet_name_program(const char *word)
 /* The child goes on watching the blocks that it inherits, but reports only what it does itself. */
 static void after_fork_in_child(void)
 {
-    if (!end_fork_in_child() || !lock())
+    if (!end_fork_in_child())
+        warn("a child process writes no profile: fork copied the profiler while it was busy", NULL);
+    if (!lock())
         return;
     STORE(process_id, getpid());
     for (uint32_t i = 0; i < tree.contexts.count; i++) {

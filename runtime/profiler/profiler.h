@@ -3,6 +3,8 @@
  * The profiler never allocates for the program and never calls malloc itself.  It knows the context
  * of every allocation, and watches a sample of the blocks for accesses.
  *
+ * It uses no floating point, whose flags and traps belong to the program.
+ *
  * One lock guards all shared state.  The paths that run for every allocation and access do not take
  * it: they use a thread's own state, or read records that are never unmapped. */
 #ifndef RAMET_PROFILER_PROFILER_H
@@ -87,6 +89,19 @@ static inline uint64_t scramble(uint64_t key)
     return key ^ key >> 32;
 }
 
+/* About `count` times a fraction, without overflow on the way. */
+static inline uint64_t scaled(uint64_t count, uint64_t numerator, uint64_t denominator)
+{
+    uint64_t product;
+    while (denominator && __builtin_mul_overflow(count, numerator, &product)) {
+        *(count > numerator ? &count : &numerator) /= 2;
+        denominator /= 2;
+    }
+    if (!denominator)
+        return count && numerator ? INT64_MAX : 0;
+    return product / denominator + (product % denominator > denominator / 2);
+}
+
 /* tree.c: the calling contexts.  These need the lock. */
 
 #define MAX_CONTEXTS (1U << 21)
@@ -112,8 +127,8 @@ struct stack {
 
 /* What watched blocks showed, scaled to all the blocks that they stand for. */
 struct findings {
-    double accesses, blocks, ticks, recycled;
-    uint64_t unobserved;
+    uint64_t accesses, blocks, recycled, unobserved;
+    uint64_t lifetime; /* the mean */
 };
 
 struct context {
@@ -256,7 +271,7 @@ extern const char *program_word PRIVATE(program_word); /* or null */
 void start_profiler(void) PRIVATE(start_profiler);
 bool is_instrumented(uintptr_t address) PRIVATE(is_instrumented);
 
-/* output.c.  These need the lock. */
+/* output.c.  These need the lock, apart from `warn`. */
 
 void set_directory(const char *path) PRIVATE(set_directory);
 void start_child_file(void) PRIVATE(start_child_file);

@@ -184,13 +184,17 @@ void note_unobserved(uintptr_t address)
 
 static void add_findings(struct findings *sum, const struct block *block)
 {
-    double blocks = (double)block->represented / (double)(block->end - block->start);
+    uint64_t size = block->end - block->start, blocks = scaled(1, block->represented, size);
     uint64_t accesses = 0, now = LOAD(logical_clock);
     for (const struct watch *watch = block->watches; watch; watch = watch->sibling)
         accesses += (uint64_t)LOAD(watch->accesses) * watch->lines;
-    sum->accesses += blocks * (double)accesses;
+    sum->accesses += scaled(accesses, block->represented, size);
     sum->blocks += blocks;
-    sum->ticks += now > block->birth ? blocks * (double)(now - block->birth) : 0;
+    uint64_t lifetime = now > block->birth ? now - block->birth : 0;
+    if (lifetime > sum->lifetime)
+        sum->lifetime += scaled(lifetime - sum->lifetime, blocks, sum->blocks);
+    else
+        sum->lifetime -= scaled(sum->lifetime - lifetime, blocks, sum->blocks);
     sum->unobserved += LOAD(block->is_unobserved);
 }
 
@@ -327,7 +331,7 @@ static void open_block(uintptr_t address, size_t size, uint32_t id, uint64_t rep
     append_block(context, block);
 
     context->represented += represented;
-    context->closed.recycled += (double)context->last_freed;
+    context->closed.recycled += context->last_freed;
     context->last_freed = 0;
     STORE(logical_clock, LOAD(logical_clock) + represented / size);
     block->watches = NULL;
@@ -353,8 +357,7 @@ static void take_sample(uintptr_t address, size_t size, uint32_t context, struct
                             ? chosen_interval
                             : DEFAULT_SAMPLE_BYTES * (1 + filtered_lines / CROWDED_LINES);
     open_block(address, size, context, tally->bytes - tally->sampled_bytes, interval);
-    bool is_temporary =
-        tree.contexts.items[context].closed.recycled >= (double)tally->sampled_bytes;
+    bool is_temporary = tree.contexts.items[context].closed.recycled >= tally->sampled_bytes;
     uint64_t gap = tally->bytes / (is_temporary ? TEMPORARY_SAMPLES : EAGER_SAMPLES);
     gap = gap < interval ? gap : interval;
     if (!chosen_interval && gap < tally->bytes / FINEST_SHARE)

@@ -176,6 +176,18 @@ def test_fibers_get_their_own_hints(tools, recorder, flags):
     }
 
 
+def test_floating_point_flags_and_traps_are_left_alone(tools):
+    source = """
+        #include <fenv.h>
+        int main(void) {
+            feenableexcept(FE_ALL_EXCEPT);
+            for (int i = 0; i < 9999; i++) touch(keep(malloc(7 + i % 13)), 3), free(kept);
+            return ramet_profile_flush() || fetestexcept(FE_ALL_EXCEPT);
+        }
+    """
+    assert train(tools, source, "-lm")["main;malloc"].counts["allocations"] == 9999
+
+
 def test_large_frames_stay_in_their_context(tools):
     source = """
         APART void inner(void) { keep(malloc(1)); }
@@ -300,6 +312,16 @@ def test_allocations_inside_libstdcxx_are_profiled_and_explained(tools, flags):
     using = ["-O2", "-fopt-info-ipa-missed", *plugin("profile-use=profile")]
     remarks = tools.compile(*using, *flags, "app.cc").stderr
     assert len(re.findall(r"inside .*libstdc\+\+.*template class std::basic_string", remarks)) == 2
+
+
+def test_the_buffer_of_a_stream_makes_nothing_else_look_hot(tools):
+    source = """
+        #include <fstream>
+        int main() { std::ofstream("out") << touch; for (int i = 0; i < 999; i++) touch(keep(new long), 99); }
+    """
+    found = train(tools, source, name="app.cc")
+    assert len(found) > 1
+    assert {context.temperature for context in found.values()} == {"neither"}
 
 
 def test_the_remedy_for_strings_works(tools, recorder):
