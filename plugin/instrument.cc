@@ -158,6 +158,12 @@ tree external_variable(const char *name, tree type)
     return variable;
 }
 
+tree filter_variable()
+{
+    return external_variable("__ramet_filter",
+                             build_array_type_nelts(unsigned_char_type_node, RAMET_FILTER_SIZE));
+}
+
 basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, bool if_zero,
                             gimple_seq rare)
 {
@@ -250,6 +256,8 @@ void instrument_main()
     if (!entry)
         return;
     add_assembly(stand_in_variables());
+    tree filter = build_fold_addr_expr(filter_variable());
+    cgraph_build_static_cdtor('I', call_if_linked("__ramet_share_filter", filter), START_PRIORITY);
 
     arena *words = arena_create();
     const char *source = frame_source(entry->decl);

@@ -50,6 +50,7 @@ gcall *add_hook(gimple_seq *code, const char *name, const std::vector<tree> &arg
 
 /* An external variable, declared on first use. */
 tree external_variable(const char *name, tree type);
+tree filter_variable();
 
 /* A value as a word, the unsigned integer of a pointer's size. */
 tree to_word(gimple_seq *code, tree value);

@@ -170,8 +170,7 @@ void test_address(gimple *statement, tree address, const char *hook, tree extra,
     tree line = gimple_build(&code, RSHIFT_EXPR, type, word, build_int_cst(type, RAMET_LINE_SHIFT));
     tree index =
         gimple_build(&code, BIT_AND_EXPR, type, line, build_int_cst(type, RAMET_FILTER_SIZE - 1));
-    tree filter = external_variable(
-        "__ramet_filter", build_array_type_nelts(unsigned_char_type_node, RAMET_FILTER_SIZE));
+    tree filter = filter_variable();
     tree element = build4(ARRAY_REF, unsigned_char_type_node, filter, index, NULL_TREE, NULL_TREE);
     TREE_THIS_NOTRAP(element) = 1;
     tree byte = make_ssa_name(unsigned_char_type_node);

@@ -66,7 +66,8 @@ uint32_t known_callee(program &symbols, tree callee)
 bool may_allocate(const gcall *call, bool is_known)
 {
     tree callee = gimple_call_fndecl(call);
-    if (gimple_call_flags(call) & (ECF_RETURNS_TWICE | ECF_CONST | ECF_PURE))
+    if (gimple_call_flags(call) & (ECF_RETURNS_TWICE | ECF_CONST | ECF_PURE) ||
+        (callee && fndecl_built_in_p(callee, BUILT_IN_MD)))
         return false;
     return !callee || is_known || is_allocator(callee) ||
            !(gimple_call_flags(call) & ECF_LEAF || DECL_IS_OPERATOR_DELETE_P(callee));

@@ -122,6 +122,9 @@ void __ramet_unload(const char *directory);
 /* The source file of `main`, as a word of the profile. */
 void __ramet_name_program(const char *word);
 
+/* The filter as the unit with `main` sees it.  A version script may have made that a copy. */
+void __ramet_share_filter(unsigned char *filter);
+
 struct ramet_unit {
     uint64_t *cells; /* the counters come first */
     uintptr_t cell_count, counter_count;

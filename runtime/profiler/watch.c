@@ -71,6 +71,7 @@ static struct watch *no_bucket;
 struct watch **buckets = &no_bucket;
 uintptr_t bucket_mask;
 
+static unsigned char *filter_copy;
 static uint64_t chosen_interval;
 static uintptr_t access_limit = ENOUGH_ACCESSES;
 static struct block *free_blocks;
@@ -90,6 +91,14 @@ void start_watching(uint64_t sample_bytes)
     if (table) {
         PUBLISH(buckets, table);
         PUBLISH(bucket_mask, count - 1);
+    }
+}
+
+void __ramet_share_filter(unsigned char *filter)
+{
+    if (filter != __ramet_filter && lock()) {
+        filter_copy = __builtin_memcpy(filter, __ramet_filter, RAMET_FILTER_SIZE);
+        unlock();
     }
 }
 
@@ -122,6 +131,8 @@ static void set_in_filter(struct watch *watch, bool is_in_filter)
     unsigned char *byte = filter_byte(watch->start);
     if (*byte != UINT8_MAX) /* a count that got there is unknown, and stays */
         STORE(*byte, (unsigned char)(*byte + change));
+    if (filter_copy)
+        STORE(filter_copy[byte - __ramet_filter], *byte);
 }
 
 static __attribute__((noinline)) void stop_counting(uintptr_t address)

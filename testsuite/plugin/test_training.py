@@ -60,6 +60,30 @@ def test_a_resolver_that_calls_another_unit(tools, lto):
     assert run_trained(tools, "app.c", "probe.c", lto) == {"main;zero;malloc": 1}
 
 
+@ON_X86
+def test_a_static_resolver_that_asks_another_unit_about_the_processor(tools):
+    probe = 'int has_sse2(void) { __builtin_cpu_init(); return __builtin_cpu_supports("sse2"); }'
+    tools.write("app.c", PRELUDE + """
+        int has_sse2(void);
+        static int zero(void) { return !keep(malloc(1)); }
+        static void *choose(void) { return has_sse2() ? zero : 0; }
+        int work(void) __attribute__((ifunc("choose")));
+        int main(void) { return work(); }
+    """)  # fmt: skip
+    found = run_trained(tools, "app.c", tools.write("probe.c", probe), "-static")
+    assert [stack.split(";")[-2:] for stack in found] == [["zero", "malloc"]]
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold"])
+def test_a_program_that_exports_nothing_is_still_watched(tools, linker):
+    flags = [f"-fuse-ld={linker}", "-Wl,--version-script=hidden.map"]
+    tools.write("hidden.map", "{ local: *; };")
+    if tools.compile(*flags, "-shared", "-xc", "/dev/null", check=False).returncode:
+        pytest.skip(f"this GCC cannot link with {linker}")
+    found = train(tools, "int main(void) { touch(keep(malloc(8)), 7); }", *flags)
+    assert found["main;malloc"].counts["accesses"] == 7
+
+
 @WITH_AND_WITHOUT_LTO
 def test_tail_calls_stay_jumps_and_may_end_in_an_allocator(tools, lto):
     found = run_trained(tools, CASES / "tail_calls.c", lto)
