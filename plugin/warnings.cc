@@ -4,9 +4,12 @@
 
 #include "debug.h"
 #include "ipa-utils.h"
+#include "opts.h"
 #include "output.h"
 #include "pass.h"
 #include "timevar.h"
+#include "toplev.h"
+#include "tree-diagnostic.h"
 
 namespace
 {
@@ -14,7 +17,8 @@ namespace
 /* Marks the functions that the reference speaks for, so that it also holds in LTO partitions. */
 const char QUIET[] = "ramet quiet";
 
-enum outcome { SILENT, WARNED = 64, WARNED_FATALLY, FAILED };
+/* -Wfatal-errors and -fmax-errors make GCC itself exit. */
+enum outcome { SILENT, STOPPED = FATAL_EXIT_CODE, WARNED = 64, WARNED_FATALLY, FAILED };
 
 struct {
     pid_t process = 0;
@@ -24,6 +28,44 @@ struct {
 } reference;
 
 bool is_silenced;
+
+/* Diagnostics go to these, since GCC opens its other files after it has loaded plugins. */
+std::map<int, off_t> early_files;
+
+std::map<int, off_t> open_files(int first)
+{
+    std::map<int, off_t> positions;
+    for (int file = first; file < FD_SETSIZE; file++)
+        if (fcntl(file, F_GETFL) >= 0)
+            positions[file] = lseek(file, 0, SEEK_CUR);
+    return positions;
+}
+
+/* JSON and SARIF are written as one document at the end, so only one process can speak. */
+bool writes_document()
+{
+    return std::any_of(save_decoded_options, save_decoded_options + save_decoded_options_count,
+                       [](const cl_decoded_option &option) {
+                           const char *text = option.orig_option_with_args_text;
+                           return startswith(text, "-fdiagnostics-") &&
+                                  (strstr(text, "-format=json") || strstr(text, "-format=sarif") ||
+                                   strstr(text, "-output="));
+                       });
+}
+
+bool has_spoken(int result)
+{
+    return result == STOPPED || (result >= WARNED && result <= FAILED);
+}
+
+/* The reference has written the document; ours is needed only for errors that came after it. */
+void withhold_document(void *, void *known_errors)
+{
+    if (errorcount + sorrycount > *static_cast<int *>(known_errors))
+        return;
+    fflush(nullptr);
+    _exit(seen_error() || werrorcount ? FATAL_EXIT_CODE : SUCCESS_EXIT_CODE);
+}
 
 /* The same for all copies of a function, in both processes. */
 unsigned source_of(const cgraph_node *node)
@@ -56,6 +98,16 @@ bool takes_constants(cgraph_node *callee, const std::set<unsigned> &affected)
     return false;
 }
 
+/* GCC inlines what is called once, but our copies of its caller may have made that twice. */
+bool serves_one_function(cgraph_node *callee, const std::set<unsigned> &affected)
+{
+    for (cgraph_edge *call = callee->callers; call; call = call->next_caller)
+        if (source_of(call->caller) != source_of(callee->callers->caller) ||
+            !affected.count(source_of(host_of(call->caller))))
+            return false;
+    return callee->local && callee->callers;
+}
+
 /* Callers come first. */
 std::vector<cgraph_node *> functions_in_order()
 {
@@ -75,7 +127,7 @@ std::vector<unsigned> divide_functions()
             affected.insert(source_of(host_of(node)));
     std::vector<cgraph_node *> functions = functions_in_order();
     for (cgraph_node *callee : functions)
-        if (takes_constants(callee, affected))
+        if (takes_constants(callee, affected) || serves_one_function(callee, affected))
             affected.insert(source_of(callee));
 
     std::vector<unsigned> unaffected;
@@ -116,11 +168,19 @@ unsigned consult_reference()
     fwrite(unaffected.data(), sizeof(unsigned), unaffected.size(), out);
     fclose(out);
     int result = wait_for(reference.process);
+    if (result == STOPPED)
+        _exit(FATAL_EXIT_CODE);
+    diagnostic_context_auxiliary_data(global_dc) = nullptr; /* the function that was last named */
     werrorcount += result == WARNED_FATALLY;
     errorcount += result == FAILED;
-    if (result != SILENT && (result < WARNED || result > FAILED))
+    if (has_spoken(result) && writes_document()) {
+        static int known_errors = errorcount;
+        warnings_inhibited() = true;
+        register_callback("ramet", PLUGIN_FINISH, withhold_document, &known_errors);
+    } else if (!has_spoken(result) && result != SILENT) {
         inform(UNKNOWN_LOCATION, "ramet: warnings may be missing, since GCC failed on the code "
                                  "as it is without Ramet");
+    }
     return 0;
 }
 
@@ -135,6 +195,10 @@ void detach_files(const std::map<int, off_t> &positions)
         dup2(own, file);
         close(own);
     }
+}
+
+void stop_output()
+{
     asm_out_file = fopen("/dev/null", "w");
     set_dump_file(nullptr);
     for (int id = TDI_none + 1; dump_file_info *dump = g->get_dumps()->get_dump_file_info(id); id++)
@@ -155,8 +219,7 @@ void skip_code_generation(void *is_enabled, void *)
 }
 
 /* With `all_callees`, other functions are compiled too, for what GCC learns from them. */
-[[noreturn]] void compile_unchanged(opt_pass *next, const std::set<unsigned> &unaffected,
-                                    bool all_callees)
+outcome compile_unchanged(opt_pass *next, const std::set<unsigned> &unaffected, bool all_callees)
 {
     int warnings = warningcount, fatal_warnings = werrorcount;
     execute_ipa_pass_list(next);
@@ -177,10 +240,10 @@ void skip_code_generation(void *is_enabled, void *)
             warnings_inhibited() = unaffected.count(source_of(*function));
             (*function)->expand();
         }
-    _exit(seen_error()                   ? FAILED
-          : werrorcount > fatal_warnings ? WARNED_FATALLY
-          : warningcount > warnings      ? WARNED
-                                         : SILENT);
+    return seen_error()                   ? FAILED
+           : werrorcount > fatal_warnings ? WARNED_FATALLY
+           : warningcount > warnings      ? WARNED
+                                          : SILENT;
 }
 
 /* Most code has no warnings, which a quick and silent trial shows. */
@@ -195,11 +258,19 @@ void skip_code_generation(void *is_enabled, void *)
 
     register_callback("ramet", PLUGIN_OVERRIDE_GATE, skip_code_generation, nullptr);
     pid_t trial = fork_or_fail();
-    if (!trial)
-        dup2(fileno(asm_out_file), STDERR_FILENO);
-    else if (int result = wait_for(trial); result < WARNED)
+    if (!trial) {
+        detach_files(early_files);
+        _exit(compile_unchanged(current_pass->next, unaffected, false));
+    }
+    if (int result = wait_for(trial); !has_spoken(result))
         _exit(result);
-    compile_unchanged(current_pass->next, unaffected, trial);
+    /* Each LTO partition has a document of its own. */
+    if (writes_document() && !flag_wpa)
+        unaffected.clear();
+    outcome result = compile_unchanged(current_pass->next, unaffected, true);
+    if (result != SILENT && writes_document())
+        diagnostic_finish(global_dc);
+    _exit(result);
 }
 
 void end_silence(void *, void *)
@@ -208,11 +279,19 @@ void end_silence(void *, void *)
     is_silenced = false;
 }
 
+/* With -fipa-pta, all the transform hooks have run long before. */
+void start_silence(void *, void *)
+{
+    silence_if_changed(cgraph_node::get(current_function_decl));
+}
+
 } // namespace
 
 void register_warnings(const char *plugin_name)
 {
+    early_files = open_files(STDERR_FILENO);
     add_last_ipa_pass(plugin_name, "ramet-warnings", consult_reference);
+    register_callback(plugin_name, PLUGIN_ALL_PASSES_START, start_silence, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_PASSES_END, end_silence, nullptr);
 }
 
@@ -220,10 +299,9 @@ void fork_reference()
 {
     if (reference.process || warnings_inhibited())
         return;
-    std::map<int, off_t> positions;
-    for (int file = 0; file < FD_SETSIZE; file++)
-        if (file != STDERR_FILENO && fcntl(file, F_GETFL) >= 0)
-            positions[file] = lseek(file, 0, SEEK_CUR);
+    std::map<int, off_t> positions = open_files(STDIN_FILENO);
+    for (auto [file, position] : early_files)
+        positions.erase(file);
     if (pipe(reference.pipe))
         fatal_error(UNKNOWN_LOCATION, "ramet: cannot make a pipe: %m");
     reference.process = fork_or_fail();
@@ -234,6 +312,7 @@ void fork_reference()
     }
     reference.is_this_process = true;
     detach_files(positions);
+    stop_output();
     serve_as_reference();
 }
 
@@ -249,6 +328,7 @@ void note_change(cgraph_node *node)
 
 unsigned silence_if_changed(cgraph_node *node)
 {
+    end_silence(nullptr, nullptr);
     if (!warnings_inhibited() && lookup_attribute(QUIET, DECL_ATTRIBUTES(node->decl)))
         warnings_inhibited() = is_silenced = true;
     return 0;
