@@ -4,6 +4,8 @@
 
 #define EXIT_USAGE 2
 
+int command_optimize(int argc, char **argv);
+int command_stand_in(int argc, char **argv);
 int command_show(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_opt(int argc, char **argv);

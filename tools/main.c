@@ -10,8 +10,10 @@
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary;
+    const char *summary; /* null if it is not for users */
 } commands[] = {
+    {"optimize", command_optimize, "make a project faster, without editing its build"},
+    {"stand-in", command_stand_in, NULL},
     {"show", command_show, "list a profile's heaviest contexts, or print folded stacks"},
     {"merge", command_merge, "combine profiles into one file"},
     {"opt", command_opt, "run the analyses on text IR"},
@@ -40,7 +42,8 @@ static void print_usage(FILE *out)
 {
     fputs("Usage: ramet COMMAND [ARGUMENT...]\n\n", out);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary)
+            fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\n'ramet COMMAND --help' describes a command; 'ramet --version' prints the version.\n",
           out);
 }

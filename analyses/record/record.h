@@ -11,6 +11,7 @@
 
 #include "contexts/contexts.h"
 
+#define RECORD_SECTION ".ramet.record"
 #define RECORD_MARK "\177ramet-record"
 #define RECORD_VERSION "1"
 

@@ -34,7 +34,8 @@ static bool is_thin_archive(const char *bytes)
     return !memcmp(bytes, THIN_ARCHIVE_MARK, SARMAG);
 }
 
-/* Empty unless the file is compiled code.  Records point into it, so it stays mapped. */
+/* Empty unless the file is compiled code or a record.  Records point into it, so it stays mapped.
+ */
 static struct mapping map_code(const char *path)
 {
     struct stat status;
@@ -47,13 +48,26 @@ static struct mapping map_code(const char *path)
     close(descriptor);
     if (bytes == MAP_FAILED)
         return (struct mapping){0};
-    if (!memcmp(bytes, ELFMAG, SELFMAG) || !memcmp(bytes, ARMAG, SARMAG) || is_thin_archive(bytes))
+    if (!memcmp(bytes, ELFMAG, SELFMAG) || !memcmp(bytes, ARMAG, SARMAG) ||
+        is_thin_archive(bytes) || !memcmp(bytes, RECORD_MARK, SARMAG))
         return (struct mapping){bytes, status.st_size};
     munmap(bytes, status.st_size);
     return (struct mapping){0};
 }
 
-static void add_input(struct report *report, const char *path, unsigned *complaints)
+struct report report_create(const char *title)
+{
+    return (struct report){.title = title, .build = record_create()};
+}
+
+void report_destroy(struct report *report)
+{
+    if (report->profile)
+        profile_destroy(report->profile);
+    record_destroy(report->build);
+}
+
+void report_add_input(struct report *report, const char *path, unsigned *complaints)
 {
     PUSH(report->build->arena, report->inputs, path);
     struct mapping code = map_code(path);
@@ -84,8 +98,10 @@ static bool is_an_input(const struct report *report, const char *output)
     return false;
 }
 
-static bool save(const struct report *report, const char *output)
+bool report_save(struct report *report, const char *output)
 {
+    if (report->profile)
+        report->profile = profile_join(report->profile);
     if (!strcmp(output, "-")) {
         write_page(report, stdout);
         return true;
@@ -121,15 +137,14 @@ int command_report(int argc, char **argv)
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
     }
 
-    struct report report = {.build = record_create()};
+    struct report report = report_create(argv[optind]);
     unsigned complaints = 0;
-    for (int i = optind; i < argc; i++)
-        add_input(&report, argv[i], &complaints);
-    if (report.profile)
-        report.profile = profile_join(report.profile);
-    bool is_saved = (report.has_build || report.profile) && save(&report, output);
-    if (report.profile)
-        profile_destroy(report.profile);
-    record_destroy(report.build);
+    for (int i = optind; i < argc; i++) {
+        report_add_input(&report, argv[i], &complaints);
+        if (i > optind)
+            report.title = arena_format(report.build->arena, "%s, %s", report.title, argv[i]);
+    }
+    bool is_saved = (report.has_build || report.profile) && report_save(&report, output);
+    report_destroy(&report);
     return is_saved && !complaints ? EXIT_SUCCESS : EXIT_FAILURE;
 }

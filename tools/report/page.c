@@ -2,6 +2,7 @@
  * the markup, from text nodes. */
 #include "report/page.h"
 
+#include "json.h"
 #include "page_text.h"
 #include "support/quote.h"
 
@@ -11,23 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Without a '<', nothing in a string can end the script element. */
-static void write_string(const char *text, FILE *out)
-{
-    fputc('"', out);
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
-        if (*byte < ' ' || strchr("\"\\<", *byte))
-            fprintf(out, "\\u%04x", *byte);
-        else
-            fputc(*byte, out);
-    }
-    fputc('"', out);
-}
-
 static void write_name(const char *symbol, FILE *out)
 {
     char *demangled = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
-    write_string(demangled ? demangled : symbol, out);
+    json_write_string(demangled ? demangled : symbol, out);
     free(demangled);
 }
 
@@ -47,7 +35,7 @@ static void write_remark_text(const char *text, FILE *out)
         text += length;
     }
     fclose(readable.text);
-    write_string(readable.buffer, out);
+    json_write_string(readable.buffer, out);
     free(readable.buffer);
 }
 
@@ -77,7 +65,7 @@ static void write_remarks(const struct build_record *build, FILE *out)
             else if (field == FIELD_TEXT && !strcmp(remark->fields[FIELD_PASS], "contexts"))
                 write_remark_text(remark->fields[field], out);
             else
-                write_string(remark->fields[field], out);
+                json_write_string(remark->fields[field], out);
         }
         fputc('}', out);
     }
@@ -92,7 +80,7 @@ static void write_stacks(const struct profile *profile, FILE *out)
         fputc('[', out);
         write_name(function->name, out);
         fputc(',', out);
-        write_string(function->source, out);
+        json_write_string(function->source, out);
         fputc(']', out);
     }
     fputs("],\n\"frames\":[", out);
@@ -155,7 +143,7 @@ static void write_contexts(const struct profile *profile, struct build_record *b
         fprintf(out, "[%u,", context->stack);
         write_name(context->allocator, out);
         fprintf(out, ",%u,%u,", context->temperature, found ? found->hint : 0);
-        write_string(found ? found->outcome : "", out);
+        json_write_string(found ? found->outcome : "", out);
         fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", context->counts.bytes,
                 context->counts.allocations, context->counts.accesses);
     }
@@ -165,13 +153,9 @@ static void write_contexts(const struct profile *profile, struct build_record *b
 void write_page(const struct report *report, FILE *out)
 {
     fputs(page_before_data, out);
-    fprintf(out, "{\"version\":\"" RAMET_VERSION "\",\"hasBuild\":%d,\"inputs\":[",
-            report->has_build);
-    EACH (input, report->inputs) {
-        separate(input - report->inputs.items, out);
-        write_string(*input, out);
-    }
-    fputc(']', out);
+    fprintf(out, "{\"version\":\"" RAMET_VERSION "\",\"hasBuild\":%d,\"measurement\":%s,\"title\":",
+            report->has_build, report->measurement ? report->measurement : "null");
+    json_write_string(report->title, out);
     write_remarks(report->build, out);
     if (report->profile) {
         fputs(",\n\"profile\":{", out);

@@ -129,9 +129,8 @@ function search() {
   for (const view of views) view((text) => !wanted || text.toLowerCase().includes(wanted));
 }
 
-const inputs = data.inputs.join(", ");
-document.title += `: ${inputs}`;
-byId("inputs").append(inputs);
+document.title += `: ${data.title}`;
+byId("inputs").append(data.title);
 byId("advice").append(advice());
 byId("advice").hidden = !advice();
 document.querySelector("footer").append(`Ramet ${data.version}.`, data.omitted ? ` ${exact(data.omitted)} lesser misses were not recorded.` : "");
