@@ -1,8 +1,13 @@
 prefix = get_option('prefix')
 share = get_option('datadir') / 'ramet'
 
-# libstdc++'s operator new must win: mimalloc's aborts instead of throwing if it was built as C.
-allocator_libraries = ['-Wl,--push-state,--as-needed,-lstdc++,--pop-state', '-lmimalloc']
+# A shared library gets no operator new from libramet, so libstdc++'s must come before mimalloc's,
+# which aborts instead of throwing.  To name libstdc++ would undo -static-libstdc++.  So for such a
+# link, a spec file hides both libraries behind stand-ins, and names mimalloc at the very end.
+link_files = get_option('libdir') / 'ramet'
+install_subdir('shared-library', install_dir: link_files)
+configure_file(input: 'ramet.specs.in', output: 'ramet.specs', install_dir: link_files,
+  configuration: {'DIRECTORY': prefix / link_files / 'shared-library'})
 
 # Of several installations in one prefix, `ramet` is the last; each also has its own module.
 foreach module : ['ramet', 'ramet-gcc-' + cxx.version().split('.')[0]]
@@ -13,9 +18,11 @@ foreach module : ['ramet', 'ramet-gcc-' + cxx.version().split('.')[0]]
       'plugin': plugin_dir / 'ramet.so',
       'gcc_version': cxx.version(),
       'makefile': prefix / share / 'ramet.mk',
+      'specs': prefix / link_files / 'ramet.specs',
+      'library_directory': prefix / get_option('libdir'),
     },
     extra_cflags: '-fplugin=${plugin}',
-    libraries: ['-L${libdir}', '-lramet', allocator_libraries])
+    libraries: ['-specs=${libdir}/ramet/ramet.specs', '-L${libdir}', '-lramet', '-lmimalloc'])
 endforeach
 
 foreach name : ['RametConfig.cmake', 'RametConfigVersion.cmake']
@@ -24,7 +31,6 @@ foreach name : ['RametConfig.cmake', 'RametConfigVersion.cmake']
       'VERSION': meson.project_version(),
       'LIBDIR': prefix / get_option('libdir'),
       'INCLUDEDIR': prefix / get_option('includedir'),
-      'ALLOCATOR_LIBRARIES': ' '.join(allocator_libraries),
     },
     install_dir: get_option('libdir') / 'cmake' / 'Ramet')
 endforeach
@@ -35,16 +41,19 @@ install_data('ramet.m4', install_dir: get_option('datadir') / 'aclocal')
 install_man('../docs/ramet.1')
 
 if meson.is_subproject()
+  configure_file(input: 'ramet.specs.in', output: 'uninstalled.specs',
+    configuration: {'DIRECTORY': meson.current_source_dir() / 'shared-library'})
+  specs = meson.current_build_dir() / 'uninstalled.specs'
   # Ninja compiles nothing in a target before its generated headers exist.
-  plugin_is_built = custom_target(output: 'ramet-is-built.h', depends: plugin,
+  plugin_is_built = custom_target(output: 'ramet-is-built.h', depends: [plugin, placement],
     command: ['touch', '@OUTPUT@'])
   meson.override_dependency('ramet', declare_dependency(
     compile_args: '-fplugin=' + plugin.full_path(),
     include_directories: runtime_include,
     sources: plugin_is_built,
-    link_with: placement,
-    link_args: ['-Wl,-u,ramet_find_heap', allocator_libraries],
-    variables: {'plugin': plugin.full_path(), 'gcc_version': cxx.version()}))
+    link_args: ['-specs=' + specs, '-L' + placement_directory, '-Wl,-lramet,-lmimalloc'],
+    variables: {'plugin': plugin.full_path(), 'gcc_version': cxx.version(), 'specs': specs,
+      'library_directory': placement_directory}))
   meson.override_dependency('ramet-profile', declare_dependency(
     include_directories: runtime_include, link_whole: profiler_anchor, link_with: shared_profiler))
   meson.override_find_program('ramet', tool)

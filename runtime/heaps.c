@@ -1,272 +1,261 @@
-/* The heaps of small blocks for each temperature and thread, and whether hints may be used.
- * SPDX-License-Identifier: MIT */
+/* Each thread's heaps for hot and cold blocks.  SPDX-License-Identifier: MIT
+ *
+ * They take their pages from the same segments as mimalloc's default heap, so a page that one frees
+ * serves the others.  Free blocks in a page that is still in use do not.  So a thread reviews its
+ * heaps as they grow, and if much is stranded in that way, it merges them until that is used up. */
 #include "placement.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <inttypes.h>
-#include <link.h>
-#include <malloc.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
 
-#define FUNCTION(name)                                                                             \
-    {                                                                                              \
-        (const void *)name, #name                                                                  \
-    }
+/* What a thread hands out between calls of the slow path. */
+#define ALLOWANCE ((size_t)64 << 10)
 
-/* How glibc runs the destructors of thread_local objects. */
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module);
-extern void *__dso_handle __attribute__((visibility("hidden")));
+/* Less than this repays neither a pair of new heaps, nor a review, nor a merge. */
+#define WORTHWHILE ((size_t)512 << 10)
 
-/* How many bytes of small blocks a heap hands out between looks at its size. */
-#define REVIEW_BYTES ((size_t)1 << 20)
+/* As in mimalloc, four for each doubling, up to the largest block that shares a page. */
+enum { LARGEST_SHARED = 128 << 10, SIZE_CLASSES = 4 * 18 };
 
-/* What a thread leaves behind goes to whichever heap next needs room, so temperatures mix, and free
- * blocks lie where they are not wanted.  Past both limits, new threads get no heaps. */
-#define MOST_ENDED_THREADS 32
-#define MOST_ORPHANED_BYTES (UINT64_C(128) << 20)
+struct heaps {
+    mi_heap_t *hot, *cold;
+    bool is_merged;    /* hints are set aside */
+    size_t unreviewed; /* the bytes handed out since the last review, which saw the rest: */
+    bool is_settled;   /* it had not grown */
+    long page_faults;
+    struct ramet_usage usage;
+    struct size_class {
+        size_t capacity, used;
+    } classes[SIZE_CLASSES];
+};
 
-__thread struct ramet_ready_heap ramet_ready_heaps[RAMET_FAMILIES][RAMET_KINDS];
+/* The destructor of heaps_key is mimalloc's, so a library may be unloaded at any time. */
+static pthread_key_t heaps_key, cache_key;
+static bool has_started;
 
-static __thread struct {
-    struct thread_heaps {
-        mi_heap_t *ordinary;
-        mi_heap_t *huge; /* takes over once there are many blocks */
-        size_t unreviewed;
-    } heaps[RAMET_KINDS];
-    enum { THREAD_NEW, THREAD_RUNNING, THREAD_UNPLACED } stage;
-} this_thread;
-
-/* Constructors set these before the program's own code runs. */
-static struct {
-    bool is_on;
-    const char *foreign; /* the function that is not mimalloc's, if that is why it is off */
-} families[RAMET_FAMILIES];
-static pthread_key_t exit_key;
-static bool wants_statistics;
-
-static uint64_t ended_threads, orphaned_bytes;
-
-static struct {
-    uint64_t allocations, bytes, placed_bytes;
-} statistics[RAMET_KINDS];
+/* Threads without heaps pay in here what they allocate, and whichever finds enough gets a pair.  So
+ * a busy thread soon has its own, and few short ones do.  The first four get them at once. */
+static size_t savings = 4 * WORTHWHILE;
 
 /* mimalloc deletes a thread's heaps in the destructor of a key, and later destructors may still
- * allocate.  This runs before it, as the destructor of a thread_local.  For a thread whose first
- * hint comes later than that, it is the destructor of a key too. */
-static void end_thread(void *unused)
+ * allocate.  This key is older than mimalloc's, so its destructor runs first. */
+static void close_cache(void *cache)
 {
-    (void)unused;
-    this_thread.stage = THREAD_UNPLACED;
-    memset((void *)ramet_ready_heaps, 0, sizeof ramet_ready_heaps);
+    *(struct ramet_cache *)cache = (struct ramet_cache){.stage = RAMET_THREAD_ENDING};
 }
 
-static bool add_live_bytes(const mi_heap_t *heap, const mi_heap_area_t *area, void *block,
-                           size_t block_size, void *sum)
+bool ramet_create_cache_key(void)
 {
-    (void)heap;
-    (void)block;
-    *(uint64_t *)sum += area->used * block_size;
+    return pthread_key_create(&cache_key, close_cache) == 0;
+}
+
+/* Libraries share their heaps, so that loading one again leaks nothing.  A program's are its own,
+ * since a library could not correct its caches after a merge. */
+bool ramet_start_heaps(void)
+{
+    bool is_program = ramet_process.cache_offset;
+    long shared = mi_option_get(RAMET_SHARED_WORD);
+    if (!is_program && shared >> RAMET_SHARED_KEY_SHIFT)
+        heaps_key = (pthread_key_t)(shared >> RAMET_SHARED_KEY_SHIFT) - 1;
+    else if (pthread_key_create(&heaps_key, mi_free) != 0)
+        return false;
+    else if (!is_program)
+        mi_option_set(RAMET_SHARED_WORD, shared | (heaps_key + 1L) << RAMET_SHARED_KEY_SHIFT);
+    __atomic_store_n(&has_started, true, __ATOMIC_RELEASE);
+    if (is_program)
+        ramet_thread_cache()->allowance = 0;
     return true;
 }
 
-static void count_orphans_and_end_thread(void *unused)
+/* Gives this thread new heaps.  Their record is a block of the cold one, which tells whether
+ * mimalloc has deleted them.  Null if memory has run out. */
+static struct heaps *new_heaps(const struct heaps *record)
 {
-    uint64_t bytes = 0;
-    for (int kind = 0; kind < RAMET_KINDS && this_thread.stage == THREAD_RUNNING; kind++) {
-        if (this_thread.heaps[kind].ordinary)
-            mi_heap_visit_blocks(this_thread.heaps[kind].ordinary, false, add_live_bytes, &bytes);
-        if (this_thread.heaps[kind].huge)
-            mi_heap_visit_blocks(this_thread.heaps[kind].huge, false, add_live_bytes, &bytes);
+    /* mi_heap_new crashes if it cannot set the thread up. */
+    void *probe = mi_malloc(sizeof *record);
+    mi_free(probe);
+    mi_heap_t *cold = probe ? mi_heap_new() : NULL, *hot = cold ? mi_heap_new() : NULL;
+    struct heaps *heaps = hot ? mi_heap_malloc(cold, sizeof *heaps) : NULL;
+    if (heaps) {
+        *heaps = *record;
+        heaps->hot = hot;
+        heaps->cold = cold;
+        if (pthread_setspecific(heaps_key, heaps) == 0)
+            return heaps;
+        mi_free(heaps);
     }
-    __atomic_fetch_add(&orphaned_bytes, bytes, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&ended_threads, 1, __ATOMIC_RELAXED);
-    end_thread(unused);
-}
-
-static bool start_thread(void)
-{
-    if (__atomic_load_n(&ended_threads, __ATOMIC_RELAXED) >= MOST_ENDED_THREADS &&
-        __atomic_load_n(&orphaned_bytes, __ATOMIC_RELAXED) >= MOST_ORPHANED_BYTES)
-        return false;
-    return pthread_setspecific(exit_key, &this_thread) == 0 &&
-           __cxa_thread_atexit_impl(count_orphans_and_end_thread, NULL, &__dso_handle) == 0;
-}
-
-static bool thread_is_running(void)
-{
-    if (this_thread.stage == THREAD_NEW)
-        this_thread.stage = start_thread() ? THREAD_RUNNING : THREAD_UNPLACED;
-    return this_thread.stage == THREAD_RUNNING;
-}
-
-static bool add_committed_bytes(const mi_heap_t *heap, const mi_heap_area_t *area, void *block,
-                                size_t block_size, void *sum)
-{
-    (void)heap;
-    (void)block;
-    (void)block_size;
-    *(size_t *)sum += area->committed;
-    return *(size_t *)sum < RAMET_HUGE_PAGE;
-}
-
-/* Counts `bytes` as handed out.  A heap wastes at most one huge page, and must fill one first. */
-static mi_heap_t *small_heap(enum ramet_temperature temperature, size_t bytes)
-{
-    struct thread_heaps *heaps = &this_thread.heaps[temperature];
-    if (!heaps->ordinary)
-        heaps->ordinary = mi_heap_new();
-    if (heaps->ordinary && !heaps->huge && (heaps->unreviewed += bytes) >= REVIEW_BYTES) {
-        size_t committed = 0;
-        mi_heap_visit_blocks(heaps->ordinary, false, add_committed_bytes, &committed);
-        heaps->unreviewed = 0;
-        heaps->huge = committed >= RAMET_HUGE_PAGE ? ramet_new_huge_heap(temperature) : NULL;
-    }
-    return heaps->huge ? heaps->huge : heaps->ordinary;
-}
-
-mi_heap_t *ramet_find_heap(enum ramet_family family, enum ramet_temperature temperature,
-                           size_t size)
-{
-    bool is_small = size <= RAMET_SMALL_BLOCK;
-    mi_heap_t *heap = NULL;
-    if (families[family].is_on && temperature != RAMET_KIND_NEITHER && thread_is_running())
-        heap = is_small ? small_heap(temperature, wants_statistics ? size : REVIEW_BYTES)
-                        : ramet_large_heap(size);
-    if (wants_statistics) {
-        __atomic_fetch_add(&statistics[temperature].allocations, 1, __ATOMIC_RELAXED);
-        __atomic_fetch_add(&statistics[temperature].bytes, size, __ATOMIC_RELAXED);
-        __atomic_fetch_add(&statistics[temperature].placed_bytes, heap ? size : 0,
-                           __ATOMIC_RELAXED);
-    } else if (is_small) {
-        ramet_ready_heaps[family][temperature] = (struct ramet_ready_heap){heap, REVIEW_BYTES};
-    }
-    return heap;
-}
-
-void *ramet_place_aligned(enum ramet_family family, size_t size, size_t alignment,
-                          unsigned char hint)
-{
-    mi_heap_t *heap = ramet_heap(family, hint, size);
-    if (!families[family].is_on)
-        return NULL;
-    /* mimalloc 2.0.9 takes it that a small block is aligned to its size, which holds only to 128.
-     */
-    if (alignment > 128 && size <= 1024 && size % alignment == 0)
-        size++;
-    return heap ? mi_heap_malloc_aligned(heap, size, alignment)
-                : mi_malloc_aligned(size, alignment);
-}
-
-/* The file of the executable or library that defines the function; null in a static link. */
-static const char *home_of(struct ramet_function function)
-{
-    Dl_info place;
-    const ElfW(Sym) *symbol = NULL;
-    if (!dladdr1(function.address, &place, (void **)&symbol, RTLD_DL_SYMENT))
-        return NULL;
-    /* An executable that is not position independent has stubs that stand for the addresses. */
-    bool is_stub = symbol && symbol->st_shndx == SHN_UNDEF;
-    return !is_stub || dladdr(dlsym(RTLD_NEXT, function.name), &place) ? place.dli_fname : NULL;
-}
-
-/* The first of the functions that is neither mimalloc's nor that of the system library, if one is
- * named, whose own forms of them only call malloc and its kin. */
-static const char *find_foreign(const struct ramet_function *functions, size_t count,
-                                const char *system_library)
-{
-    const char *mimalloc = home_of((struct ramet_function)FUNCTION(mi_heap_new));
-    for (size_t i = 0; i < count; i++) {
-        const char *home = home_of(functions[i]);
-        if (!home || (home != mimalloc && !(system_library && strstr(home, system_library))))
-            return functions[i].name;
-    }
+    if (hot)
+        mi_heap_delete(hot);
+    if (cold)
+        mi_heap_delete(cold);
     return NULL;
 }
 
-static const char *find_foreign_in_libc(void)
+static long count_page_faults(void)
 {
-    const struct ramet_function allocators[] = {
-        FUNCTION(malloc),        FUNCTION(free),     FUNCTION(calloc),         FUNCTION(realloc),
-        FUNCTION(aligned_alloc), FUNCTION(memalign), FUNCTION(posix_memalign),
-    };
-    const struct ramet_function wrappers[] = {FUNCTION(strdup), FUNCTION(strndup),
-                                              FUNCTION(reallocarray)};
-    const char *foreign = find_foreign(allocators, sizeof allocators / sizeof *allocators, NULL);
-    if (!foreign)
-        foreign = find_foreign(wrappers, sizeof wrappers / sizeof *wrappers, "/libc.so.");
-    if (foreign)
-        return foreign;
-    void *volatile probe = calloc(1, 1);
-    bool is_from_mimalloc = mi_is_in_heap_region(probe);
-    free(probe);
-    return is_from_mimalloc ? NULL : "malloc";
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_minflt : 0;
 }
 
-/* If mimalloc came with a library that is unloaded, threads that end later would call its code. */
-static void keep_mimalloc_loaded(void)
+__attribute__((noinline)) static struct heaps *earn_heaps(size_t bytes)
 {
-    /* To name dlopen would draw a warning from a static link. */
-    void *(*load)(const char *, int) = dlsym(RTLD_DEFAULT, "dlopen");
-    Dl_info place;
-    if (load && dladdr((const void *)mi_heap_new, &place))
-        load(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    dlerror();
+    size_t saved =
+        __atomic_add_fetch(&savings, bytes < ALLOWANCE ? bytes : ALLOWANCE, __ATOMIC_RELAXED);
+    if (saved < WORTHWHILE ||
+        !__atomic_compare_exchange_n(&savings, &saved, saved - WORTHWHILE, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED))
+        return NULL;
+    return new_heaps(&(struct heaps){.page_faults = count_page_faults(),
+                                     .usage.is_main_thread = gettid() == getpid()});
 }
 
-__attribute__((constructor(101))) static void start(void)
+/* Deleting a heap hands its pages to the default one. */
+static struct heaps *merge(struct heaps *old)
 {
-    const char *setting = secure_getenv("RAMET_STATS");
-    wants_statistics = setting && *setting && strcmp(setting, "0") != 0;
-    if (!mi_heap_new)
-        return;
-    int program_errno = errno;
-    keep_mimalloc_loaded();
-    families[RAMET_FAMILY_MALLOC].foreign = find_foreign_in_libc();
-    families[RAMET_FAMILY_MALLOC].is_on =
-        !families[RAMET_FAMILY_MALLOC].foreign && pthread_key_create(&exit_key, end_thread) == 0;
-    errno = program_errno;
+    struct heaps *heaps = new_heaps(old);
+    if (!heaps)
+        return old;
+    mi_heap_delete(old->hot);
+    mi_heap_delete(old->cold);
+    mi_free(old);
+    return heaps;
 }
 
-bool ramet_start_operators(const struct ramet_function *operators, size_t count)
+static bool add_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *block,
+                     size_t block_size, void *record)
 {
-    if (families[RAMET_FAMILY_MALLOC].is_on) {
-        families[RAMET_FAMILY_NEW].foreign = find_foreign(operators, count, "/libstdc++.so.");
-        families[RAMET_FAMILY_NEW].is_on = !families[RAMET_FAMILY_NEW].foreign;
+    (void)heap;
+    (void)block;
+    struct heaps *heaps = record;
+    heaps->usage.footprint += page->committed;
+    if (block_size > RAMET_SMALL_BLOCK)
+        heaps->usage.large_blocks += page->committed;
+    if (block_size <= LARGEST_SHARED) {
+        int doublings = 63 - __builtin_clzll(block_size);
+        struct size_class *class =
+            &heaps->classes[4 * doublings + (block_size >> (doublings - 2) & 3)];
+        class->capacity += page->committed;
+        class->used += page->used * block_size;
     }
-    return mi_heap_new && !find_foreign(operators, count, NULL);
+    return true;
 }
 
-static void print_statistics(void)
+static uint64_t nanoseconds(void)
 {
-    static const char *const names[] = {"cold", "neither", "hot"};
-    if (families[RAMET_FAMILY_NEW].foreign)
-        fputs("ramet: hints are in effect for malloc, but not for the program's own operator new\n",
-              stderr);
-    else if (families[RAMET_FAMILY_MALLOC].is_on)
-        fputs("ramet: hints are in effect\n", stderr);
-    else if (families[RAMET_FAMILY_MALLOC].foreign)
-        fprintf(stderr, "ramet: hints are not in effect: the program's %s is not mimalloc's\n",
-                families[RAMET_FAMILY_MALLOC].foreign);
-    else
-        fprintf(stderr, "ramet: hints are not in effect: %s\n",
-                mi_heap_new ? "no thread key is left" : "mimalloc is not linked");
-    for (int kind = 0; kind < RAMET_KINDS; kind++)
-        fprintf(stderr,
-                "ramet: %-7s %12" PRIu64 " bytes in %" PRIu64 " allocations, %" PRIu64
-                " bytes placed apart\n",
-                names[kind], __atomic_load_n(&statistics[kind].bytes, __ATOMIC_RELAXED),
-                __atomic_load_n(&statistics[kind].allocations, __ATOMIC_RELAXED),
-                __atomic_load_n(&statistics[kind].placed_bytes, __ATOMIC_RELAXED));
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-__attribute__((destructor(101))) static void finish(void)
+/* A heap that no longer allocates would never notice what other threads have freed.  Any block that
+ * misses mimalloc's fast path makes it look at its full pages.  To collect it covers the others
+ * too, but takes milliseconds once a thread has ended, so the process gives that 1% of its time. */
+static void notice_remote_frees(mi_heap_t *const heaps[RAMET_KINDS])
 {
-    if (wants_statistics)
-        print_statistics();
-    if (families[RAMET_FAMILY_MALLOC].is_on)
-        pthread_key_delete(exit_key); /* this may be a library that is being unloaded */
+    static _Alignas(8) uint64_t next_collection;
+    for (int i = 0; i < RAMET_KINDS; i++)
+        mi_free(mi_heap_malloc(heaps[i], MI_SMALL_SIZE_MAX + 1));
+    uint64_t start = nanoseconds();
+    if (start < __atomic_load_n(&next_collection, __ATOMIC_RELAXED))
+        return;
+    for (int i = 0; i < RAMET_KINDS; i++)
+        mi_heap_collect(heaps[i], false);
+    __atomic_store_n(&next_collection, start + 100 * (nanoseconds() - start), __ATOMIC_RELAXED);
+}
+
+static void measure(struct heaps *heaps)
+{
+    mi_heap_t *all[] = {heaps->hot, heaps->cold, mi_heap_get_backing()};
+    notice_remote_frees(all);
+    heaps->usage.footprint = heaps->usage.large_blocks = 0;
+    memset(heaps->classes, 0, sizeof heaps->classes);
+    for (int i = 0; i < RAMET_KINDS; i++)
+        mi_heap_visit_blocks(all[i], false, add_page, heaps);
+}
+
+/* Free blocks are stranded if their size class grows in spite of them.  After a merge they count
+ * for as long as the class is in demand. */
+static size_t stranded_bytes(const struct heaps *before, const struct heaps *now)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < SIZE_CLASSES; i++) {
+        struct size_class old = before->classes[i], class = now->classes[i];
+        if (before->is_merged ? class.used > old.used : class.capacity > old.capacity)
+            bytes += class.capacity - class.used;
+    }
+    return bytes;
+}
+
+/* This visits every page.  A thread that has stopped growing is spared it until a page fault. */
+__attribute__((noinline)) static struct heaps *review(struct heaps *heaps)
+{
+    heaps->unreviewed = 0;
+    long new_faults = count_page_faults() - heaps->page_faults;
+    if (heaps->is_settled && !new_faults)
+        return heaps;
+    heaps->page_faults += new_faults;
+    if (new_faults > 0) /* fork resets the count */
+        heaps->usage.touched += (size_t)new_faults * (size_t)getpagesize();
+    struct heaps before = *heaps;
+    measure(heaps);
+    heaps->is_settled = heaps->usage.footprint <= before.usage.footprint && !before.is_merged;
+    size_t tolerated = WORTHWHILE + heaps->usage.footprint / (before.is_merged ? 64 : 16);
+    heaps->is_merged = stranded_bytes(&before, heaps) > tolerated;
+    return heaps->is_merged && !before.is_merged ? merge(heaps) : heaps;
+}
+
+/* This thread's heaps, or null, now that it has handed out `bytes` more. */
+static struct heaps *account(size_t bytes)
+{
+    if (!__atomic_load_n(&has_started, __ATOMIC_ACQUIRE))
+        return NULL;
+    struct heaps *heaps = pthread_getspecific(heaps_key);
+    if (!heaps)
+        return earn_heaps(bytes);
+    if (!mi_heap_contains_block(heaps->cold, heaps))
+        return NULL;
+    heaps->unreviewed += bytes < RAMET_SEGMENT ? bytes : RAMET_SEGMENT;
+    return heaps->unreviewed < WORTHWHILE + heaps->usage.footprint / 32 ? heaps : review(heaps);
+}
+
+static mi_heap_t *heap_for(const struct heaps *heaps, unsigned hint)
+{
+    enum ramet_temperature temperature = ramet_temperature_of(hint);
+    if (!heaps || heaps->is_merged || temperature == RAMET_KIND_NEITHER)
+        return NULL;
+    return temperature == RAMET_KIND_HOT ? heaps->hot : heaps->cold;
+}
+
+static struct heaps *refill(struct ramet_cache *cache, size_t size)
+{
+    /* The calls below may allocate, and must find an allowance and no heap that is being deleted.
+     */
+    cache->allowance = ALLOWANCE;
+    memset((void *)cache->heaps, 0, sizeof cache->heaps);
+    bool is_new = cache->stage == RAMET_THREAD_NEW;
+    if (is_new)
+        cache->stage =
+            pthread_setspecific(cache_key, cache) == 0 ? RAMET_THREAD_RUNNING : RAMET_THREAD_ENDING;
+    if (cache->stage != RAMET_THREAD_RUNNING)
+        return NULL;
+    struct heaps *heaps = account(is_new || size > WORTHWHILE ? size : ALLOWANCE);
+    for (unsigned i = 0; i < sizeof cache->heaps / sizeof *cache->heaps; i++)
+        cache->heaps[i] = heap_for(heaps, i << 4);
+    return heaps;
+}
+
+struct ramet_place ramet_find_place(size_t size, unsigned char hint)
+{
+    bool is_small = size <= RAMET_SMALL_BLOCK;
+    struct ramet_cache *cache = ramet_process.cache_offset ? ramet_thread_cache() : NULL;
+    if (cache && ramet_spend(cache, size))
+        return (struct ramet_place){is_small ? ramet_cached_heap(hint) : NULL, false};
+    struct heaps *heaps = cache ? refill(cache, size) : account(size);
+    struct ramet_usage unknown = {0};
+    return (struct ramet_place){is_small ? heap_for(heaps, hint) : NULL,
+                                ramet_deserves_huge_pages(heaps ? &heaps->usage : &unknown, size)};
 }

@@ -6,13 +6,27 @@ install_data('LICENSE', install_dir: get_option('datadir') / 'licenses' / 'ramet
 # library may be built for LTO.
 runtime_options = ['b_lto=false']
 
-# An archive: a C program then takes nothing from it that needs the C++ library.
+# libramet.so is a linker script that names the other files, so a program needs none at run time.
+# Exceptions pass through the C code, from the new handler.
 cc.has_header('mimalloc.h', required: true)
-placement = static_library('ramet', 'allocate.c', 'anchor.c', 'heaps.c', 'huge_pages.c',
-  'large_blocks.c', 'operators.cc',
-  pic: true, override_options: runtime_options, install: true)
-custom_target(input: placement.extract_objects('anchor.c'), output: 'ramet-anchor.o',
-  command: ['cp', '@INPUT@', '@OUTPUT@'], install: true, install_dir: get_option('libdir'))
-install_data('libramet.so.in', rename: 'libramet.so', install_dir: get_option('libdir'))
+placement_arguments = ['-fexceptions', '-fno-plt']
+placement = [
+  static_library('ramet', 'allocate.c', 'blocks.c', 'heaps.c', 'huge_pages.c',
+    'modules.c', 'new/handler.c', 'new/hinted.c', 'process.c', 'statistics.c',
+    c_args: placement_arguments, pic: true, override_options: runtime_options, install: true),
+  static_library('ramet-library', 'program/library.c',
+    pic: true, override_options: runtime_options, install: true),
+]
+wrappers = static_library('ramet-wrappers', 'program/malloc.c', 'program/operators.cc',
+  c_args: placement_arguments, cpp_args: [placement_arguments, '-fsized-deallocation'],
+  pic: true, override_options: runtime_options)
+foreach source : ['malloc.c', 'operators.cc']
+  placement += custom_target(input: wrappers.extract_objects('program' / source),
+    output: 'ramet-' + source.split('.')[0] + '.o',
+    command: ['cp', '@INPUT@', '@OUTPUT@'], install: true, install_dir: get_option('libdir'))
+endforeach
+placement += import('fs').copyfile('libramet.so.in', 'libramet.so',
+  install: true, install_dir: get_option('libdir'))
+placement_directory = meson.current_build_dir()
 
 subdir('profiler')

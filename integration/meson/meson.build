@@ -21,7 +21,8 @@ foreach argument : get_option('ramet_options')
   ramet_flags += '-fplugin-arg-ramet-' + argument
 endforeach
 
-# Only a build with a profile takes the module's libraries.
+# Only a build with a profile takes libraries.
+ramet_libraries = []
 ramet_parts = [ramet_module.partial_dependency(compile_args: true, includes: true, sources: true)]
 ramet_generate = get_option('ramet_generate')
 ramet_profile = get_option('ramet_profile')
@@ -32,7 +33,10 @@ elif ramet_generate != ''
   ramet_parts += dependency('ramet-profile')
 elif ramet_profile != ''
   ramet_flags += '-fplugin-arg-ramet-profile-use=' + meson.project_source_root() / ramet_profile
-  ramet_parts = [ramet_module]
+  # Meson would turn the module's -l flags into paths, which the spec file cannot redirect.
+  ramet_libraries = ['-specs=' + ramet_module.get_variable('specs'),
+    '-L' + ramet_module.get_variable('library_directory'), '-Wl,-lramet,-lmimalloc']
 endif
 
-ramet = declare_dependency(dependencies: ramet_parts, compile_args: ramet_flags, link_args: ramet_flags)
+ramet = declare_dependency(dependencies: ramet_parts, compile_args: ramet_flags,
+  link_args: ramet_flags + ramet_libraries)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from heap import INCLUDE, PRELUDE, RUNTIME, STRESS
-from toolchain import PREFIX, pkg_config
+from toolchain import PREFIX, TESTSUITE, pkg_config
 
 ALONE = [f"-L{PREFIX / 'lib'}", "-lramet"]
 STATISTICS = {"RAMET_STATS": "1"}
@@ -153,90 +153,84 @@ int is_huge(void *block) {
     return mi_is_in_heap_region(block) ? !!strstr(line, " hg") : -1;
 }
 """
+SETTING = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 needs_huge_pages = pytest.mark.skipif(
-    not Path("/sys/kernel/mm/transparent_hugepage").exists(),
-    reason="the kernel has no transparent huge pages",
+    not SETTING.exists() or "[madvise]" not in SETTING.read_text(),
+    reason="the kernel does not give huge pages just on request",
 )
 
 
 @needs_huge_pages
-def test_only_heaps_full_of_small_blocks_move_to_huge_pages(tools):
+def test_the_whole_heap_gets_huge_pages_where_it_is_filled(tools):
     source = """
         #include <pthread.h>
-        void *fill(void *list) {
-            for (int i = 0; i < 100000; i++) {
-                free(ramet_malloc(64, RAMET_COLD));
-                list = memcpy(ramet_malloc(64, RAMET_HOT), &list, sizeof list);
-            }
-            printf("%d%d%d ", is_huge(list), is_huge(ramet_malloc(64, RAMET_COLD)),
-                   is_huge(ramet_malloc(50000, RAMET_HOT)));
-            return list;
-        }
-        int main(void) {
-            for (int i = 0; i < 3; i++) {
-                pthread_t thread;
-                void **list, **next;
-                pthread_create(&thread, 0, fill, 0);
-                for (pthread_join(thread, (void **)&list); list; list = next)
-                    next = *list, free(list);
-            }
-        }
-    """
-    build(tools, IS_HUGE + source, "-pthread", *libraries())
-    assert tools.run("./a.out").stdout == "100 " * 3
-    assert tools.run("prlimit", "--as=2000000000", "./a.out").stdout == "000 " * 3
-
-
-@needs_huge_pages
-@pytest.mark.parametrize("size", [40_000, 1_000_000])
-def test_large_blocks_go_to_huge_pages_only_while_they_are_filled(tools, size):
-    source = """
-        #include <sys/prctl.h>
-        /* Prints the megabytes that went to huge pages. */
-        void allocate(size_t megabytes, size_t touched) {
-            size_t huge = 0;
-            for (size_t bytes = 0; bytes < megabytes * 1000000; bytes += SIZE) {
-                void *block = memset(ramet_malloc(SIZE, RAMET_COLD), 1, touched);
-                huge += bytes % 1000000 == 0 && is_huge(keep(block));
-            }
-            printf("%zu ", huge);
+        size_t kilobytes, size, touched;
+        void *fill(void *hint) {
+            for (size_t bytes = 0; bytes < kilobytes << 10; bytes += size)
+                memset(keep(hint ? ramet_malloc(size, RAMET_HOT) : malloc(size)), 1, touched);
+            printf("%d", is_huge(kept));
         }
         int main(int argc, char **argv) {
-            prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* some kernels use them unasked */
-            if (argc > 1)
-                allocate(40, SIZE);
-            allocate(200, 1);
-        }
-    """
-    build(tools, IS_HUGE + source, f"-DSIZE={size}", *libraries())
-    assert tools.run("./a.out").stdout == "0 "
-    filled, sparse = map(int, tools.run("./a.out", "fill").stdout.split())
-    assert filled >= 30 and sparse <= 50
-
-
-def test_hints_stop_for_new_threads_once_many_have_left_their_blocks_behind(tools):
-    source = """
-        #include <pthread.h>
-        void *leave(void *unused) { for (int i = 0; i < 1024; i++) keep(ramet_malloc(4096, RAMET_COLD)); }
-        int main(void) {
             pthread_t thread;
-            for (int i = 0; i < 40; i++) pthread_create(&thread, 0, leave, 0), pthread_join(thread, 0);
+            kilobytes = atol(argv[2]), size = atol(argv[3]), touched = atol(argv[4]);
+            if (*argv[1] == 't')
+                pthread_create(&thread, 0, fill, argv), pthread_join(thread, 0);
+            else
+                fill(*argv[1] == 'h' ? argv : 0);
         }
     """
-    build(tools, source, "-pthread", *libraries())
-    assert f"{32 << 22} bytes placed apart" in tools.run("./a.out", env=STATISTICS).stderr
+    build(tools, IS_HUGE + source, "-pthread", "-fno-builtin", *libraries())
+    expected = {
+        "hinted 500 64 64": "0",
+        "hinted 4000 64 64": "1",
+        "plain 4000 64 64": "1",
+        "plain 80000 64 64": "1",
+        "plain 8000 40000 40000": "1",
+        "plain 50000 51200000 51200000": "1",
+        "hinted 200000 40000 1": "0",
+        "hinted 200000 1000000 1": "0",
+        "thread 4000 64 64": "0",
+        "thread 80000 64 64": "1",
+    }
+    assert {case: tools.run("./a.out", *case.split()).stdout for case in expected} == expected
+    refusal = {"RAMET_HUGE_PAGES": "0"}
+    assert tools.run("./a.out", "plain", 4000, 64, 64, env=refusal).stdout == "0"
 
 
-def test_a_plain_new_that_fails_still_throws(tools):
+def test_hints_waste_little_memory(tools):
+    source = TESTSUITE / "heap" / "memory.c"
+    rival = ["-Wl,--no-as-needed", "-lmimalloc", "-o", "rival"]
+    tools.compile("-O2", INCLUDE, source, "-pthread", *rival)
+    tools.compile("-O2", "-DHINTED", INCLUDE, source, "-pthread", *libraries())
+    scenarios = {
+        "phases": [0, 4096, 100],
+        "remote-phases": [0, 100],
+        "crossed-phases": [101],
+        "sparse": [400],
+        "churn": [1, 20000],
+    }
+    for scenario, numbers in scenarios.items():
+        for number in numbers:
+            plain = tools.run("./rival", scenario, number, env={"MIMALLOC_LARGE_OS_PAGES": "1"})
+            hinted = tools.run("./a.out", scenario, number)
+            assert int(hinted.stdout) < 1.5 * int(plain.stdout), (scenario, number)
+
+
+def test_hints_return_once_stranded_blocks_are_used_up(tools):
     source = """
-        int main() {
-            keep(operator new(8, __hot_cold_t{1}));
-            try { keep(operator new(~size_t(0) / 2)); } catch (std::bad_alloc &) { return 0; }
-            return 1;
+        enum { MANY = 200000 };
+        static void *blocks[MANY];
+        __attribute__((constructor)) static void strand(void) {
+            for (int i = 0; i < MANY; i++) blocks[i] = ramet_malloc(64, RAMET_HOT);
+            for (int i = 0; i < MANY; i++) if (i % 100) free(blocks[i]);
+            for (int i = 0; i < 2 * MANY; i++) keep(ramet_malloc(64, RAMET_COLD));
         }
     """
-    build(tools, source, *libraries(), name="program.cc")
-    assert "8 bytes placed apart" in tools.run("./a.out", env=STATISTICS).stderr
+    build(tools, source + INTERLEAVED, *libraries())
+    result = tools.run("./a.out", env=STATISTICS)
+    assert result.stdout == "apart\n"
+    cold = result.stderr.splitlines()[1].split()
+    assert 0.4 < int(cold[7]) / int(cold[2]) < 0.7
 
 
 @pytest.mark.parametrize("host_flags", [[], ["-Wl,--no-as-needed", "-lmimalloc"]])
