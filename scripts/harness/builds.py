@@ -14,6 +14,7 @@ from .workloads import Sources, Workload, locked
 
 CLANG_VERSION = "22"
 MIMALLOC = ["-Wl,--push-state,--no-as-needed", "-lmimalloc", "-Wl,--pop-state"]
+HUGE_PAGES = {"MIMALLOC_LARGE_OS_PAGES": "1"}  # how mimalloc runs wherever it is the rival
 TRAINING_SEED, MEASURING_SEED = "1", "2"
 SYNTAX = """\
 A configuration is TOOL-LEVEL[+MODIFIER...], such as gcc-O3, clang-O3+pgo or ramet-O2+lto+growth=50.
@@ -25,7 +26,7 @@ A configuration is TOOL-LEVEL[+MODIFIER...], such as gcc-O3, clang-O3+pgo or ram
   +lto           link-time optimization
   +pgo           the compiler's own profile-guided optimization
   +profile       train and rebuild with Ramet's profile; links libramet and mimalloc
-  +mimalloc      link mimalloc
+  +mimalloc      link mimalloc, and run it on huge pages
   +prefix=DIR    another installation of Ramet
   +-FLAG         any compiler flag
   +ARGUMENT      any plugin argument, such as stress, growth=50 or dump=plan
@@ -69,13 +70,16 @@ class Configuration:
             compiler = installation.gcc(version)
         return Configuration(name, tool, compiler, ramet, flags, switches)
 
+    def environment(self) -> dict[str, str]:
+        return HUGE_PAGES if "mimalloc" in self.switches else {}
+
     def digest(self) -> str:
         """Changes whenever the tools or their flags do."""
         digest = hashlib.sha256(text_of([self.compiler.cc, "--version"]).encode())
         digest.update(repr((self.flags, sorted(self.switches))).encode())
         if self.ramet:
             plugin = Path(*self.ramet.pkg_config("--variable=plugin", "ramet"))
-            for path in [plugin, *sorted(self.ramet.prefix.glob("lib/libramet*"))]:
+            for path in [plugin, *sorted(self.ramet.prefix.glob("lib/*ramet*.*"))]:
                 digest.update(path.read_bytes())
         return digest.hexdigest()
 
@@ -91,6 +95,7 @@ class Build:
     binary: Path
     arguments: list[str]
     cost: Cost
+    environment: dict[str, str]
 
     def command(self, *arguments: str) -> list[str]:
         return [str(self.binary), *self.arguments, *arguments]
@@ -136,7 +141,7 @@ def build_in(directory: Path, sources: Sources, configuration: Configuration) ->
         flags.append("-fplugin-arg-ramet-profile-use=ramet-profile")
         libraries = configuration.ramet.libraries("ramet")
     cost = compile_and_link(configuration.compiler, sources, flags, libraries, binary)
-    return Build(binary, sources.arguments, cost)
+    return Build(binary, sources.arguments, cost, configuration.environment())
 
 
 def cached_build(workload: Workload, configuration: Configuration, fresh: bool = False) -> Build:
@@ -155,4 +160,4 @@ def cached_build(workload: Workload, configuration: Configuration, fresh: bool =
             directory.mkdir()
             record.write_text(json.dumps(asdict(build_in(directory, sources, configuration).cost)))
         cost = Cost(**json.loads(record.read_text()))
-    return Build(directory / "program", sources.arguments, cost)
+    return Build(directory / "program", sources.arguments, cost, configuration.environment())
