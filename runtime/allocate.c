@@ -42,8 +42,7 @@ void *ramet_calloc(size_t count, size_t size, unsigned char hint)
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || !is_fast(ramet_padded(total)))
         return calloc_slowly(count, size, hint);
-    mi_heap_t *heap = ramet_cached_heap(hint);
-    return heap ? mi_heap_zalloc(heap, ramet_padded(total)) : mi_zalloc(ramet_padded(total));
+    return ramet_take_zeroed(ramet_cached_heap(hint), ramet_padded(total));
 }
 
 SLOW void *realloc_slowly(void *block, size_t size, unsigned char hint)

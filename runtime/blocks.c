@@ -18,9 +18,11 @@ static void *take_aligned(mi_heap_t *heap, size_t size, size_t alignment)
                 : mi_malloc_aligned(size, alignment);
 }
 
-/* `alignment` is a power of two, or 0 for malloc's own. */
-static void *take(mi_heap_t *heap, size_t size, size_t alignment)
+/* `alignment` is a power of two, or 0 for malloc's own, which a zeroed block always has. */
+static void *take(mi_heap_t *heap, size_t size, size_t alignment, bool is_zeroed)
 {
+    if (is_zeroed)
+        return ramet_take_zeroed(heap, size);
     if (!alignment)
         return ramet_take(heap, size);
     void *block = take_aligned(heap, size, alignment);
@@ -43,9 +45,13 @@ static void *allocate(size_t size, size_t alignment, bool is_zeroed, unsigned ch
 
     /* Advice must come before the first write.  mimalloc 2.0 writes zeros even to fresh memory. */
     bool zeroes_later = is_zeroed && place.wants_huge_pages && mi_version() < 210;
-    void *block = !is_zeroed || zeroes_later ? take(place.heap, padded, alignment)
-                  : place.heap               ? mi_heap_zalloc(place.heap, padded)
-                                             : mi_zalloc(padded);
+    bool zeroes_now = is_zeroed && !zeroes_later;
+    void *block = take(place.heap, padded, alignment, zeroes_now);
+    /* The other heaps may have room, unless the block needs a mapping of its own. */
+    if (!block && size <= RAMET_SEGMENT / 2 && ramet_give_up_heaps()) {
+        place.heap = NULL;
+        block = take(NULL, padded, alignment, zeroes_now);
+    }
     if (!block)
         return fail(ENOMEM);
     if (place.wants_huge_pages)

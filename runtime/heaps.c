@@ -45,7 +45,7 @@ static size_t savings = 4 * WORTHWHILE;
  * allocate.  This key is older than mimalloc's, so its destructor runs first. */
 static void close_cache(void *cache)
 {
-    *(struct ramet_cache *)cache = (struct ramet_cache){.stage = RAMET_THREAD_ENDING};
+    *(struct ramet_cache *)cache = (struct ramet_cache){.stage = RAMET_THREAD_UNPLACED};
 }
 
 bool ramet_create_cache_key(void)
@@ -114,14 +114,19 @@ __attribute__((noinline)) static struct heaps *earn_heaps(size_t bytes)
 }
 
 /* Deleting a heap hands its pages to the default one. */
+static void delete_heaps(struct heaps *heaps)
+{
+    mi_heap_delete(heaps->hot);
+    mi_heap_delete(heaps->cold);
+    mi_free(heaps);
+}
+
 static struct heaps *merge(struct heaps *old)
 {
     struct heaps *heaps = new_heaps(old);
     if (!heaps)
         return old;
-    mi_heap_delete(old->hot);
-    mi_heap_delete(old->cold);
-    mi_free(old);
+    delete_heaps(old);
     return heaps;
 }
 
@@ -208,6 +213,25 @@ __attribute__((noinline)) static struct heaps *review(struct heaps *heaps)
     return heaps->is_merged && !before.is_merged ? merge(heaps) : heaps;
 }
 
+static bool are_alive(const struct heaps *heaps)
+{
+    return mi_heap_contains_block(heaps->cold, heaps);
+}
+
+bool ramet_give_up_heaps(void)
+{
+    if (!__atomic_load_n(&has_started, __ATOMIC_ACQUIRE))
+        return false;
+    struct heaps *heaps = pthread_getspecific(heaps_key);
+    if (!heaps || !are_alive(heaps))
+        return false;
+    if (ramet_process.cache_offset)
+        close_cache(ramet_thread_cache());
+    pthread_setspecific(heaps_key, NULL);
+    delete_heaps(heaps);
+    return true;
+}
+
 /* This thread's heaps, or null, now that it has handed out `bytes` more. */
 static struct heaps *account(size_t bytes)
 {
@@ -216,7 +240,7 @@ static struct heaps *account(size_t bytes)
     struct heaps *heaps = pthread_getspecific(heaps_key);
     if (!heaps)
         return earn_heaps(bytes);
-    if (!mi_heap_contains_block(heaps->cold, heaps))
+    if (!are_alive(heaps))
         return NULL;
     heaps->unreviewed += bytes < RAMET_SEGMENT ? bytes : RAMET_SEGMENT;
     return heaps->unreviewed < WORTHWHILE + heaps->usage.footprint / 32 ? heaps : review(heaps);
@@ -238,8 +262,8 @@ static struct heaps *refill(struct ramet_cache *cache, size_t size)
     memset((void *)cache->heaps, 0, sizeof cache->heaps);
     bool is_new = cache->stage == RAMET_THREAD_NEW;
     if (is_new)
-        cache->stage =
-            pthread_setspecific(cache_key, cache) == 0 ? RAMET_THREAD_RUNNING : RAMET_THREAD_ENDING;
+        cache->stage = pthread_setspecific(cache_key, cache) == 0 ? RAMET_THREAD_RUNNING
+                                                                  : RAMET_THREAD_UNPLACED;
     if (cache->stage != RAMET_THREAD_RUNNING)
         return NULL;
     struct heaps *heaps = account(is_new || size > WORTHWHILE ? size : ALLOWANCE);

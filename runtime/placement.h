@@ -96,7 +96,7 @@ extern struct ramet_process {
 struct ramet_cache {
     size_t allowance;     /* the bytes to hand out before a call takes the slow path */
     mi_heap_t *heaps[16]; /* by the hint's high four bits; null for mimalloc's default heap */
-    enum { RAMET_THREAD_NEW, RAMET_THREAD_RUNNING, RAMET_THREAD_ENDING } stage;
+    enum { RAMET_THREAD_NEW, RAMET_THREAD_RUNNING, RAMET_THREAD_UNPLACED } stage;
 };
 
 static inline struct ramet_cache *ramet_thread_cache(void)
@@ -130,6 +130,11 @@ static inline void *ramet_take(mi_heap_t *heap, size_t size)
     return RAMET_LIKELY(heap) ? mi_heap_malloc(heap, size) : mi_malloc(size);
 }
 
+static inline void *ramet_take_zeroed(mi_heap_t *heap, size_t size)
+{
+    return RAMET_LIKELY(heap) ? mi_heap_zalloc(heap, size) : mi_zalloc(size);
+}
+
 /* blocks.c: the slow path.  These behave as glibc's functions do; mimalloc must own `free`. */
 void *ramet_allocate(size_t size, unsigned char hint);
 void *ramet_allocate_zeroed(size_t count, size_t size, unsigned char hint);
@@ -143,6 +148,7 @@ struct ramet_place {
     bool wants_huge_pages;
 };
 struct ramet_place ramet_find_place(size_t size, unsigned char hint);
+bool ramet_give_up_heaps(void); /* when memory has run out; false if the thread has none */
 bool ramet_create_cache_key(void);
 bool ramet_start_heaps(void);
 

@@ -86,8 +86,7 @@ int main(void) {
         free(bytes);
     }
     exhaust();
-    while (errno = 0, keep(CALL(malloc, 64))) {}
-    assert(errno == ENOMEM);
+    FAILS(CALL(malloc, 64), ENOMEM);
     FAILS(CALL(calloc, 64, 1), ENOMEM);
 }
 """
