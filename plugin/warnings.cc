@@ -229,6 +229,7 @@ outcome compile_unchanged(opt_pass *next, const std::set<unsigned> &unaffected, 
     std::vector<cgraph_node *> functions = functions_in_order();
     std::set<const cgraph_node *> wanted;
     for (cgraph_node *function : functions) {
+        function->process = true; /* or GCC draws no conclusions about its callees */
         bool is_wanted = !unaffected.count(source_of(function));
         for (cgraph_edge *call = function->callers; call && all_callees; call = call->next_caller)
             is_wanted |= wanted.count(host_of(call->caller));
