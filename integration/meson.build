@@ -3,7 +3,8 @@ share = get_option('datadir') / 'ramet'
 
 # A shared library gets no operator new from libramet, so libstdc++'s must come before mimalloc's,
 # which aborts instead of throwing.  To name libstdc++ would undo -static-libstdc++.  So for such a
-# link, a spec file hides both libraries behind stand-ins, and names mimalloc at the very end.
+# link, a spec file hides both libraries behind stand-ins.  It names mimalloc at the very end, where
+# it stays only if the library calls it by name.
 link_files = get_option('libdir') / 'ramet'
 install_subdir('shared-library', install_dir: link_files)
 configure_file(input: 'ramet.specs.in', output: 'ramet.specs', install_dir: link_files,
