@@ -123,6 +123,13 @@ bool ramet_is_from(struct ramet_function function, const char *library)
     return home && strstr(home, library);
 }
 
+/* The definition that the executable's hides, or null.  A dlsym that failed would allocate. */
+void *ramet_find_next(const char *name)
+{
+    struct search search = {.name = name};
+    return dl_iterate_phdr(match_name, &search) ? dlsym(RTLD_NEXT, name) : NULL;
+}
+
 /* The first definition in any library but mimalloc, which has stand-ins for parts of libstdc++. */
 void *ramet_find_anywhere(const char *name)
 {

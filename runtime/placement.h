@@ -172,6 +172,7 @@ struct ramet_function {
 const char *ramet_home_of(struct ramet_function function);
 bool ramet_is_mimallocs(struct ramet_function function);
 bool ramet_is_from(struct ramet_function function, const char *library);
+void *ramet_find_next(const char *name);
 void *ramet_find_anywhere(const char *name);
 
 /* process.c */

@@ -1,6 +1,7 @@
 /* A program's malloc and its kin.  Over mimalloc they keep glibc's promises, and let heaps.c see
  * the whole heap grow.  Over any other allocator they only pass the call on.  All are weak, so that
- * the program's own win. SPDX-License-Identifier: MIT */
+ * the program's own win.
+ * SPDX-License-Identifier: MIT */
 #include "program.h"
 
 #include <dlfcn.h>
@@ -52,10 +53,11 @@ static void handle_error(int error, void *unused)
         errno = ENOMEM;
 }
 
-#define FUNCTIONS(X)                                                                               \
-    X(malloc)                                                                                      \
-    X(free) X(calloc) X(realloc) X(aligned_alloc) X(memalign) X(posix_memalign) X(pvalloc)         \
-        X(malloc_usable_size)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(malloc) X(calloc) X(realloc) X(aligned_alloc) X(memalign) X(posix_memalign) X(pvalloc) \
+    X(free) X(malloc_usable_size)
+// clang-format on
 
 /* A sanitizer allocates while it starts, when little but dlsym works.  Creating a thread allocates
  * too, so there is only one when this first runs. */

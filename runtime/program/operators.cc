@@ -4,7 +4,6 @@
 #include "program.h"
 
 #include <cstdlib>
-#include <dlfcn.h>
 #include <malloc.h>
 
 /* C programs link this file too, so it must not need the C++ library. */
@@ -60,7 +59,7 @@ bool is_direct;
 
 void *find_foreign(const char *name)
 {
-    void *next = dlsym(RTLD_NEXT, name);
+    void *next = ramet_find_next(name);
     ramet_function function = {next, name};
     return !next || ramet_is_mimallocs(function) || ramet_is_from(function, "/libstdc++.so.")
                ? nullptr
@@ -77,7 +76,6 @@ GROUPED void start()
         !foreign.name && ramet_is_among(ours, reinterpret_cast<const void *>(                      \
                                                   static_cast<decltype(foreign.name)>(op)));
     OPERATORS(FIND)
-    dlerror();
     is_standard = is_all_ours;
     is_direct = is_standard && ramet_process.cache_offset;
     if (is_direct)

@@ -16,8 +16,7 @@
 /* Code outside the group must not refer to what has this mark. */
 #define RAMET_PROGRAM_CODE(group) RAMET_IN_GROUP(".text." group, "ax", "progbits", group)
 
-/* Declares labels around that code.  A function outside them is one that the program has replaced.
- */
+/* Declares labels around that code.  The program has replaced any function outside them. */
 #define RAMET_PROGRAM_BOUNDS(group)                                                                \
     __asm__(".pushsection .text." group ",\"axG\",%progbits," group ",comdat\n"                    \
             ".L" group "_start:\n.subsection 1\n.L" group "_end:\n.popsection");                   \

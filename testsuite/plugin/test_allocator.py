@@ -160,8 +160,15 @@ def test_new_keeps_its_promises_in_an_optimized_library_of_a_plain_program(tools
     hinted = "void *get() { return operator new(8, __hot_cold_t{1}); }"
     build(tools, "library.cc", NEW_PROMISES + hinted, *SHARED, *static, *libraries())
     assert ("libstdc++" in needed(tools, "library.so")) != bool(static)
+    assert "mimalloc" not in needed(tools, "library.so")
     build(tools, "main.c", CALLS_ATTEMPT, "./library.so")
     tools.run("./a.out")
+
+
+def test_a_library_that_calls_mimalloc_by_name_keeps_it(tools):
+    source = "void *mi_malloc(size_t); int attempt(void) { return !mi_malloc(8); }"
+    build(tools, "library.c", source, *SHARED, *libraries())
+    assert "mimalloc" in needed(tools, "library.so")
 
 
 REPLACED_NEW = """
@@ -196,14 +203,13 @@ def test_an_allocator_named_after_libramet_stays_in_charge(tools):
     allocator = """
         static char pool[1 << 20], *next = pool;
         void *malloc(size_t size) { return (next += (size + 15) & -16) - ((size + 15) & -16); }
-        void *realloc(void *old, size_t size) { return old ? memmove(malloc(size), old, size) : malloc(size); }
         void *valloc(size_t size) { abort(); }
         void free(void *block) { if (block >= (void *)pool && block < (void *)next) write(1, "own", 3); }
     """
     build(tools, "library.c", allocator, *SHARED, "-fno-builtin")
     source = "int main(void) { free(keep(ramet_malloc(8, RAMET_HOT))); free(keep(malloc(8))); }"
     build(tools, "program.c", source, *ALONE, "-Wl,--as-needed", "./library.so")
-    assert tools.run("./a.out").stdout.startswith("ownown")
+    assert tools.run("./a.out").stdout == "ownown"
 
 
 def test_new_and_delete_agree_where_the_linker_wraps_malloc(tools):
