@@ -27,8 +27,7 @@ SLOW void *malloc_slowly(size_t size, unsigned char hint)
 void *ramet_malloc(size_t size, unsigned char hint)
 {
     size_t padded = ramet_padded(size);
-    return is_fast(padded) ? ramet_take(ramet_cached_heap(hint), padded)
-                           : malloc_slowly(size, hint);
+    return is_fast(padded) ? ramet_take_quickly(hint, padded) : malloc_slowly(size, hint);
 }
 
 SLOW void *calloc_slowly(size_t count, size_t size, unsigned char hint)
@@ -95,7 +94,7 @@ int ramet_posix_memalign(void **block, size_t alignment, size_t size, unsigned c
 static char *copy_text(const char *text, size_t length, unsigned char hint)
 {
     size_t padded = ramet_padded(length + 1);
-    char *copy = is_fast(padded)             ? ramet_take(ramet_cached_heap(hint), padded)
+    char *copy = is_fast(padded)             ? ramet_take_quickly(hint, padded)
                  : accepts(length + 1, hint) ? ramet_allocate(length + 1, hint)
                                              : NULL;
     if (copy)

@@ -19,12 +19,12 @@ static void *take_aligned(mi_heap_t *heap, size_t size, size_t alignment)
 }
 
 /* `alignment` is a power of two, or 0 for malloc's own, which a zeroed block always has. */
-static void *take(mi_heap_t *heap, size_t size, size_t alignment, bool is_zeroed)
+static inline void *take(mi_heap_t *heap, size_t size, size_t alignment, bool is_zeroed)
 {
     if (is_zeroed)
         return ramet_take_zeroed(heap, size);
     if (!alignment)
-        return ramet_take(heap, size);
+        return heap ? mi_heap_malloc(heap, size) : mi_malloc(size);
     void *block = take_aligned(heap, size, alignment);
     /* The empty asm hides the alignment that mimalloc's header promises. */
     __asm__("" : "+r"(block));
@@ -35,7 +35,8 @@ static void *take(mi_heap_t *heap, size_t size, size_t alignment, bool is_zeroed
     return take_aligned(heap, size + 1, alignment);
 }
 
-static void *allocate(size_t size, size_t alignment, bool is_zeroed, unsigned char hint)
+__attribute__((noinline)) static void *allocate_slowly(size_t size, size_t alignment,
+                                                       bool is_zeroed, unsigned char hint)
 {
     int program_errno = errno;
     size_t padded = ramet_padded(size);
@@ -62,6 +63,15 @@ static void *allocate(size_t size, size_t alignment, bool is_zeroed, unsigned ch
         ramet_count_placed(size, hint);
     errno = program_errno;
     return block;
+}
+
+static inline void *allocate(size_t size, size_t alignment, bool is_zeroed, unsigned char hint)
+{
+    size_t padded = ramet_padded(size);
+    if (!ramet_process.fast_size[RAMET_FAMILY_MALLOC] || !ramet_spend(ramet_thread_cache(), padded))
+        return allocate_slowly(size, alignment, is_zeroed, hint);
+    mi_heap_t *heap = size <= RAMET_SMALL_BLOCK ? ramet_cached_heap(hint) : NULL;
+    return take(heap, padded, alignment, is_zeroed);
 }
 
 void *ramet_allocate(size_t size, unsigned char hint)

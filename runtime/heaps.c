@@ -258,7 +258,7 @@ static struct heaps *refill(struct ramet_cache *cache, size_t size)
 {
     /* The calls below may allocate, and must find an allowance and no heap that is being deleted.
      */
-    cache->allowance = ALLOWANCE;
+    cache->allowance = (ptrdiff_t)ALLOWANCE;
     memset((void *)cache->heaps, 0, sizeof cache->heaps);
     bool is_new = cache->stage == RAMET_THREAD_NEW;
     if (is_new)

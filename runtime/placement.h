@@ -29,6 +29,7 @@ bool mi_heap_contains_block(mi_heap_t *heap, const void *block);
 #pragma weak mi_heap_get_backing
 #pragma weak mi_heap_malloc
 #pragma weak mi_heap_malloc_aligned
+#pragma weak mi_heap_malloc_small
 #pragma weak mi_heap_new
 #pragma weak mi_heap_realloc
 #pragma weak mi_heap_visit_blocks
@@ -36,6 +37,7 @@ bool mi_heap_contains_block(mi_heap_t *heap, const void *block);
 #pragma weak mi_is_in_heap_region
 #pragma weak mi_malloc
 #pragma weak mi_malloc_aligned
+#pragma weak mi_malloc_small
 #pragma weak mi_option_get
 #pragma weak mi_option_set
 #pragma weak mi_option_set_default
@@ -64,6 +66,9 @@ static inline enum ramet_temperature ramet_temperature_of(unsigned hint)
 /* A larger block has pages of its own, so it gains nothing from a heap of its own. */
 #define RAMET_SMALL_BLOCK 4096
 
+/* Blocks below this size have a faster way into mimalloc. */
+#define RAMET_FAST_SIZE (MI_SMALL_SIZE_MAX + 1)
+
 /* mimalloc's unit of address space, to which it is also aligned. */
 #define RAMET_SEGMENT ((size_t)(sizeof(void *) == 8 ? 32 : 4) << 20)
 
@@ -85,7 +90,7 @@ static inline bool ramet_is_among(struct ramet_wrappers wrappers, const void *fu
 
 /* Set before the program's own code runs. */
 extern struct ramet_process {
-    size_t fast_size[RAMET_FAMILIES]; /* smaller hinted blocks take the fast path; or 0 */
+    size_t fast_size[RAMET_FAMILIES]; /* RAMET_FAST_SIZE, or 0 to bar the fast path */
     ptrdiff_t cache_offset;           /* from the thread pointer; 0 in a shared library */
     bool uses_hints[RAMET_FAMILIES];
     bool wants_statistics;
@@ -94,7 +99,7 @@ extern struct ramet_process {
 /* What a thread's fast paths know.  A shared library has none: its thread-local storage could make
  * dlopen fail, or be allocated on first use and abort if memory has run out. */
 struct ramet_cache {
-    size_t allowance;     /* the bytes to hand out before a call takes the slow path */
+    ptrdiff_t allowance;  /* the bytes to hand out before a call takes the slow path */
     mi_heap_t *heaps[16]; /* by the hint's high four bits; null for mimalloc's default heap */
     enum { RAMET_THREAD_NEW, RAMET_THREAD_RUNNING, RAMET_THREAD_UNPLACED } stage;
 };
@@ -106,18 +111,23 @@ static inline struct ramet_cache *ramet_thread_cache(void)
 
 static inline bool ramet_spend(struct ramet_cache *cache, size_t size)
 {
-    size_t rest;
-    if (__builtin_expect(__builtin_sub_overflow(cache->allowance, size, &rest), false))
+    if (cache->allowance < 0 || size > (size_t)cache->allowance)
         return false;
-    cache->allowance = rest;
+    cache->allowance -= (ptrdiff_t)size;
     return true;
+}
+
+/* The same in two instructions, for a size below RAMET_FAST_SIZE.  It may leave a debt. */
+static inline bool ramet_spend_quickly(struct ramet_cache *cache, size_t size)
+{
+    return RAMET_LIKELY((cache->allowance -= (ptrdiff_t)size) >= 0);
 }
 
 /* Whether a hinted block may come straight from ramet_cached_heap. */
 static inline bool ramet_is_fast(enum ramet_family family, size_t padded_size)
 {
     return RAMET_LIKELY(padded_size < ramet_process.fast_size[family]) &&
-           RAMET_LIKELY(ramet_spend(ramet_thread_cache(), padded_size));
+           ramet_spend_quickly(ramet_thread_cache(), padded_size);
 }
 
 static inline mi_heap_t *ramet_cached_heap(unsigned char hint)
@@ -125,9 +135,10 @@ static inline mi_heap_t *ramet_cached_heap(unsigned char hint)
     return ramet_thread_cache()->heaps[(size_t)hint / 16];
 }
 
-static inline void *ramet_take(mi_heap_t *heap, size_t size)
+static inline void *ramet_take_quickly(unsigned char hint, size_t size)
 {
-    return RAMET_LIKELY(heap) ? mi_heap_malloc(heap, size) : mi_malloc(size);
+    mi_heap_t *heap = ramet_cached_heap(hint);
+    return RAMET_LIKELY(heap) ? mi_heap_malloc_small(heap, size) : mi_malloc_small(size);
 }
 
 static inline void *ramet_take_zeroed(mi_heap_t *heap, size_t size)

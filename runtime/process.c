@@ -108,7 +108,7 @@ static void use_hints(enum ramet_family family)
 {
     ramet_process.uses_hints[family] = true;
     if (ramet_process.cache_offset && !ramet_process.wants_statistics)
-        ramet_process.fast_size[family] = RAMET_SMALL_BLOCK + 1;
+        ramet_process.fast_size[family] = RAMET_FAST_SIZE;
 }
 
 __attribute__((constructor(101))) static void start(void)

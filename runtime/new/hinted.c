@@ -22,7 +22,7 @@ __attribute__((noinline)) static void *place_slowly(size_t size, size_t alignmen
 static inline void *place(size_t size, bool may_throw, unsigned char hint)
 {
     size_t padded = ramet_padded(size);
-    return ramet_is_fast(RAMET_FAMILY_NEW, padded) ? ramet_take(ramet_cached_heap(hint), padded)
+    return ramet_is_fast(RAMET_FAMILY_NEW, padded) ? ramet_take_quickly(hint, padded)
                                                    : place_slowly(size, 0, may_throw, hint);
 }
 

@@ -112,14 +112,19 @@ static bool is_foreign(void)
 
 GROUPED __attribute__((noinline)) static void *malloc_slowly(size_t size)
 {
-    return is_foreign() ? next.malloc(size) : ramet_allocate(size, RAMET_NEITHER);
+    if (!is_foreign())
+        return ramet_allocate(size, RAMET_NEITHER);
+    ramet_program_cache.allowance = 0; /* the debt must not wrap around */
+    return next.malloc(size);
 }
 
 WRAPPER void *malloc(size_t size)
 {
     size_t padded = ramet_padded(size);
-    return RAMET_LIKELY(ramet_spend(&ramet_program_cache, padded)) ? mi_malloc(padded)
-                                                                   : malloc_slowly(size);
+    if (RAMET_LIKELY(size < RAMET_FAST_SIZE))
+        return ramet_spend_quickly(&ramet_program_cache, padded) ? mi_malloc_small(padded)
+                                                                 : malloc_slowly(size);
+    return ramet_spend(&ramet_program_cache, size) ? mi_malloc(size) : malloc_slowly(size);
 }
 
 GROUPED __attribute__((noinline)) static void *calloc_slowly(size_t count, size_t size)

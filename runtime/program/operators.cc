@@ -56,6 +56,7 @@ bool is_standard;
 
 /* So too are malloc and free ours, over mimalloc, and `new` may share its fast path. */
 bool is_direct;
+size_t fast_size; /* RAMET_FAST_SIZE if so, or 0 */
 
 void *find_foreign(const char *name)
 {
@@ -78,6 +79,7 @@ GROUPED void start()
     OPERATORS(FIND)
     is_standard = is_all_ours;
     is_direct = is_standard && ramet_process.cache_offset;
+    fast_size = is_direct ? RAMET_FAST_SIZE : 0;
     if (is_direct)
         ramet_announce_wrappers(RAMET_FAMILY_NEW, ours);
 }
@@ -109,8 +111,9 @@ __attribute__((noinline)) void *allocate(size_t size, size_t alignment)
 __attribute__((always_inline)) inline void *allocate_quickly(size_t size)
 {
     size_t padded = ramet_padded(size);
-    return RAMET_LIKELY(is_direct && ramet_spend(&ramet_program_cache, padded)) ? mi_malloc(padded)
-                                                                                : nullptr;
+    return RAMET_LIKELY(size < fast_size) && ramet_spend_quickly(&ramet_program_cache, padded)
+               ? mi_malloc_small(padded)
+               : nullptr;
 }
 
 /* A nothrow form is its throwing form in a `try`.  If the C++ library came with dlopen, this code

@@ -283,6 +283,7 @@ def test_another_version_of_mimalloc_turns_hints_off_and_says_why(tools):
         static size_t used;
         int mi_version(void) { return 30401; }
         void *mi_malloc(size_t size) { return pool + __atomic_fetch_add(&used, (size + 15) & -16, 0); }
+        void *mi_malloc_small(size_t size) { return mi_malloc(size); }
         void *mi_zalloc(size_t size) { return mi_malloc(size); }
         void *mi_realloc(void *old, size_t size) { return old ? memmove(mi_malloc(size), old, size) : mi_malloc(size); }
         void mi_free(void *block) { assert(!block || (size_t)((char *)block - pool) < used); }
