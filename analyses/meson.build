@@ -7,6 +7,7 @@ subdir('record')
 subdir('ir')
 subdir('ssa')
 subdir('solver')
+subdir('cost')
 subdir('specialize')
 subdir('values')
 

@@ -22,7 +22,7 @@ static const char usage[] =
 struct request {
     void (*dump)(const struct ir_module *module, bool dot, FILE *out); /* null for the plan */
     bool dot;
-    struct specialize_options options;
+    struct session session;
 };
 
 static bool parse_dump(const char *kind, struct request *request)
@@ -46,7 +46,7 @@ static bool parse_dump(const char *kind, struct request *request)
 
 static bool parse_growth(const char *text, struct request *request)
 {
-    if (growth_parse(text, &request->options.growth))
+    if (growth_parse(text, &request->session.model.growth))
         return true;
     print_error("--growth takes a whole percentage or 'unlimited', not '%s'", text);
     return false;
@@ -76,7 +76,7 @@ static char *read_text(const char *path, struct arena *arena)
     return text;
 }
 
-static bool run(const struct request *request, const char *path, struct arena *arena)
+static bool run(struct request *request, const char *path, struct arena *arena)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *text = read_text(path, arena);
@@ -93,8 +93,7 @@ static bool run(const struct request *request, const char *path, struct arena *a
         return true;
     }
     struct plan plan = {.arena = arena};
-    struct specialize_progress progress = {0};
-    specialize(&module, &request->options, &progress, &plan);
+    specialize(&module, &request->session, &plan);
     struct names names = ir_names(&module);
     (request->dot ? plan_print_dot : plan_print)(&plan, &names, stdout);
     return true;
@@ -107,7 +106,8 @@ int command_opt(int argc, char **argv)
         {"growth", required_argument, NULL, 'g'}, {"stress", no_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},         {0},
     };
-    struct request request = {.options = {.growth = DEFAULT_GROWTH, .explains = true}};
+    struct request request = {.session = session_begin(&default_model)};
+    request.session.explains = true;
     bool valid = true;
     for (int option; valid && (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h') {
@@ -115,7 +115,8 @@ int command_opt(int argc, char **argv)
             return EXIT_SUCCESS;
         }
         request.dot |= option == 'o';
-        request.options.stress |= option == 's';
+        if (option == 's')
+            request.session.model = stress_model;
         valid = option == 'o' || option == 's' || (option == 'd' && parse_dump(optarg, &request)) ||
                 (option == 'g' && parse_growth(optarg, &request));
     }

@@ -16,12 +16,12 @@ struct ranked_site {
 };
 
 typedef VECTOR(struct ranked_site) ranking;
-typedef VECTOR(const struct profile_sighting *) subject_list;
+typedef VECTOR(const struct profile_observation *) subject_list;
 
-static bool has_subject(subject_list subjects, const struct profile_sighting *seen)
+static bool has_subject(subject_list subjects, const struct profile_observation *seen)
 {
     EACH (entry, subjects) {
-        const struct profile_sighting *known = *entry;
+        const struct profile_observation *known = *entry;
         if (known->subject == seen->subject && known->argument == seen->argument &&
             known->global.name == seen->global.name &&
             known->global.source == seen->global.source && known->offset == seen->offset &&
@@ -38,18 +38,19 @@ static const struct profile_site *project(struct profile *scratch, const struct 
     struct profile_site *narrow =
         profile_add_site(scratch, (struct profile_place){.function = scratch->sites.count});
     EACH (sample, site->samples) {
-        struct profile_sighting sightings[PROFILE_MAX_SIGHTINGS];
-        struct profile_sample kept = {.calls = (*sample)->calls, .sightings.items = sightings};
-        EACH (sighting, (*sample)->sightings)
-            if (has_subject(subjects, sighting))
-                sightings[kept.sightings.count++] = *sighting;
-        if (kept.sightings.count)
+        struct profile_observation observations[PROFILE_MAX_OBSERVATIONS];
+        struct profile_sample kept = {.calls = (*sample)->calls,
+                                      .observations.items = observations};
+        EACH (observation, (*sample)->observations)
+            if (has_subject(subjects, observation))
+                observations[kept.observations.count++] = *observation;
+        if (kept.observations.count)
             profile_add_sample(scratch, narrow, &kept);
     }
     return narrow;
 }
 
-static bool is_steady(const struct profile_site *site, const struct profile_sighting *subject)
+static bool is_steady(const struct profile_site *site, const struct profile_observation *subject)
 {
     struct profile *scratch = profile_create();
     const struct profile_site *narrow = project(scratch, site, (subject_list){&subject, 1, 1});
@@ -61,7 +62,7 @@ static bool is_steady(const struct profile_site *site, const struct profile_sigh
     return calls >= MOST * (double)site->sampled_calls;
 }
 
-static const char *subject_name(struct arena *arena, struct profile_sighting subject)
+static const char *subject_name(struct arena *arena, struct profile_observation subject)
 {
     subject.global.source = "";
     return printable(arena, profile_spell_subject(arena, &subject));
@@ -70,12 +71,12 @@ static const char *subject_name(struct arena *arena, struct profile_sighting sub
 static void print_tuple(struct arena *arena, const struct profile_sample *sample, uint64_t calls)
 {
     printf("  %5.1f%% ", 100 * (double)sample->calls / (double)calls);
-    EACH (sighting, sample->sightings) {
-        printf(" %s=", subject_name(arena, *sighting));
-        if (sighting->kind == SIGHTED_FUNCTION)
-            printf("&%s", demangled(arena, sighting->function.name));
+    EACH (observation, sample->observations) {
+        printf(" %s=", subject_name(arena, *observation));
+        if (observation->kind == OBSERVED_FUNCTION)
+            printf("&%s", demangled(arena, observation->function.name));
         else
-            fputs(profile_spell_value(arena, sighting), stdout);
+            fputs(profile_spell_value(arena, observation), stdout);
     }
     putchar('\n');
 }
@@ -86,9 +87,9 @@ static void print_tuples(const struct profile_site *site)
     struct arena *arena = scratch->arena;
     subject_list all = {0}, steady = {0}, varying = {0};
     EACH (sample, site->samples)
-        EACH (sighting, (*sample)->sightings)
-            if (all.count < PROFILE_MAX_SIGHTINGS && !has_subject(all, sighting))
-                PUSH(arena, all, sighting);
+        EACH (observation, (*sample)->observations)
+            if (all.count < PROFILE_MAX_OBSERVATIONS && !has_subject(all, observation))
+                PUSH(arena, all, observation);
     EACH (subject, all) {
         subject_list *list = is_steady(site, *subject) ? &steady : &varying;
         PUSH(arena, *list, *subject);

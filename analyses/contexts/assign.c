@@ -14,6 +14,8 @@
  * the most neutral version becomes the original. */
 #include "contexts/assign.h"
 
+#include "support/order.h"
+
 #include <libiberty/fibheap.h>
 #include <stdlib.h>
 
@@ -65,32 +67,27 @@ struct assigner {
     VECTOR(id_vector) spare_lists; /* empty ones, for arrivals */
 };
 
-/* Reverse post-order over the calls. */
+static uint32_t next_callee(const void *owner, uint32_t function, uint32_t *cursor)
+{
+    const struct context_graph *graph = owner;
+    id_vector calls = graph->functions.items[function].calls;
+    while (*cursor < calls.count) {
+        const struct graph_call *call = &graph->calls.items[calls.items[(*cursor)++]];
+        if (!call->is_allocation)
+            return call->callee;
+    }
+    return NO_ID;
+}
+
+/* Callers come first. */
 static void rank_functions(struct assigner *assigner)
 {
-    const struct context_graph *graph = assigner->graph;
-    uint32_t *next_call = arena_absent_ids(assigner->arena, graph->functions.count);
-    uint32_t rank = graph->functions.count;
-    id_vector stack = {0};
-    for (uint32_t root = 0; root < graph->functions.count; root++) {
-        if (next_call[root] != NO_ID)
-            continue;
-        next_call[root] = 0;
-        PUSH(assigner->arena, stack, root);
-        while (stack.count) {
-            uint32_t function = LAST(stack);
-            id_vector calls = graph->functions.items[function].calls;
-            if (next_call[function] == calls.count) {
-                assigner->functions[POP(stack)].rank = --rank;
-                continue;
-            }
-            const struct graph_call *call = &graph->calls.items[calls.items[next_call[function]++]];
-            if (!call->is_allocation && next_call[call->callee] == NO_ID) {
-                next_call[call->callee] = 0;
-                PUSH(assigner->arena, stack, call->callee);
-            }
-        }
-    }
+    uint32_t count = assigner->graph->functions.count;
+    struct post_order order = post_order_begin(assigner->arena, count, next_callee, assigner->graph);
+    for (uint32_t root = 0; root < count; root++)
+        post_order_visit(&order, root);
+    EACH (function, order.nodes)
+        assigner->functions[*function].rank = --count;
 }
 
 static uint32_t add_version(struct assigner *assigner, uint32_t function)

@@ -6,17 +6,12 @@
 #include "contexts/report.h"
 #include "contexts/verify.h"
 
-#include <math.h>
-
-/* A smaller unit has the budget of one of this many instructions, or it could afford no clone. */
-#define SMALL_UNIT 2000
-
-static uint64_t budget_for(const struct unit *unit, double growth)
+static uint64_t budget_for(const struct unit *unit, struct session *session)
 {
     double size = 0;
     EACH (function, unit->functions)
         size += function->size;
-    double budget = growth * fmax(size, SMALL_UNIT);
+    double budget = session_budget(session, size);
     return budget < (double)INT64_MAX ? (uint64_t)budget : UINT64_MAX;
 }
 
@@ -47,7 +42,7 @@ static bool deliver(struct context_result *result)
         struct context_delivery *delivery = &result->deliveries[context->id];
         uint8_t hint = replay_path(&replay, path, NULL);
         is_acceptable &= (accepts_only(hint) & path->accepts) != 0;
-        if (path->is_echo || delivery->outcome > OUTCOME_DELIVERED)
+        if (path->is_extended || delivery->outcome > OUTCOME_DELIVERED)
             continue;
         delivery->hint = hint;
         delivery->outcome = accepts_only(hint) == accepts_only(context->temperature)
@@ -75,9 +70,10 @@ static const char *verify(struct context_result *result)
     return failure;
 }
 
-struct context_result *contexts_plan(const struct profile *profile, const struct unit *unit,
-                                     const struct context_settings *settings)
+struct context_result *contexts_plan(struct session *session, const struct unit *unit,
+                                     const struct names *names)
 {
+    const struct profile *profile = session->profile;
     struct arena *arena = arena_create();
     struct context_result *result = NEW(arena, struct context_result);
     result->arena = result->plan.arena = arena;
@@ -85,18 +81,18 @@ struct context_result *contexts_plan(const struct profile *profile, const struct
     result->deliveries = NEW_ARRAY(arena, struct context_delivery, profile->contexts.count);
 
     match_contexts(result, unit);
-    struct assignment *assignment =
-        assign_within_budget(result->graph, budget_for(unit, settings->growth));
+    struct assignment *assignment = assign_within_budget(result->graph, budget_for(unit, session));
     assignment_write(assignment, result->graph, &result->plan);
+    session->spent += (double)assignment->growth;
     assignment_destroy(assignment);
 
     result->failure = verify(result);
-    if (result->failure || settings->change_limit != UINT32_MAX) {
-        plan_limit(&result->plan, &(uint32_t){result->failure ? 0 : settings->change_limit});
+    if (result->failure || session->changes_left != UINT32_MAX) {
+        plan_limit(&result->plan, &(uint32_t){result->failure ? 0 : session->changes_left});
         deliver_again(result);
     }
-    if (settings->names)
-        report_contexts(result, settings->names);
+    if (names)
+        report_contexts(result, names);
     return result;
 }
 

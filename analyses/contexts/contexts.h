@@ -6,14 +6,9 @@
 #define RAMET_CONTEXTS_CONTEXTS_H
 
 #include "contexts/unit.h"
+#include "cost/session.h"
 #include "plan/plan.h"
 #include "profile/profile.h"
-
-struct context_settings {
-    double growth;             /* the budget, as a share of the unit's size; may be infinite */
-    uint32_t change_limit;     /* as for plan_limit */
-    const struct names *names; /* if not null, the plan gets remarks that use these names */
-};
 
 enum context_outcome {
     OUTCOME_ELSEWHERE,      /* its allocation is not in this unit */
@@ -44,9 +39,8 @@ struct context_result {
     struct context_graph *graph;
 };
 
-/* The result refers to the profile and the unit. */
-struct context_result *contexts_plan(const struct profile *profile, const struct unit *unit,
-                                     const struct context_settings *settings);
+/* The result refers to the session's profile and the unit.  With `names`, the plan gets remarks. */
+struct context_result *contexts_plan(struct session *session, const struct unit *unit, const struct names *names);
 void context_result_destroy(struct context_result *result);
 
 const char *context_outcome_name(enum context_outcome outcome);

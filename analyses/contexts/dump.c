@@ -108,7 +108,7 @@ static void draw(struct picture *picture, enum context_stage stage, const char *
     struct replay replay = replay_begin(picture->arena, graph, &picture->result->plan);
     id_vector clones = {0};
     EACH (path, graph->paths) {
-        if (path->is_echo || (allocator && !allocates_in(picture, path, allocator)))
+        if (path->is_extended || (allocator && !allocates_in(picture, path, allocator)))
             continue;
         picture->is_shown[graph->contexts.items[path->context].id] = true;
         while (clones.count < path->length)

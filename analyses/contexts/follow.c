@@ -60,7 +60,7 @@ static uint32_t add_node(struct follower *follower, uint32_t site_id, uint32_t c
     if (!calls->count)
         graph->functions.items[site->function].obstacle =
             graph->unit->find_obstacle(graph->unit->owner, site->function);
-    graph->has_obstacles |= graph->functions.items[site->function].obstacle != NULL;
+    graph->has_obstacles |= graph->functions.items[site->function].obstacle != REASON_NONE;
     struct graph_call call = {site->function,        callee,    calls->count, is_allocation,
                               site->callee == NO_ID, site->call};
     PUSH(graph->arena, *calls, graph->calls.count);

@@ -35,7 +35,7 @@ struct graph_call {
 
 struct graph_function {
     id_vector calls;
-    const char *obstacle; /* to cloning it, or null */
+    enum reason obstacle; /* to cloning it */
 };
 
 struct step {
@@ -61,7 +61,7 @@ struct path {
     uint8_t accepts;
     uint8_t end;
     bool is_inseparable; /* an equal path wants another hint */
-    bool is_echo;        /* it repeats a cycle more often than a profile can record */
+    bool is_extended;    /* it repeats a cycle more often than a profile can record */
 };
 
 struct graph_context {

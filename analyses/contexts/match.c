@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-/* The extra turns around a folded cycle that echoes take.  A version that behaves alike for this
- * many turns is taken to be the one that calls itself. */
-#define ECHO_TURNS (PROFILE_RECURSION_LEVELS + 1)
+/* The extra turns around a folded cycle that extended paths take.  A version that behaves alike for
+ * this many turns is taken to be the one that calls itself. */
+#define EXTRA_TURNS (PROFILE_RECURSION_LEVELS + 1)
 
-/* Only a context's innermost cycles get echoes. */
-#define ECHO_CYCLE_LIMIT 8
+/* Only a context's innermost cycles get extended paths. */
+#define EXTENDED_CYCLE_LIMIT 8
 
 /* The profiler folded a cycle of this context. */
 struct folded {
@@ -24,9 +24,9 @@ struct matcher {
     struct catalog *catalog;
     struct follower *follower;
     struct arena *arena;
-    id_vector stack;   /* the profile's frames, innermost first */
-    id_vector echo;    /* the same, with a cycle repeated */
-    uint32_t *repeats; /* by the profile's frame; all zero between contexts */
+    id_vector stack;    /* the profile's frames, innermost first */
+    id_vector extended; /* the same, with a cycle repeated */
+    uint32_t *repeats;  /* by the profile's frame; all zero between contexts */
     VECTOR(struct folded) folded;
 };
 
@@ -109,20 +109,22 @@ static void match_context(struct matcher *matcher, uint32_t id)
 static void append_frames(struct matcher *matcher, uint32_t begin, uint32_t end)
 {
     for (uint32_t i = begin; i < end; i++)
-        PUSH(matcher->arena, matcher->echo, matcher->stack.items[i]);
+        PUSH(matcher->arena, matcher->extended, matcher->stack.items[i]);
 }
 
-/* A context at the profiler's last level of recursion stands for all deeper ones.  Echoes say so:
- * they repeat each innermost cycle, until the assignment closes it into a loop of clones. */
-static void add_echoes(struct matcher *matcher, struct folded folded)
+/* A context at the profiler's last level of recursion stands for all deeper ones.  Extended paths
+ * say so: they repeat each innermost cycle, until the assignment closes it into a loop of clones.
+ */
+static void add_extensions(struct matcher *matcher, struct folded folded)
 {
     const struct profile_context *context =
         read_stack(matcher, matcher->graph->contexts.items[folded.context].id);
-    struct path model = {
-        .context = folded.context, .accepts = accepts_only(context->temperature), .is_echo = true};
+    struct path model = {.context = folded.context,
+                         .accepts = accepts_only(context->temperature),
+                         .is_extended = true};
     id_vector stack = matcher->stack;
     count_repeats(matcher);
-    for (uint32_t begin = 0, cycles = 0; begin < stack.count && cycles < ECHO_CYCLE_LIMIT;
+    for (uint32_t begin = 0, cycles = 0; begin < stack.count && cycles < EXTENDED_CYCLE_LIMIT;
          begin++) {
         if (matcher->repeats[stack.items[begin]] != folded.repeats)
             continue;
@@ -130,13 +132,13 @@ static void add_echoes(struct matcher *matcher, struct folded folded)
         uint32_t end = begin + 1;
         while (stack.items[end] != stack.items[begin])
             end++;
-        for (uint32_t turns = 1; turns <= ECHO_TURNS; turns++) {
-            matcher->echo.count = 0;
+        for (uint32_t turns = 1; turns <= EXTRA_TURNS; turns++) {
+            matcher->extended.count = 0;
             append_frames(matcher, 0, end);
             for (uint32_t turn = 0; turn < turns; turn++)
                 append_frames(matcher, begin, end);
             append_frames(matcher, end, stack.count);
-            follow_stack(matcher->follower, matcher->echo, context->allocator, model);
+            follow_stack(matcher->follower, matcher->extended, context->allocator, model);
         }
         for (uint32_t i = begin; i < end; i++)
             matcher->repeats[stack.items[i]] = 0;
@@ -145,7 +147,7 @@ static void add_echoes(struct matcher *matcher, struct folded folded)
     clear_repeats(matcher);
 }
 
-static void add_all_echoes(struct matcher *matcher)
+static void add_all_extensions(struct matcher *matcher)
 {
     /* A written profile may go deeper than the profiler, and then speaks for itself. */
     uint32_t deepest = 0;
@@ -153,7 +155,7 @@ static void add_all_echoes(struct matcher *matcher)
         deepest = folded->repeats > deepest ? folded->repeats : deepest;
     EACH (folded, matcher->folded)
         if (folded->repeats == deepest)
-            add_echoes(matcher, *folded);
+            add_extensions(matcher, *folded);
 }
 
 /* What a frame says about the stacks that hold it. */
@@ -235,7 +237,7 @@ void match_contexts(struct context_result *result, const struct unit *unit)
     RESERVE_EMPTY(graph->arena, graph->paths, candidates.count);
     EACH (id, candidates)
         match_context(&matcher, *id);
-    add_all_echoes(&matcher);
+    add_all_extensions(&matcher);
     result->touches_unit = catalog->has_partners;
     result->fit = catalog->has_losses ? measure_fit(&matcher) : catalog->has_partners;
     arena_destroy(arena);

@@ -1,7 +1,6 @@
 #include "contexts/report.h"
 
 #include "contexts/match.h"
-#include "plan/remedy.h"
 #include "support/quote.h"
 
 #include <inttypes.h>
@@ -47,28 +46,22 @@ void print_context_stack(const struct profile *profile, uint32_t context, uint32
         fputs(" < ...", out);
 }
 
-/* Returns the words that decide what would help. */
-static const char *print_reason(const struct context_result *result, const struct path *path,
+static enum reason print_reason(const struct context_result *result, const struct path *path,
                                 enum context_outcome outcome, const struct names *names, FILE *out)
 {
     const struct context_graph *graph = result->graph;
     uint32_t outermost = graph->calls.items[path->steps[path->length - 1].call].function;
-    if (outcome == OUTCOME_OVER_BUDGET) {
-        const char *reason = "the growth budget or the limit on changes is spent";
-        fputs(reason, out);
-        return reason;
+    enum reason reason = outcome == OUTCOME_OVER_BUDGET ? REASON_BUDGET_OR_LIMIT
+                         : outcome == OUTCOME_NEEDS_LTO ? REASON_CALLERS_OUTSIDE
+                         : outcome == OUTCOME_STALE     ? REASON_CALLERS_CHANGED
+                         : outcome == OUTCOME_OBSTACLE  ? graph->functions.items[outermost].obstacle
+                                                        : REASON_CALLERS_FIXED;
+    if (outcome != OUTCOME_OVER_BUDGET) {
+        fputs("only the callers of ", out);
+        print_name(out, names->function(names->owner, outermost));
+        fprintf(out, " set it apart, and %s", outcome == OUTCOME_OBSTACLE ? "that cannot be cloned because " : "");
     }
-    fputs("only the callers of ", out);
-    print_name(out, names->function(names->owner, outermost));
-    fputs(" set it apart, and ", out);
-    const char *reason = "their calls cannot be redirected";
-    if (outcome == OUTCOME_NEEDS_LTO)
-        reason = "they are outside this unit; it needs -flto";
-    else if (outcome == OUTCOME_STALE)
-        reason = "they have changed since the profile was made";
-    else if (outcome == OUTCOME_OBSTACLE)
-        reason = graph->functions.items[outermost].obstacle;
-    fprintf(out, outcome == OUTCOME_OBSTACLE ? "that cannot be cloned because %s" : "%s", reason);
+    fputs(reason_words[reason].phrase, out);
     return reason;
 }
 
@@ -101,33 +94,28 @@ static void report_miss(struct context_result *result, const struct path *path,
     uint32_t context = result->graph->contexts.items[path->context].id;
     struct label text;
     FILE *out = begin_miss(&text, result->profile, context);
-    const char *reason =
+    enum reason reason =
         print_reason(result, path, result->deliveries[context].outcome, names, out);
     const struct graph_call *allocation = &result->graph->calls.items[path->steps[0].call];
     add_miss(result, &text, context,
              (struct remark){.function = allocation->function,
                              .statement = allocation->first->statement,
-                             .remedy = remedy_for(reason)});
+                             .reason = reason});
 }
 
 static void report_library_call(struct context_result *result, const struct library_call *call)
 {
     const struct profile_context *context = &result->profile->contexts.items[call->context];
     const char *callee = profile_library_callee(result->profile, context);
-    const char *remedy =
-        profile_is_string_member(callee)
-            ? "Put 'template class std::basic_string<char>;' in one source file, build with "
-              "-flto and train again."
-            : "Instantiate that template in the program and build with -flto, or keep the "
-              "data in a container of your own.";
+    enum reason reason = profile_is_string_member(callee) ? REASON_LIBRARY_STRING : REASON_LIBRARY_TEMPLATE;
     struct label text;
     FILE *out = begin_miss(&text, result->profile, call->context);
     fputs("it allocates inside ", out);
     print_name(out, callee);
-    fprintf(out, ", which is compiled into libstdc++. %s", remedy);
+    fprintf(out, ", %s. %s", reason_words[reason].phrase, reason_words[reason].remedy);
     add_miss(result, &text, call->context,
              (struct remark){
-                 .function = call->function, .statement = call->statement, .remedy = remedy});
+                 .function = call->function, .statement = call->statement, .reason = reason});
 }
 
 static void report_clones(struct plan *plan)

@@ -3,6 +3,7 @@
 #ifndef RAMET_CONTEXTS_UNIT_H
 #define RAMET_CONTEXTS_UNIT_H
 
+#include "ir/reason.h"
 #include "support/memory.h"
 
 #include <stdbool.h>
@@ -43,13 +44,15 @@ struct unit {
 
     /* Asked only of a readable function, and only if the profile leads there. */
     unit_call_vector (*read_calls)(void *owner, uint32_t function, struct arena *arena);
-    /* Why a function that was read cannot be cloned, completing "because ..."; or null. */
-    const char *(*find_obstacle)(void *owner, uint32_t function);
+    /* Why a function that was read cannot be cloned, if there is a reason. */
+    enum reason (*find_obstacle)(void *owner, uint32_t function);
     /* The allocator of this name, or NO_ID if it has no hinted form. */
     uint32_t (*find_allocator)(void *owner, const char *name);
     /* The call may be sent to a clone or a hinted form of `callee`, behind a guard if need be. */
     bool (*can_route)(void *owner, uint32_t function, const struct unit_call *call,
                       uint32_t callee);
+    /* What a pointer may hold in place of a method, to adjust `this` on the way.  May be null. */
+    id_vector (*find_thunks)(void *owner, uint32_t function, struct arena *arena);
 };
 
 #endif

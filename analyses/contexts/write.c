@@ -68,11 +68,18 @@ static void collect_routes(struct writer *writer, uint32_t id, const struct slot
     };
     if (route.version == NO_ID && !route.hint)
         return;
-    if (call->is_indirect)
-        PUSH(writer->plan->arena, route.guards,
-             guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, call->callee, 0)));
-    for (const struct unit_call *twin = call->first; twin; twin = twin->twin)
-        PUSH(writer->arena, writer->routes, (struct pending_route){twin->statement, route});
+    const struct unit *unit = writer->graph->unit;
+    id_vector pointers = {0};
+    if (call->is_indirect && !route.hint && unit->find_thunks)
+        pointers = unit->find_thunks(unit->owner, call->callee, writer->arena);
+    PUSH(writer->arena, pointers, call->callee);
+    EACH (pointer, pointers) {
+        route.guards = (guard_vector){0};
+        if (call->is_indirect)
+            PUSH(writer->plan->arena, route.guards, guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, *pointer, 0)));
+        for (const struct unit_call *twin = call->first; twin; twin = twin->twin)
+            PUSH(writer->arena, writer->routes, (struct pending_route){twin->statement, route});
+    }
 }
 
 /* By statement, and then the likeliest target first. */
@@ -83,7 +90,8 @@ static int compare_routes(const void *left, const void *right)
         return a->statement < b->statement ? -1 : 1;
     if (a->route.probability != b->route.probability)
         return a->route.probability > b->route.probability ? -1 : 1;
-    return a->route.function < b->route.function ? -1 : 1;
+    /* Routes of one statement all have a guard on the callee. */
+    return a->route.guards.items[0].value.symbol < b->route.guards.items[0].value.symbol ? -1 : 1;
 }
 
 static void write_calls(struct writer *writer, struct version *version)

@@ -79,11 +79,11 @@ static void add_window(struct builder *builder, const struct contents *contents,
 static const struct contents *finish(struct arena *arena, const struct builder *builder,
                                      const struct contents *before)
 {
-    struct contents built = {false, before->is_frozen, NO_ID,
-                             NO_ID, builder->count,    builder->facts};
+    struct contents built = {false, before->is_guarded, NO_ID,
+                             NO_ID, builder->count,     builder->facts};
     if (contents_equal(&built, before))
         return before;
-    if (!builder->count && !built.is_frozen)
+    if (!builder->count && !built.is_guarded)
         return &contents_unknown;
     built.facts = arena_copy(arena, builder->facts, builder->count * sizeof *builder->facts);
     return arena_copy(arena, &built, sizeof built);
@@ -112,26 +112,26 @@ const struct contents *contents_escape(struct arena *arena, const struct content
                                        uint32_t function, uint32_t statement)
 {
     struct contents escaped = {true, false, function, statement, 0, NULL};
-    return contents->is_escaped || contents->is_frozen
+    return contents->is_escaped || contents->is_guarded
                ? contents
                : arena_copy(arena, &escaped, sizeof escaped);
 }
 
 static const struct contents *with_frost(struct arena *arena, const struct contents *contents,
-                                         bool is_frozen)
+                                         bool is_guarded)
 {
     struct contents changed = *contents;
-    changed.is_frozen = is_frozen;
-    return contents->is_frozen == is_frozen ? contents
-                                            : arena_copy(arena, &changed, sizeof changed);
+    changed.is_guarded = is_guarded;
+    return contents->is_guarded == is_guarded ? contents
+                                              : arena_copy(arena, &changed, sizeof changed);
 }
 
-const struct contents *contents_freeze(struct arena *arena, const struct contents *contents)
+const struct contents *contents_as_guarded(struct arena *arena, const struct contents *contents)
 {
     return with_frost(arena, contents, true);
 }
 
-const struct contents *contents_thaw(struct arena *arena, const struct contents *contents)
+const struct contents *contents_as_private(struct arena *arena, const struct contents *contents)
 {
     return with_frost(arena, contents, false);
 }
@@ -150,7 +150,7 @@ const struct contents *contents_move(struct arena *arena, const struct contents 
                                      struct range range, const struct contents *source,
                                      int64_t distance)
 {
-    if (contents->is_escaped || contents->is_frozen || range.start >= range.end ||
+    if (contents->is_escaped || contents->is_guarded || range.start >= range.end ||
         (!contents->count && !source->count))
         return contents;
     struct builder builder;
@@ -199,7 +199,7 @@ bool contents_equal(const struct contents *a, const struct contents *b)
 {
     if (a == b || !a || !b)
         return a == b;
-    if (a->is_escaped != b->is_escaped || a->is_frozen != b->is_frozen || a->count != b->count)
+    if (a->is_escaped != b->is_escaped || a->is_guarded != b->is_guarded || a->count != b->count)
         return false;
     for (uint32_t i = 0; i < a->count; i++)
         if (a->facts[i].range.start != b->facts[i].range.start ||

@@ -3,8 +3,11 @@
 
 #include <string.h>
 
-#define SYNTAX(enumerator, spelling, operand_count) {spelling, operand_count},
-const struct ir_opcode_syntax ir_opcode_syntax[OP_COUNT] = {IR_OPCODES(SYNTAX)};
+#define OPCODE_ROW(enumerator, ...) {__VA_ARGS__},
+const struct ir_opcode_row ir_opcodes[OP_COUNT] = {IR_OPCODES(OPCODE_ROW)};
+
+#define REASON_ROW(enumerator, ...) {__VA_ARGS__},
+const struct reason_words reason_words[REASON_COUNT] = {{0}, REASONS(REASON_ROW)};
 
 const char *const access_class_names[] = {"any", "i16", "i32",     "i64",
                                           "f32", "f64", "pointer", "none"};
@@ -130,7 +133,7 @@ const struct ir_instruction *ir_terminator(const struct ir_function *function, u
     if (!instructions->count)
         return NULL;
     const struct ir_instruction *last = ir_at(function, LAST(*instructions));
-    return last->opcode >= OP_BRANCH ? last : NULL;
+    return ir_has(last, IS_TERMINATOR) ? last : NULL;
 }
 
 uint32_t ir_unwinding_call(const struct ir_function *function, uint32_t region)

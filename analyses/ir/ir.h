@@ -5,7 +5,9 @@
 
 #include "ir/contents.h"
 #include "ir/observed.h"
-#include "plan/plan.h"
+#include "ir/reason.h"
+
+#include <stdio.h>
 
 enum ir_type_kind { IR_VOID, IR_SIGNED, IR_UNSIGNED, IR_POINTER, IR_FLOAT, IR_OTHER };
 
@@ -38,58 +40,72 @@ static inline bool access_classes_conflict(unsigned a, unsigned b)
 
 #define IR_ANY_COUNT (-1)
 
-/* X(enumerator, spelling, operand count) */
-#define IR_OPCODES(X)                                                                              \
-    X(OP_CONSTANT, "constant", 0)                                                                  \
-    X(OP_PARAMETER, "parameter", 0)                                                                \
-    X(OP_LOCAL, "local", 0)                                                                        \
-    X(OP_PHI, "phi", IR_ANY_COUNT)                                                                 \
-    X(OP_CONVERT, "convert", 1)                                                                    \
-    X(OP_ADD, "add", 2)                                                                            \
-    X(OP_SUBTRACT, "subtract", 2)                                                                  \
-    X(OP_MULTIPLY, "multiply", 2)                                                                  \
-    X(OP_DIVIDE, "divide", 2)                                                                      \
-    X(OP_REMAINDER, "remainder", 2)                                                                \
-    X(OP_AND, "and", 2)                                                                            \
-    X(OP_OR, "or", 2)                                                                              \
-    X(OP_XOR, "xor", 2)                                                                            \
-    X(OP_SHIFT_LEFT, "shift_left", 2)                                                              \
-    X(OP_SHIFT_RIGHT, "shift_right", 2)                                                            \
-    X(OP_MINIMUM, "minimum", 2)                                                                    \
-    X(OP_MAXIMUM, "maximum", 2)                                                                    \
-    X(OP_EQUAL, "equal", 2)                                                                        \
-    X(OP_UNEQUAL, "unequal", 2)                                                                    \
-    X(OP_LESS, "less", 2)                                                                          \
-    X(OP_AT_MOST, "at_most", 2)                                                                    \
-    X(OP_SELECT, "select", 3)                                                                      \
-    X(OP_OFFSET, "offset", 2)                                                                      \
-    X(OP_ELEMENT, "element", 2)                                                                    \
-    X(OP_DISTANCE, "distance", 2)                                                                  \
-    X(OP_COMPUTE, "compute", IR_ANY_COUNT)                                                         \
-    X(OP_LOAD, "load", 1)                                                                          \
-    X(OP_LENGTH, "length", 1)                                                                      \
-    X(OP_SCAN, "scan", 3)                                                                          \
-    X(OP_STORE, "store", 2)                                                                        \
-    X(OP_MOVE, "move", 3)                                                                          \
-    X(OP_FILL, "fill", 3)                                                                          \
-    X(OP_ALLOCATE, "allocate", 1)                                                                  \
-    X(OP_RELEASE, "release", 1)                                                                    \
-    X(OP_CALL, "call", IR_ANY_COUNT)                                                               \
-    X(OP_OPAQUE, "opaque", IR_ANY_COUNT)                                                           \
-    X(OP_BRANCH, "branch", 1)                                                                      \
-    X(OP_SWITCH, "switch", IR_ANY_COUNT)                                                           \
-    X(OP_RETURN, "return", IR_ANY_COUNT)
+enum opcode_property {
+    IS_ORIGIN = 1 << 0,   /* its value comes from outside the body */
+    IS_PURE = 1 << 1,     /* it neither touches memory nor transfers control */
+    IS_COMPUTED = 1 << 2, /* its result is a function of its operands */
+    IS_FREE = 1 << 3,     /* it takes no machine instruction */
+    IS_EQUALITY = 1 << 4, /* a comparison that needs no order */
+    IS_COMPARISON = 1 << 5,
+    IS_LOOKUP = 1 << 6,     /* its result is in the contents behind its operand */
+    READS_MEMORY = 1 << 7,  /* through its pointers, but for one that it writes through */
+    WRITES_MEMORY = 1 << 8, /* through its first operand */
+    IS_TERMINATOR = 1 << 9,
+    ORIGIN = IS_ORIGIN | IS_PURE | IS_FREE,
+    ARITHMETIC = IS_PURE | IS_COMPUTED,
+};
 
-#define IR_ENUMERATOR(enumerator, spelling, operand_count) enumerator,
+/* X(enumerator, spelling, operand count, properties) */
+#define IR_OPCODES(X)                                                                              \
+    X(OP_CONSTANT, "constant", 0, ORIGIN)                                                          \
+    X(OP_PARAMETER, "parameter", 0, ORIGIN)                                                        \
+    X(OP_LOCAL, "local", 0, ORIGIN)                                                                \
+    X(OP_PHI, "phi", IR_ANY_COUNT, IS_PURE | IS_FREE)                                              \
+    X(OP_CONVERT, "convert", 1, ARITHMETIC | IS_FREE)                                              \
+    X(OP_ADD, "add", 2, ARITHMETIC)                                                                \
+    X(OP_SUBTRACT, "subtract", 2, ARITHMETIC)                                                      \
+    X(OP_MULTIPLY, "multiply", 2, ARITHMETIC)                                                      \
+    X(OP_DIVIDE, "divide", 2, ARITHMETIC)                                                          \
+    X(OP_REMAINDER, "remainder", 2, ARITHMETIC)                                                    \
+    X(OP_AND, "and", 2, ARITHMETIC)                                                                \
+    X(OP_OR, "or", 2, ARITHMETIC)                                                                  \
+    X(OP_XOR, "xor", 2, ARITHMETIC)                                                                \
+    X(OP_SHIFT_LEFT, "shift_left", 2, ARITHMETIC)                                                  \
+    X(OP_SHIFT_RIGHT, "shift_right", 2, ARITHMETIC)                                                \
+    X(OP_MINIMUM, "minimum", 2, ARITHMETIC)                                                        \
+    X(OP_MAXIMUM, "maximum", 2, ARITHMETIC)                                                        \
+    X(OP_EQUAL, "equal", 2, ARITHMETIC | IS_COMPARISON | IS_EQUALITY)                              \
+    X(OP_UNEQUAL, "unequal", 2, ARITHMETIC | IS_COMPARISON | IS_EQUALITY)                          \
+    X(OP_LESS, "less", 2, ARITHMETIC | IS_COMPARISON)                                              \
+    X(OP_AT_MOST, "at_most", 2, ARITHMETIC | IS_COMPARISON)                                        \
+    X(OP_SELECT, "select", 3, ARITHMETIC)                                                          \
+    X(OP_OFFSET, "offset", 2, ARITHMETIC)                                                          \
+    X(OP_ELEMENT, "element", 2, ARITHMETIC)                                                        \
+    X(OP_DISTANCE, "distance", 2, ARITHMETIC)                                                      \
+    X(OP_COMPUTE, "compute", IR_ANY_COUNT, ARITHMETIC)                                             \
+    X(OP_LOAD, "load", 1, READS_MEMORY | IS_LOOKUP)                                                \
+    X(OP_LENGTH, "length", 1, READS_MEMORY | IS_LOOKUP)                                            \
+    X(OP_SCAN, "scan", 3, READS_MEMORY)                                                            \
+    X(OP_STORE, "store", 2, WRITES_MEMORY)                                                         \
+    X(OP_MOVE, "move", 3, READS_MEMORY | WRITES_MEMORY)                                            \
+    X(OP_FILL, "fill", 3, WRITES_MEMORY)                                                           \
+    X(OP_ALLOCATE, "allocate", 1, 0)                                                               \
+    X(OP_RELEASE, "release", 1, WRITES_MEMORY)                                                     \
+    X(OP_CALL, "call", IR_ANY_COUNT, 0)                                                            \
+    X(OP_OPAQUE, "opaque", IR_ANY_COUNT, 0)                                                        \
+    X(OP_BRANCH, "branch", 1, IS_TERMINATOR)                                                       \
+    X(OP_SWITCH, "switch", IR_ANY_COUNT, IS_TERMINATOR)                                            \
+    X(OP_RETURN, "return", IR_ANY_COUNT, IS_TERMINATOR)
+
+#define IR_ENUMERATOR(enumerator, spelling, operand_count, properties) enumerator,
 enum ir_opcode { IR_OPCODES(IR_ENUMERATOR) OP_COUNT };
 #undef IR_ENUMERATOR
 
-struct ir_opcode_syntax {
+extern const struct ir_opcode_row {
     const char *spelling;
     int operand_count;
-};
-
-extern const struct ir_opcode_syntax ir_opcode_syntax[OP_COUNT];
+    unsigned properties;
+} ir_opcodes[OP_COUNT];
 
 /* An instruction's id is also the id of its result. */
 struct ir_instruction {
@@ -134,14 +150,15 @@ struct ir_region {
     X(is_main, "main")               /* the program starts here, and never comes back */           \
     X(is_untrusted, "untrusted")     /* calls may reach some other body */                         \
     X(is_replaceable, "replaceable") /* ... or one compiled elsewhere from the same source */      \
-    X(is_observer, "observer")       /* its result depends on whether GCC knows its arguments */   \
+    X(is_sensitive, "sensitive")     /* its result depends on whether GCC knows its arguments */   \
     X(is_assertion, "assertion")     /* the build may fail if a call of it remains */              \
     X(is_trapping, "trapping")       /* a load that faults in it throws an exception */            \
     X(is_unique, "unique") /* its assembly defines a label, so it must not be inlined twice */     \
     X(is_constructor, "constructor")                                                               \
     X(is_irregular, "irregular") /* control may re-enter it through longjmp or the like */         \
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \
-    X(is_small, "small")         /* it is optimized for size */                                    \
+    X(is_for_size, "small")      /* it is optimized for size */                                    \
+    X(is_profiled, "profiled")   /* all its weights were measured */                               \
     X(is_cold, "cold")                                                                             \
     X(is_vectorized, "vectorized")               /* GCC vectorizes its loops */                    \
     X(is_seldom_vectorized, "seldom_vectorized") /* ... if that needs no second copy */            \
@@ -160,7 +177,7 @@ struct ir_function {
     const char *name;
     struct scalar_type result;
     IR_FUNCTION_FLAGS(IR_MEMBER)
-    const char *obstacle; /* why it must not be cloned, or null */
+    enum reason obstacle; /* why it must not be cloned or specialized in place */
     double calls;         /* as measured by a profile; negative without one */
     id_vector parameters;
     VECTOR(struct ir_instruction) instructions;
@@ -197,6 +214,15 @@ struct ir_module {
     VECTOR(struct ir_global *) globals;
     struct ir_source source;
 };
+
+/* How ids are spelled in dumps. */
+struct names {
+    const char *(*function)(const void *owner, uint32_t function);
+    const char *(*global)(const void *owner, uint32_t global);
+    const void *owner;
+};
+
+void value_print(struct value value, const struct names *names, FILE *out);
 
 struct ir_function *ir_add_function(struct ir_module *module, const char *name);
 struct ir_global *ir_add_global(struct ir_module *module, const char *name);
@@ -239,9 +265,10 @@ static inline bool ir_is_integer(struct scalar_type type)
     return type.kind == IR_SIGNED || type.kind == IR_UNSIGNED;
 }
 
-static inline bool ir_is_comparison(enum ir_opcode opcode)
+/* Whether it has any of these properties. */
+static inline bool ir_has(const struct ir_instruction *instruction, unsigned properties)
 {
-    return opcode >= OP_EQUAL && opcode <= OP_AT_MOST;
+    return ir_opcodes[instruction->opcode].properties & properties;
 }
 
 static inline bool ir_is_access(const struct ir_instruction *instruction)

@@ -5,6 +5,9 @@
 #include "ir/value.h"
 #include "support/memory.h"
 
+/* At one call. */
+#define SUBJECT_LIMIT 8
+
 enum subject_kind { SUBJECT_ARGUMENT, SUBJECT_FIELD, SUBJECT_GLOBAL };
 
 /* A scalar as it is when a function is entered. */
@@ -28,7 +31,7 @@ static inline bool subject_equal(struct subject a, struct subject b)
 }
 
 /* A function's address, or else the subject's bytes as an unsigned integer, even for a float. */
-struct sighting {
+struct observation {
     struct subject subject;
     struct value value;
 };
@@ -36,14 +39,14 @@ struct sighting {
 /* One sampled call, which stands for `weight` calls.  What could not be read or named is absent. */
 struct sampled_call {
     double weight;
-    VECTOR(struct sighting) sightings;
+    VECTOR(struct observation) observations;
 };
 
-static inline struct value sighted_value(const struct sampled_call *sample, struct subject subject)
+static inline struct value observed_value(const struct sampled_call *sample, struct subject subject)
 {
-    EACH (sighting, sample->sightings)
-        if (subject_equal(sighting->subject, subject))
-            return sighting->value;
+    EACH (observation, sample->observations)
+        if (subject_equal(observation->subject, subject))
+            return observation->value;
     return value_unknown();
 }
 

@@ -1,5 +1,5 @@
 /* Reads the text IR.  Symbols, regions and values may all be named before they are defined. */
-#include "ir/fold.h"
+#include "ir/evaluate.h"
 #include "ir/text.h"
 #include "ir/tokens.h"
 
@@ -184,7 +184,7 @@ static void parse_instruction(struct parser *parser)
 
     parsed.opcode = OP_PARAMETER;
     while (parsed.opcode < OP_COUNT &&
-           !tokens_accept(tokens, ir_opcode_syntax[parsed.opcode].spelling))
+           !tokens_accept(tokens, ir_opcodes[parsed.opcode].spelling))
         parsed.opcode++;
     if (parsed.opcode == OP_COUNT) {
         tokens_fail(tokens, "expected an instruction");
@@ -287,6 +287,14 @@ static void end_function(struct parser *parser)
         continue;                                                                                  \
     }
 
+static enum reason parse_reason(const char *phrase)
+{
+    for (enum reason reason = REASON_NONE + 1; phrase && reason < REASON_COUNT; reason++)
+        if (!strcmp(phrase, reason_words[reason].phrase))
+            return reason;
+    return REASON_FORBIDDEN;
+}
+
 static void parse_heading(struct parser *parser)
 {
     struct tokens *tokens = &parser->tokens;
@@ -305,7 +313,7 @@ static void parse_heading(struct parser *parser)
         if (tokens_accept(tokens, "calls"))
             flagged->calls = tokens_real(tokens);
         else if (tokens_accept(tokens, "obstacle"))
-            flagged->obstacle = tokens_name(tokens);
+            flagged->obstacle = parse_reason(tokens_name(tokens));
         else
             return;
     }

@@ -3,6 +3,38 @@
 
 #include <inttypes.h>
 
+void value_print(struct value value, const struct names *names, FILE *out)
+{
+    switch (value.kind) {
+    case VALUE_INTEGER:
+        fprintf(out, "%" PRId64, value.bits);
+        break;
+    case VALUE_FLOAT:
+        fprintf(out, "0x%" PRIx64, (uint64_t)value.bits);
+        break;
+    case VALUE_FUNCTION:
+        fputc('@', out);
+        print_name(out, names->function(names->owner, value.symbol));
+        break;
+    case VALUE_GLOBAL:
+        fputc('$', out);
+        print_name(out, names->global(names->owner, value.symbol));
+        if (value.bits)
+            fprintf(out, "%+" PRId64, value.bits);
+        break;
+    case VALUE_INTERIOR:
+        fprintf(out, "object%+" PRId64, value.bits);
+        if (value.symbol)
+            fprintf(out, "..%" PRId64, value.bits + value.symbol);
+        break;
+    case VALUE_KNOWN:
+    case VALUE_PENDING:
+    case VALUE_UNKNOWN:
+        fputc('?', out);
+        break;
+    }
+}
+
 struct printer {
     const struct ir_module *module;
     const struct annotator *annotator;
@@ -33,7 +65,7 @@ void ir_print_contents(const struct ir_module *module, const struct contents *co
         return;
     }
     struct names names = ir_names(module);
-    fputs(contents->is_frozen ? "guarded {" : "{", out);
+    fputs(contents->is_guarded ? "guarded {" : "{", out);
     for (uint32_t i = 0; i < contents->count; i++) {
         const struct fact *fact = &contents->facts[i];
         fprintf(out, "%s%" PRId64 ":%" PRId64 " = ", i ? ", " : "", fact->range.start,
@@ -73,7 +105,7 @@ static void print_instruction(const struct printer *printer, uint32_t id, FILE *
         print_type(instruction->type, out);
         fputc(' ', out);
     }
-    fputs(ir_opcode_syntax[instruction->opcode].spelling, out);
+    fputs(ir_opcodes[instruction->opcode].spelling, out);
     print_operands(printer, instruction, out);
     if (instruction->size)
         fprintf(out, " size %u", instruction->size);
@@ -124,7 +156,7 @@ static void print_heading(const struct ir_function *flagged, FILE *out)
         fprintf(out, " calls %.0f", flagged->calls);
     if (flagged->obstacle) {
         fputs(" obstacle ", out);
-        print_name(out, flagged->obstacle);
+        print_name(out, reason_words[flagged->obstacle].phrase);
     }
     fputc('\n', out);
 }

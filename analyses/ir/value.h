@@ -12,6 +12,7 @@ enum value_kind {
     VALUE_FUNCTION, /* the address of function `symbol` */
     VALUE_GLOBAL,   /* the address of global `symbol`, plus `bits` bytes */
     VALUE_INTERIOR, /* `bits` bytes into a tracked object, or up to `symbol` bytes further */
+    VALUE_KNOWN,    /* GCC can work out instruction `symbol`, though we cannot, or leave it to GCC */
     VALUE_UNKNOWN,
 };
 
@@ -37,10 +38,16 @@ static inline struct value value_unknown(void)
     return value_make(VALUE_UNKNOWN, 0, 0);
 }
 
-/* Whether the value could be written into the program. */
+/* Whether the value may be substituted. */
 static inline bool value_is_constant(struct value value)
 {
     return value.kind >= VALUE_INTEGER && value.kind <= VALUE_GLOBAL;
+}
+
+/* Whether GCC will find a constant there, once those that we substitute are in place. */
+static inline bool value_is_known(struct value value)
+{
+    return value_is_constant(value) || value.kind == VALUE_KNOWN;
 }
 
 static inline bool value_equal(struct value a, struct value b)

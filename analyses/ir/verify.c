@@ -24,7 +24,7 @@ static const char *check_form(const struct ir_function *function,
                               const struct ir_instruction *instruction)
 {
     const struct ir_region *region = &function->regions.items[instruction->region];
-    int wanted = ir_opcode_syntax[instruction->opcode].operand_count;
+    int wanted = ir_opcodes[instruction->opcode].operand_count;
     if (wanted != IR_ANY_COUNT && instruction->operand_count != (uint32_t)wanted)
         return "it has the wrong number of operands";
 
@@ -91,7 +91,7 @@ static const char *check_place(const struct ir_function *function, const struct 
     if (opcode == OP_PHI && id != region->instructions.items &&
         ir_at(function, id[-1])->opcode != OP_PHI)
         return "phis come first in their region";
-    if (opcode >= OP_BRANCH && id != &LAST(region->instructions))
+    if (ir_has(ir_at(function, *id), IS_TERMINATOR) && id != &LAST(region->instructions))
         return "it must end its region";
     return NULL;
 }
@@ -112,7 +112,7 @@ static const char *check_regions(const struct ir_module *module, const struct ir
             fault = fault ? fault : check_operands(&cfg, instruction, is_defined);
             if (fault)
                 return arena_format(module->arena, "%s %s%s in region %u: %s",
-                                    ir_opcode_syntax[instruction->opcode].spelling,
+                                    ir_opcodes[instruction->opcode].spelling,
                                     instruction->name ? "%" : "instruction",
                                     instruction->name ? instruction->name : "", instruction->region,
                                     fault);

@@ -32,8 +32,7 @@ static bool *trim_versions(struct plan *plan, uint32_t *allowance)
         bool has_changes = *allowance > 0;
         version->folds.count = take(version->folds.count, allowance);
         trim_calls(version, allowance);
-        version->unrolls.count = take(version->unrolls.count, allowance);
-        version->vectorized.count = take(version->vectorized.count, allowance);
+        version->loops.count = take(version->loops.count, allowance);
         is_kept[queue.items[next]] |=
             has_changes || version->calls.count || version->concealed.count;
         EACH (call, version->calls)

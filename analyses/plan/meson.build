@@ -1,1 +1,2 @@
-analyses_sources += files('growth.c', 'limit.c', 'print.c', 'remedy.c')
+analyses_sources += files(
+  'limit.c', 'print.c')

@@ -5,10 +5,7 @@
 #ifndef RAMET_PLAN_PLAN_H
 #define RAMET_PLAN_PLAN_H
 
-#include "ir/contents.h"
-#include "support/memory.h"
-
-#include <stdio.h>
+#include "ir/ir.h"
 
 enum guard_subject { GUARD_CALLEE, GUARD_ARGUMENT, GUARD_FIELD, GUARD_GLOBAL };
 
@@ -73,11 +70,18 @@ struct constant_edit {
     struct value value;
 };
 
-/* The innermost loop around `statement` runs its body at most `trips` times. */
-struct unroll_edit {
+enum loop_action {
+    LOOP_UNROLL,    /* it runs its body at most `trips` times */
+    LOOP_VECTORIZE, /* it gets a vector copy, behind any tests that this needs */
+    LOOP_KEEP_ROLLED,
+    LOOP_KEEP_SCALAR
+};
+
+/* For the innermost loop around `statement`. */
+struct loop_edit {
     uint32_t statement;
+    enum loop_action action;
     uint32_t trips;
-    bool keeps_outer_scalar; /* the loop around it is not to be vectorized as a whole */
 };
 
 enum check_kind {
@@ -110,8 +114,7 @@ struct version {
     id_vector exclusive; /* pointer parameters that could be declared restrict */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
-    VECTOR(struct unroll_edit) unrolls;
-    id_vector vectorized; /* statements whose loops get a vector copy, behind any tests it needs */
+    VECTOR(struct loop_edit) loops;
     VECTOR(struct check_edit) checks;
 };
 
@@ -126,7 +129,7 @@ struct remark {
     double benefit;     /* estimated instructions saved or missed, or bytes without a hint; or 0 */
     uint32_t size;      /* estimated instructions in the clone; 0 if not estimated */
     double calls;       /* over the whole run, each with that benefit; 0 if not estimated */
-    const char *remedy; /* what would unlock a miss, or null */
+    enum reason reason; /* for a miss */
 };
 
 struct plan {
@@ -136,19 +139,11 @@ struct plan {
     VECTOR(struct remark) remarks;
 };
 
-/* How ids are spelled in dumps. */
-struct names {
-    const char *(*function)(const void *owner, uint32_t function);
-    const char *(*global)(const void *owner, uint32_t global);
-    const void *owner;
-};
-
 /* Keeps the first `*allowance` changes and takes them from it.  A change is one edit of a call,
  * statement or loop; clones that no kept edit reaches are dropped.  Required calls and concealed
  * ones are no changes of their own: they stay as long as any change does. */
 void plan_limit(struct plan *plan, uint32_t *allowance);
 
-void value_print(struct value value, const struct names *names, FILE *out);
 void plan_print(const struct plan *plan, const struct names *names, FILE *out);
 void plan_print_dot(const struct plan *plan, const struct names *names, FILE *out);
 

@@ -4,37 +4,6 @@
 
 #include <inttypes.h>
 
-void value_print(struct value value, const struct names *names, FILE *out)
-{
-    switch (value.kind) {
-    case VALUE_INTEGER:
-        fprintf(out, "%" PRId64, value.bits);
-        break;
-    case VALUE_FLOAT:
-        fprintf(out, "0x%" PRIx64, (uint64_t)value.bits);
-        break;
-    case VALUE_FUNCTION:
-        fputc('@', out);
-        print_name(out, names->function(names->owner, value.symbol));
-        break;
-    case VALUE_GLOBAL:
-        fputc('$', out);
-        print_name(out, names->global(names->owner, value.symbol));
-        if (value.bits)
-            fprintf(out, "%+" PRId64, value.bits);
-        break;
-    case VALUE_INTERIOR:
-        fprintf(out, "object%+" PRId64, value.bits);
-        if (value.symbol)
-            fprintf(out, "..%" PRId64, value.bits + value.symbol);
-        break;
-    case VALUE_PENDING:
-    case VALUE_UNKNOWN:
-        fputc('?', out);
-        break;
-    }
-}
-
 static void print_guards(const guard_vector *guards, const char *opening, const struct names *names,
                          FILE *out)
 {
@@ -112,10 +81,12 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         fprintf(out, "  parameter %u has no alias\n", *exclusive);
     EACH (fold, version->folds)
         print_constant("statement", fold, names, out);
-    EACH (unroll, version->unrolls)
-        fprintf(out, "  unroll the loop at statement %u by %u\n", unroll->statement, unroll->trips);
-    EACH (statement, version->vectorized)
-        fprintf(out, "  vectorize the loop at statement %u\n", *statement);
+    EACH (loop, version->loops) {
+        static const char *const actions[] = {"unroll", "vectorize", "do not unroll",
+                                              "do not vectorize"};
+        fprintf(out, "  %s the loop at statement %u", actions[loop->action], loop->statement);
+        fprintf(out, loop->action == LOOP_UNROLL ? " by %u\n" : "\n", loop->trips);
+    }
     EACH (check, version->checks)
         print_check(check, names, out);
     EACH (call, version->calls) {

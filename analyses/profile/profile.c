@@ -16,7 +16,7 @@
 /* Room is made in advance for this many bytes of a file, which may yet be refused. */
 #define MOST_EXPECTED (32U << 20)
 
-/* Open addressing over ids.  Keeping the hashes spares a probe its visit to the item, which makes
+/* Open addressing over ids.  Keeping the hashes spares a chain its visit to the item, which makes
  * this about three times as fast as libiberty's table of pointers. */
 struct id_table {
     struct id_slot {

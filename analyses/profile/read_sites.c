@@ -72,7 +72,7 @@ static struct profile_symbol take_symbol(struct reader *reader, char *end)
     return (struct profile_symbol){name, intern_piece(reader, mark ? mark + 1 : end, end)};
 }
 
-static void take_subject(struct reader *reader, struct profile_sighting *sighting)
+static void take_subject(struct reader *reader, struct profile_observation *observation)
 {
     if (take_prefix(reader, "global:")) {
         struct word word = peek_word(reader);
@@ -80,50 +80,53 @@ static void take_subject(struct reader *reader, struct profile_sighting *sightin
         char *plus = equals ? memrchr(word.text, '+', (size_t)(equals - word.text)) : NULL;
         if (!plus)
             expected(reader, "NAME+OFFSET:SIZE=VALUE");
-        sighting->subject = SUBJECT_GLOBAL;
-        sighting->global = take_symbol(reader, plus);
+        observation->subject = SUBJECT_GLOBAL;
+        observation->global = take_symbol(reader, plus);
     } else {
         take_mark(reader, "arg", "a subject such as arg1 or arg1+8:4 or global:NAME+0:4");
-        sighting->argument = take_digits(reader, 1, INT32_MAX, "the argument's number") - 1;
-        sighting->subject = *reader->at == '+' ? SUBJECT_FIELD : SUBJECT_ARGUMENT;
+        observation->argument = take_digits(reader, 1, INT32_MAX, "the argument's number") - 1;
+        observation->subject = *reader->at == '+' ? SUBJECT_FIELD : SUBJECT_ARGUMENT;
     }
     if (!take_prefix(reader, "+"))
         return;
-    sighting->offset = take_digits(reader, 0, INT32_MAX, "the offset");
+    observation->offset = take_digits(reader, 0, INT32_MAX, "the offset");
     take_mark(reader, ":", ":SIZE");
-    sighting->size = take_digits(reader, 1, 8, "the size");
-    if (sighting->size & (sighting->size - 1))
+    observation->size = take_digits(reader, 1, 8, "the size");
+    if (observation->size & (observation->size - 1))
         reader_fail(reader, "the size must be 1, 2, 4 or 8");
 }
 
-static void take_value(struct reader *reader, struct profile_sighting *sighting)
+static void take_value(struct reader *reader, struct profile_observation *observation)
 {
     if (take_keyword(reader, "null")) {
-        sighting->kind = SIGHTED_NULL;
+        observation->kind = OBSERVED_NULL;
     } else if (take_prefix(reader, "&")) {
-        sighting->kind = SIGHTED_FUNCTION;
-        sighting->function = take_symbol(reader, reader->at + peek_word(reader).length);
+        observation->kind = OBSERVED_FUNCTION;
+        observation->function = take_symbol(reader, reader->at + peek_word(reader).length);
         end_word(reader, reader->at, "a function's name");
     } else if (take_prefix(reader, "-")) {
-        sighting->number = (int64_t)-take_number(reader, UINT64_C(1) << 63, "a value's magnitude");
+        observation->number =
+            (int64_t)-take_number(reader, UINT64_C(1) << 63, "a value's magnitude");
     } else {
-        sighting->number = (int64_t)take_number(reader, UINT64_MAX, "a number, null or &FUNCTION");
+        observation->number =
+            (int64_t)take_number(reader, UINT64_MAX, "a number, null or &FUNCTION");
     }
 }
 
 void read_values(struct reader *reader)
 {
     struct profile_site *site = read_site(reader, true);
-    struct profile_sighting sightings[PROFILE_MAX_SIGHTINGS];
-    struct profile_sample sample = {.calls = take_calls(reader), .sightings.items = sightings};
+    struct profile_observation observations[PROFILE_MAX_OBSERVATIONS];
+    struct profile_sample sample = {.calls = take_calls(reader),
+                                    .observations.items = observations};
     while (has_word(reader)) {
-        if (sample.sightings.count == PROFILE_MAX_SIGHTINGS)
-            reader_fail(reader, "a record may have at most %u values", PROFILE_MAX_SIGHTINGS);
-        struct profile_sighting sighting = {0};
-        take_subject(reader, &sighting);
+        if (sample.observations.count == PROFILE_MAX_OBSERVATIONS)
+            reader_fail(reader, "a record may have at most %u values", PROFILE_MAX_OBSERVATIONS);
+        struct profile_observation observation = {0};
+        take_subject(reader, &observation);
         take_mark(reader, "=", "=VALUE");
-        take_value(reader, &sighting);
-        sightings[sample.sightings.count++] = sighting;
+        take_value(reader, &observation);
+        observations[sample.observations.count++] = observation;
     }
     profile_add_sample(reader->profile, site, &sample);
 }

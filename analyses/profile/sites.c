@@ -25,14 +25,14 @@ static int same_site(const void *left, const void *right)
             !memcmp(a->frames.items, b->frames.items, a->frames.count * sizeof(uint32_t)));
 }
 
-/* A sighting without padding. */
-struct sighting_key {
+/* A observation without padding. */
+struct observation_key {
     uint64_t words[10];
 };
 
-static struct sighting_key key_of(const struct profile_sighting *seen)
+static struct observation_key key_of(const struct profile_observation *seen)
 {
-    return (struct sighting_key){
+    return (struct observation_key){
         {seen->subject, seen->argument, (uintptr_t)seen->global.name,
          (uintptr_t)seen->global.source, seen->offset, seen->size, seen->kind,
          (uint64_t)seen->number, (uintptr_t)seen->function.name, (uintptr_t)seen->function.source}};
@@ -42,8 +42,8 @@ static hashval_t hash_sample(const void *item)
 {
     const struct profile_sample *sample = item;
     hashval_t hash = htab_hash_pointer(sample->site);
-    EACH (sighting, sample->sightings) {
-        struct sighting_key key = key_of(sighting);
+    EACH (observation, sample->observations) {
+        struct observation_key key = key_of(observation);
         hash = iterative_hash_object(key, hash);
     }
     return hash;
@@ -52,10 +52,10 @@ static hashval_t hash_sample(const void *item)
 static int same_sample(const void *left, const void *right)
 {
     const struct profile_sample *a = left, *b = right;
-    bool is_same = a->site == b->site && a->sightings.count == b->sightings.count;
-    for (uint32_t i = 0; is_same && i < a->sightings.count; i++)
-        is_same = !memcmp(key_of(&a->sightings.items[i]).words,
-                          key_of(&b->sightings.items[i]).words, sizeof(struct sighting_key));
+    bool is_same = a->site == b->site && a->observations.count == b->observations.count;
+    for (uint32_t i = 0; is_same && i < a->observations.count; i++)
+        is_same = !memcmp(key_of(&a->observations.items[i]).words,
+                          key_of(&b->observations.items[i]).words, sizeof(struct observation_key));
     return is_same;
 }
 
@@ -91,18 +91,18 @@ static void intern_symbol(struct profile *profile, struct profile_symbol *symbol
 void profile_add_sample(struct profile *profile, struct profile_site *site,
                         const struct profile_sample *sample)
 {
-    struct profile_sighting sightings[PROFILE_MAX_SIGHTINGS];
-    struct profile_sample key = {.site = site, .sightings.items = sightings};
-    EACH (sighting, sample->sightings) {
-        sightings[key.sightings.count++] = *sighting;
-        intern_symbol(profile, &LAST(key.sightings).global);
-        intern_symbol(profile, &LAST(key.sightings).function);
+    struct profile_observation observations[PROFILE_MAX_OBSERVATIONS];
+    struct profile_sample key = {.site = site, .observations.items = observations};
+    EACH (observation, sample->observations) {
+        observations[key.observations.count++] = *observation;
+        intern_symbol(profile, &LAST(key.observations).global);
+        intern_symbol(profile, &LAST(key.observations).function);
     }
     void **slot = find_slot(profile, &profile->sample_table, hash_sample, same_sample, &key);
     if (!*slot) {
-        key.sightings.capacity = key.sightings.count;
-        key.sightings.items =
-            arena_copy(profile->arena, sightings, key.sightings.count * sizeof *sightings);
+        key.observations.capacity = key.observations.count;
+        key.observations.items =
+            arena_copy(profile->arena, observations, key.observations.count * sizeof *observations);
         *slot = arena_copy(profile->arena, &key, sizeof key);
         PUSH(profile->arena, site->samples, *slot);
     }

@@ -4,7 +4,7 @@
 
 #include "ir/observed.h"
 
-#define PROFILE_MAX_SIGHTINGS 64
+#define PROFILE_MAX_OBSERVATIONS 64
 #define PROFILE_MAX_SITE_DEPTH 1024
 #define PROFILE_MAX_LOOP 1024
 
@@ -15,15 +15,15 @@ struct profile_symbol {
     const char *source; /* of a static one, or "" */
 };
 
-enum sighted_kind { SIGHTED_NUMBER, SIGHTED_NULL, SIGHTED_FUNCTION };
+enum observed_kind { OBSERVED_NUMBER, OBSERVED_NULL, OBSERVED_FUNCTION };
 
 /* What does not apply is zero. */
-struct profile_sighting {
+struct profile_observation {
     enum subject_kind subject;
     uint32_t argument; /* from 0 */
     struct profile_symbol global;
     uint32_t offset, size; /* in memory */
-    enum sighted_kind kind;
+    enum observed_kind kind;
     int64_t number;
     struct profile_symbol function;
 };
@@ -31,7 +31,7 @@ struct profile_sighting {
 struct profile_sample {
     const struct profile_site *site;
     uint64_t calls;
-    VECTOR(struct profile_sighting) sightings;
+    VECTOR(struct profile_observation) observations;
 };
 
 struct profile_loop {
@@ -70,7 +70,7 @@ const struct profile_sample **profile_ranked_samples(struct arena *arena,
 
 /* These are spelled as in a file. */
 char *profile_spell_symbol(struct arena *arena, struct profile_symbol symbol);
-char *profile_spell_subject(struct arena *arena, const struct profile_sighting *sighting);
-char *profile_spell_value(struct arena *arena, const struct profile_sighting *sighting);
+char *profile_spell_subject(struct arena *arena, const struct profile_observation *observation);
+char *profile_spell_value(struct arena *arena, const struct profile_observation *observation);
 
 #endif

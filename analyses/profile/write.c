@@ -22,23 +22,24 @@ char *profile_spell_symbol(struct arena *arena, struct profile_symbol symbol)
                         *symbol.source ? "@" : "", profile_escape(arena, symbol.source));
 }
 
-char *profile_spell_subject(struct arena *arena, const struct profile_sighting *sighting)
+char *profile_spell_subject(struct arena *arena, const struct profile_observation *observation)
 {
-    if (sighting->subject == SUBJECT_ARGUMENT)
-        return arena_format(arena, "arg%u", sighting->argument + 1);
-    if (sighting->subject == SUBJECT_FIELD)
-        return arena_format(arena, "arg%u+%u:%u", sighting->argument + 1, sighting->offset,
-                            sighting->size);
-    return arena_format(arena, "global:%s+%u:%u", profile_spell_symbol(arena, sighting->global),
-                        sighting->offset, sighting->size);
+    if (observation->subject == SUBJECT_ARGUMENT)
+        return arena_format(arena, "arg%u", observation->argument + 1);
+    if (observation->subject == SUBJECT_FIELD)
+        return arena_format(arena, "arg%u+%u:%u", observation->argument + 1, observation->offset,
+                            observation->size);
+    return arena_format(arena, "global:%s+%u:%u", profile_spell_symbol(arena, observation->global),
+                        observation->offset, observation->size);
 }
 
-char *profile_spell_value(struct arena *arena, const struct profile_sighting *sighting)
+char *profile_spell_value(struct arena *arena, const struct profile_observation *observation)
 {
-    if (sighting->kind == SIGHTED_FUNCTION)
-        return arena_format(arena, "&%s", profile_spell_symbol(arena, sighting->function));
-    return sighting->kind == SIGHTED_NULL ? arena_format(arena, "null")
-                                          : arena_format(arena, "%" PRId64, sighting->number);
+    if (observation->kind == OBSERVED_FUNCTION)
+        return arena_format(arena, "&%s", profile_spell_symbol(arena, observation->function));
+    return observation->kind == OBSERVED_NULL
+               ? arena_format(arena, "null")
+               : arena_format(arena, "%" PRId64, observation->number);
 }
 
 static void write_function(const struct profile_function *function, struct arena *arena, FILE *out)
@@ -119,9 +120,9 @@ static void write_site(const struct profile *profile, const struct profile_site 
         EACH (frame, site->place.frames)
             fprintf(out, " %u", *frame + 1);
         fprintf(out, "%s calls=%" PRIu64, part, (*sample)->calls);
-        EACH (sighting, (*sample)->sightings)
-            fprintf(out, " %s=%s", profile_spell_subject(arena, sighting),
-                    profile_spell_value(arena, sighting));
+        EACH (observation, (*sample)->observations)
+            fprintf(out, " %s=%s", profile_spell_subject(arena, observation),
+                    profile_spell_value(arena, observation));
         fputc('\n', out);
     }
     arena_destroy(arena);

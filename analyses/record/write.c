@@ -48,7 +48,7 @@ static void write_remark(const struct plan *plan, const struct remark *remark, c
     put(out, names->function(names->owner, remark->function));
     put(out, is_clone ? place.symbol : "");
     put(out, is_clone ? version->description : remark->text);
-    put(out, remark->remedy);
+    put(out, reason_words[remark->reason].remedy);
     put(out, place.file);
     FIELD(out, "%u", place.line);
     FIELD(out, "%.*s", SOURCE_LIMIT, place.source + strspn(place.source, " \t"));

@@ -1,6 +1,5 @@
 /* Carries constants and private objects into a callee, and its summary back out. */
-#include "ir/fold.h"
-#include "solver/hazards.h"
+#include "solver/clobbers.h"
 #include "solver/transfer.h"
 
 #define ALL_OUTCOMES ((1U << OUTCOME_LIMIT) - 1)
@@ -19,8 +18,8 @@ static struct binding bind_object(const struct solution *solution, uint32_t id, 
     uint32_t node = objects_access(&solution->shape->objects, id, call->objects[slot]);
     const struct contents *before =
         node == NO_ID ? &contents_escaped : contents_before(solution, node);
-    bool is_lost = before->is_frozen
-                       ? !is_exact(call->pointers[slot]) || slot >= FROZEN_SLOT_LIMIT
+    bool is_lost = before->is_guarded
+                       ? !is_exact(call->pointers[slot]) || slot >= GUARDED_SLOT_LIMIT
                        : before->is_escaped || solution_node(solution, node)->captures;
     if (is_lost) {
         call->objects[slot] = NO_ID;
@@ -31,8 +30,8 @@ static struct binding bind_object(const struct solution *solution, uint32_t id, 
         binding.contents =
             contents_move(solution->arena, &contents_unknown, (struct range){0, OFFSET_LIMIT / 2},
                           before, -call->pointers[slot].bits);
-    if (before->is_frozen)
-        binding.contents = contents_freeze(solution->arena, binding.contents);
+    if (before->is_guarded)
+        binding.contents = contents_as_guarded(solution->arena, binding.contents);
     return binding;
 }
 
@@ -93,7 +92,7 @@ static uint32_t find_conflict(const struct solution *solution, const struct call
             continue;
         if (!call->summary)
             return call->objects[slot];
-        if (call->context->bindings[slot].contents->is_frozen)
+        if (call->context->bindings[slot].contents->is_guarded)
             continue;
         for (uint32_t other = 0; other < slot_count; other++)
             if (other != slot && call->objects[other] == call->objects[slot] &&
@@ -125,13 +124,13 @@ static void enter_callee(struct solution *solution, uint32_t id, struct call *ca
     solver_generalize(solution->arena, &solver->stack, call->callee, bindings, is_literal);
     call->context = context_intern(&solver->contexts, call->callee, bindings, slot_count);
     call->summary = needs_summary ? solver_summarize(solver, call->context) : NULL;
-    call->frozen_reads = call->summary ? call->summary->sharing.frozen_reads : 0;
+    call->guarded_reads = call->summary ? call->summary->sharing.guarded_reads : 0;
     if (!call->summary || !call->summary->sharing.is_speculative)
         return;
 
     /* The callee may end up in its generic copy, so the caller can only count on that. */
     for (uint32_t slot = 0; slot < slot_count; slot++)
-        if (bindings[slot].contents && bindings[slot].contents->is_frozen)
+        if (bindings[slot].contents && bindings[slot].contents->is_guarded)
             bindings[slot].contents = NULL;
     call->summary = solver_summarize(
         solver, context_intern(&solver->contexts, call->callee, bindings, slot_count));
@@ -237,7 +236,7 @@ static const struct contents *find_escape(const struct solution *solution, uint3
 static const struct contents *after_call(const struct solution *solution, uint32_t node,
                                          unsigned outcomes)
 {
-    if (contents_before(solution, node)->is_frozen)
+    if (contents_before(solution, node)->is_guarded)
         return contents_before(solution, node);
     const struct contents *escape = find_escape(solution, node);
     if (escape)
@@ -259,6 +258,21 @@ const struct contents *transfer_call(const struct solution *solution, uint32_t n
     return after_call(solution, node, may_unwind ? 0 : ALL_OUTCOMES);
 }
 
+/* The test of a call's result, for one of its outcomes. */
+struct outcome_test {
+    struct evaluator evaluator;
+    struct value result;
+};
+
+static struct value tested_operand(struct evaluator *test, const struct ir_instruction *user,
+                                   uint32_t index)
+{
+    const struct ir_instruction *operand = ir_operand(test->function, user, index);
+    return operand->opcode == OP_CONSTANT
+               ? operand->constant
+               : fold_wrap(((struct outcome_test *)test)->result, operand->type);
+}
+
 /* The outcomes whose results can lead to the refinement's region. */
 static unsigned possible_outcomes(const struct solution *solution,
                                   const struct memory_node *refinement)
@@ -266,21 +280,18 @@ static unsigned possible_outcomes(const struct solution *solution,
     const struct ir_function *function = solution->function;
     uint32_t edge = function->regions.items[refinement->region].incoming.items[0];
     uint32_t from = function->edges.items[edge].from;
-    const struct ir_instruction *test = result_test(function, from);
-    if (!test)
+    if (!result_test(function, from))
         return ALL_OUTCOMES;
 
     bool is_true_edge = function->regions.items[from].outgoing.items[0] == edge;
     const struct summary *summary = solution->calls[refinement->instruction]->summary;
     unsigned possible = 0;
     for (uint32_t i = 0; i < summary->outcome_count; i++) {
-        struct value operands[2];
-        for (uint32_t side = 0; side < 2; side++)
-            operands[side] =
-                test->operands[side] == refinement->instruction
-                    ? fold_wrap(summary->outcomes[i].result, ir_operand(function, test, side)->type)
-                    : solution_operand(solution, test, side);
-        struct value verdict = fold_instruction(solution->solver->module, function, test, operands);
+        struct outcome_test trial = {
+            {solution->solver->module, function, .operand = tested_operand},
+            summary->outcomes[i].result};
+        struct value verdict =
+            evaluate(&trial.evaluator, ir_terminator(function, from)->operands[0]);
         if (verdict.kind != VALUE_INTEGER || (verdict.bits != 0) == is_true_edge)
             possible |= 1U << i;
     }

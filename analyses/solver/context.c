@@ -91,7 +91,7 @@ bool context_implies(const struct context *specific, const struct context *gener
         const struct binding *have = &specific->bindings[slot], *need = &general->bindings[slot];
         if ((value_is_constant(need->value) && !value_equal(have->value, need->value)) ||
             (need->contents &&
-             (!have->contents || have->contents->is_frozen > need->contents->is_frozen)))
+             (!have->contents || have->contents->is_guarded > need->contents->is_guarded)))
             return false;
         for (uint32_t i = 0; need->contents && i < need->contents->count; i++)
             if (!value_equal(contents_read(have->contents, need->contents->facts[i].range),

@@ -8,7 +8,7 @@
  * points. */
 struct binding {
     struct value value; /* a constant, or unknown */
-    /* If not null, what the object holds on entry.  Unless these are frozen, it is private.  During
+    /* If not null, what the object holds on entry.  Unless these are guarded, it is private. During
      * the call, nothing else reaches the bytes that the callee touches through the slot, unless all
      * only read them. */
     const struct contents *contents;
@@ -31,9 +31,9 @@ struct outcome {
 
 /* What a call does to memory that is not private.  Only found in a module with observed values. */
 struct sharing {
-    unsigned writes, frozen_reads; /* sets of access classes */
-    bool is_wild;                  /* it may also free memory, or synchronize with other threads */
-    bool is_speculative;           /* it may outlive its frozen facts, and then do anything */
+    unsigned writes, guarded_reads; /* sets of access classes */
+    bool is_unbounded;              /* it may also free memory, or synchronize with other threads */
+    bool is_speculative;            /* it may outlive its guarded facts, and then do anything */
 };
 
 struct summary {

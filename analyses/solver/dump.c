@@ -26,7 +26,7 @@ static void begin_body(struct dumper *dumper, struct context *context)
 {
     arena_destroy(dumper->scratch);
     dumper->scratch = arena_create();
-    dumper->solution = solver_solve(&dumper->solver, context, dumper->scratch);
+    dumper->solution = solver_solve(&dumper->solver, context, NULL, dumper->scratch);
     dumper->objects = &dumper->solution->shape->objects;
 }
 

@@ -1,5 +1,4 @@
 /* What loads, stores and block operations do to the contents of objects. */
-#include "ir/fold.h"
 #include "solver/transfer.h"
 
 /* A block of unknown length runs to the end of the object, whatever member it starts in. */
@@ -130,7 +129,7 @@ struct footprint solution_footprint(const struct solution *solution, uint32_t no
     const struct ir_instruction *instruction = ir_at(solution->function, access->instruction);
     if (instruction->opcode == OP_CALL)
         add_call_footprint(solution, access, &footprint);
-    if (instruction->opcode < OP_LOAD || instruction->opcode > OP_RELEASE || access->captures)
+    if (!ir_has(instruction, READS_MEMORY | WRITES_MEMORY) || access->captures)
         return footprint;
 
     struct range bytes = extent(solution, instruction);
@@ -138,7 +137,7 @@ struct footprint solution_footprint(const struct solution *solution, uint32_t no
         if (solution_tag(solution, instruction, i) != access->object)
             continue;
         struct value pointer = solution_operand(solution, instruction, i);
-        bool writes = i == 0 && instruction->opcode >= OP_STORE;
+        bool writes = i == 0 && ir_has(instruction, WRITES_MEMORY);
         range_set_add(solution->arena, writes ? &footprint.writes : &footprint.reads,
                       range_at(pointer, bytes));
         if (writes && is_exact_access(pointer, bytes))

@@ -3,11 +3,11 @@
  *
  * Work is taken in reverse post-order, and calls last.  By then a loop counter has usually turned
  * unknown, which saves summarizing the callee for the first iteration alone. */
-#include "ir/fold.h"
 #include "solver/transfer.h"
 
 /* An item is a memory node that has no instruction of its own, or node_count + an instruction. */
 struct worklist {
+    struct evaluator evaluator;
     struct solution *solution;
     uint32_t node_count;
     VECTOR(uint64_t) heap; /* the priority above the item */
@@ -146,14 +146,19 @@ static void evaluate_choice(struct worklist *work, const struct ir_instruction *
         enter_region(work, take_edge(work, outgoing->items[i]));
 }
 
-static struct value meet_operands(const struct solution *solution, const struct ir_instruction *phi)
+static struct value operand_of(struct evaluator *work, const struct ir_instruction *user, uint32_t index)
 {
-    const id_vector *incoming = &solution->function->regions.items[phi->region].incoming;
-    struct value met = value_make(VALUE_PENDING, 0, 0);
-    for (uint32_t i = 0; i < incoming->count && met.kind != VALUE_UNKNOWN; i++)
-        if (solution->is_live_edge[incoming->items[i]])
-            met = value_meet(met, solution_operand(solution, phi, i));
-    return met;
+    return solution_operand(((struct worklist *)work)->solution, user, index);
+}
+
+static struct value look_up(struct evaluator *work, uint32_t id)
+{
+    return transfer_read(((struct worklist *)work)->solution, id);
+}
+
+static bool is_live_edge(struct evaluator *work, uint32_t edge)
+{
+    return ((struct worklist *)work)->solution->is_live_edge[edge];
 }
 
 static bool has_pending_operand(const struct solution *solution,
@@ -165,32 +170,20 @@ static bool has_pending_operand(const struct solution *solution,
     return false;
 }
 
-static struct value compute_result(struct solution *solution, uint32_t id)
+static struct value compute_result(struct worklist *work, uint32_t id)
 {
-    const struct ir_instruction *instruction = ir_at(solution->function, id);
-    if (is_foldable(instruction->opcode)) {
-        struct value operands[3];
-        for (uint32_t i = 0; i < instruction->operand_count; i++)
-            operands[i] = solution_operand(solution, instruction, i);
-        return fold_instruction(solution->solver->module, solution->function, instruction,
-                                operands);
-    }
-    switch (instruction->opcode) {
+    struct solution *solution = work->solution;
+    switch (ir_at(solution->function, id)->opcode) {
     case OP_PARAMETER:
         return solution->values[id];
-    case OP_PHI:
-        return meet_operands(solution, instruction);
     case OP_LOCAL:
     case OP_ALLOCATE:
         return value_make(VALUE_INTERIOR, 0, 0);
-    case OP_LOAD:
-    case OP_LENGTH:
-        return transfer_read(solution, id);
     case OP_CALL:
         solution->calls[id] = resolve_call(solution, id);
         return call_result(solution, id);
     default:
-        return value_unknown();
+        return evaluate(&work->evaluator, id);
     }
 }
 
@@ -209,7 +202,7 @@ static void evaluate_instruction(struct worklist *work, uint32_t id)
     if (instruction->opcode == OP_BRANCH || instruction->opcode == OP_SWITCH)
         evaluate_choice(work, instruction);
     else
-        lower_value(work, id, compute_result(solution, id));
+        lower_value(work, id, compute_result(work, id));
     for (uint32_t node = first; node < end; node++)
         if (solution_node(solution, node)->kind != NODE_USE && contents_before(solution, node))
             lower_contents(work, node, transfer_write(solution, node));
@@ -280,6 +273,7 @@ void propagate(struct solution *solution)
     bind_context(solution);
 
     struct worklist work = {
+        .evaluator = {solution->solver->module, function, operand_of, look_up, is_live_edge},
         .solution = solution,
         .node_count = node_count,
         .is_queued = NEW_ARRAY(arena, bool, (size_t)node_count + function->instructions.count)};

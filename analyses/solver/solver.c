@@ -2,6 +2,7 @@
 #include "ir/users.h"
 #include "solver/transfer.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -28,7 +29,7 @@ void solver_begin(struct arena *arena, const struct ir_module *module, struct so
                               .shapes = NEW_ARRAY(arena, struct shape *, module->functions.count),
                               .shape_arena = arena_create(),
                               .summarized = NEW_ARRAY(arena, uint32_t, module->functions.count),
-                              .limit_met = NEW_ARRAY(arena, const char *, module->functions.count),
+                              .limit_met = NEW_ARRAY(arena, enum reason, module->functions.count),
                               .lenders = NEW_ARRAY(arena, id_vector, module->functions.count),
                               .steps_left = STEPS_FOR_ANY_MODULE,
                               .rests_on = NO_ID};
@@ -51,6 +52,7 @@ void solver_tidy(struct solver *solver)
     arena_destroy(solver->shape_arena);
     solver->shape_arena = arena_create();
     solver->shaped_instructions = 0;
+    assert(!solver->stack.count);
     memset(solver->shapes, 0, solver->survey.function_count * sizeof(struct shape *));
 }
 
@@ -137,12 +139,14 @@ void solver_generalize(struct arena *arena, const context_stack *callers, uint32
     }
 }
 
-struct solution *solver_solve(struct solver *solver, struct context *context, struct arena *arena)
+struct solution *solver_solve(struct solver *solver, struct context *context,
+                              copy_weigher *weigh_copy, struct arena *arena)
 {
     struct solution *solution = NEW(arena, struct solution);
     *solution = (struct solution){.arena = arena,
                                   .solver = solver,
                                   .context = context,
+                                  .weigh_copy = weigh_copy,
                                   .function = solver->module->functions.items[context->function],
                                   .shape = solver_shape(solver, context->function)};
     PUSH(solver->arena, solver->stack, context);
@@ -171,12 +175,12 @@ static bool extend_assumption(struct arena *arena, struct context *context)
     bool widens = context->rounds++ >= ROUNDS_BEFORE_WIDENING;
     struct sharing *sharing = &context->assumed->sharing;
     bool has_grown = (found->sharing.writes & ~sharing->writes) ||
-                     (found->sharing.frozen_reads & ~sharing->frozen_reads) ||
-                     found->sharing.is_wild > sharing->is_wild ||
+                     (found->sharing.guarded_reads & ~sharing->guarded_reads) ||
+                     found->sharing.is_unbounded > sharing->is_unbounded ||
                      found->sharing.is_speculative > sharing->is_speculative;
     sharing->writes |= found->sharing.writes;
-    sharing->frozen_reads |= found->sharing.frozen_reads;
-    sharing->is_wild |= found->sharing.is_wild;
+    sharing->guarded_reads |= found->sharing.guarded_reads;
+    sharing->is_unbounded |= found->sharing.is_unbounded;
     sharing->is_speculative |= found->sharing.is_speculative;
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         struct effect *assumed = &context->assumed->effects[slot];
@@ -212,7 +216,7 @@ static void find_summary(struct solver *solver, struct context *context)
         context->was_assumed = solver->is_unsettled = false;
         solver->rests_on = NO_ID;
         struct arena *scratch = arena_create();
-        context->summary = summarize_solution(solver_solve(solver, context, scratch));
+        context->summary = summarize_solution(solver_solve(solver, context, NULL, scratch));
         arena_destroy(scratch);
         solver->is_unsettled |= context->was_assumed && extend_assumption(solver->arena, context);
         if (!solver->is_unsettled || rests_on_caller(solver, depth))
@@ -236,11 +240,11 @@ bool solver_admits(struct solver *solver, uint32_t function, uint32_t depth, uin
                    uint32_t most)
 {
     if (depth >= CALL_DEPTH_LIMIT)
-        solver->limit_met[function] = "its calls are nested too deeply";
+        solver->limit_met[function] = REASON_TOO_DEEP;
     else if (solver->steps_left <= 0)
-        solver->limit_met[function] = "the analysis used up its budget for this unit";
+        solver->limit_met[function] = REASON_TOO_MUCH_WORK;
     else if ((*tried)++ >= most)
-        solver->limit_met[function] = "it is called in too many different ways";
+        solver->limit_met[function] = REASON_TOO_MANY_CONTEXTS;
     else
         return true;
     return false;

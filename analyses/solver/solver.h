@@ -5,8 +5,8 @@
 #ifndef RAMET_SOLVER_SOLVER_H
 #define RAMET_SOLVER_SOLVER_H
 
+#include "ir/evaluate.h"
 #include "solver/context.h"
-#include "solver/cost.h"
 #include "solver/survey.h"
 #include "ssa/objects.h"
 
@@ -35,7 +35,7 @@ struct solver {
     bool may_borrow;      /* values from a replaceable constructor, which must then be copied */
     id_vector *lenders;   /* for each function, the callees that it has borrowed values from */
     int64_t steps_left;
-    const char **limit_met; /* for each function, why calls of it were left unknown, or null */
+    enum reason *limit_met; /* for each function, why calls of it were left unknown */
 
     context_stack stack;       /* the contexts being solved */
     context_stack provisional; /* solved, but resting on an assumption about one of those */
@@ -49,7 +49,7 @@ struct call {
     struct context *context;       /* null if the callee is unknown */
     const struct summary *summary; /* null if it is unknown, or was not needed */
     uint32_t *objects;             /* the private object behind each of the callee's slots */
-    unsigned frozen_reads;         /* the classes of what it reads of frozen facts */
+    unsigned guarded_reads;        /* the classes of what it reads of guarded facts */
     struct value *pointers;        /* where in its object each slot points */
 };
 
@@ -57,18 +57,25 @@ struct inner_trips {
     uint32_t loop, trips;
 };
 
-/* A loop run iteration by iteration on the constants of a solution. */
+/* A loop run trip by trip on the constants of a solution. */
 struct unrolling {
-    uint32_t trips;       /* the most times that the header runs; 0 if that is not known */
-    struct cost unrolled; /* of one run of the loop, with the inner loops that are bounded */
-    double rolled_time;
-    uint32_t copied;      /* instructions, before any are folded */
-    uint32_t decisions;   /* branches within the body that only unrolling decides */
-    bool is_leaf;         /* no call or inner loop is left */
-    uint32_t revelations; /* arguments and table entries that are constants in one copy only */
-    uint32_t stores, loads, folded_loads; /* in all the copies */
+    uint32_t trips;     /* the most times that the header runs; 0 if that is not known */
+    uint32_t copied;    /* instructions, before any are folded */
+    uint32_t decisions; /* branches within the body that only unrolling decides */
+    bool is_nested;     /* a call or an inner loop is left */
     VECTOR(struct inner_trips) inner;
+
+    /* The rest is for a copy_weigher to fill in.  It covers the inner loops that are bounded. */
+    double unrolled_size, unrolled_time, rolled_time;
+    uint32_t revelations; /* arguments and table entries that are constants in one copy only */
+    uint32_t stores, loads, folded_loads;
 };
+
+struct solution;
+
+/* Sees each instruction of each trip, with that trip's values and how likely it is to run. */
+typedef void copy_weigher(const struct solution *solution, const struct value *values, uint32_t id,
+                          double flow, struct unrolling *unrolling);
 
 /* What a value, or an object after some definition, is once its loop has ended. */
 struct exit_value {
@@ -81,6 +88,7 @@ struct solution {
     struct arena *arena;
     struct solver *solver;
     struct context *context;
+    copy_weigher *weigh_copy; /* or null */
     const struct ir_function *function;
     const struct shape *shape;
     struct value *values;             /* of each instruction */
@@ -105,7 +113,8 @@ void solver_tidy(struct solver *solver);
 struct context *solver_root(struct solver *solver, uint32_t function);
 
 /* The solution lives in `arena`. */
-struct solution *solver_solve(struct solver *solver, struct context *context, struct arena *arena);
+struct solution *solver_solve(struct solver *solver, struct context *context,
+                              copy_weigher *weigh_copy, struct arena *arena);
 
 /* Whether one more context of the function may be tried, of at most `most`; it is counted in
  * `*tried`.  If not, this sets `limit_met`. */
@@ -155,6 +164,39 @@ bool solution_borrows(const struct solution *solution);
 
 /* The object behind one of the function's own slots, or NO_ID. */
 uint32_t solution_slot_object(const struct solution *solution, uint32_t slot);
+
+static inline const struct memory_node *solution_node(const struct solution *solution,
+                                                      uint32_t node)
+{
+    return ssa_at(&solution->shape->objects.ssa, node);
+}
+
+/* What a definition leaves for a user in this region; null while nothing has reached it. */
+static inline const struct contents *contents_for(const struct solution *solution,
+                                                  uint32_t definition, uint32_t region)
+{
+    const struct exit_value *known =
+        solution->exit_contents ? &solution->exit_contents[definition] : NULL;
+    return known && known->contents && solution->contents[definition] &&
+                   !loop_contains(&solution->shape->forest, known->loop, region)
+               ? known->contents
+               : solution->contents[definition];
+}
+
+static inline const struct contents *contents_before(const struct solution *solution, uint32_t node)
+{
+    const struct memory_node *access = solution_node(solution, node);
+    return access->reaching == NO_ID ? &contents_unknown
+                                     : contents_for(solution, access->reaching, access->region);
+}
+
+/* A load or string length from data that never changes; otherwise unknown. */
+struct value read_constant_data(const struct solver *solver, const struct ir_instruction *reader,
+                                struct value address);
+
+/* What a parameter may be bound to, for this argument. */
+struct binding bind_constant(const struct solver *solver, uint32_t callee, uint32_t slot,
+                             struct value argument);
 
 /* The bytes that a live access reads and may write, and those that it surely overwrites. */
 struct footprint {

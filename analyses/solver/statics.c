@@ -72,9 +72,9 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
         const struct ir_function *function = module->functions.items[id];
         EACH (site, function->observed)
             EACH (sample, site->samples)
-                EACH (sighting, sample->sightings)
-                    if (sighting->subject.kind == SUBJECT_GLOBAL)
-                        uses[sighting->subject.index].is_observed = true;
+                EACH (observation, sample->observations)
+                    if (observation->subject.kind == SUBJECT_GLOBAL)
+                        uses[observation->subject.index].is_observed = true;
         EACH (user, function->instructions)
             for (uint32_t i = 0; i < user->operand_count; i++) {
                 uint32_t global = named_global(ir_operand(function, user, i));

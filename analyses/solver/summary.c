@@ -1,6 +1,6 @@
 /* Condenses a solution into what its callers need, in terms of slots only, so that recursive
  * activations are never confused. */
-#include "solver/hazards.h"
+#include "solver/clobbers.h"
 #include "solver/transfer.h"
 
 uint32_t solution_slot_object(const struct solution *solution, uint32_t slot)
@@ -215,7 +215,7 @@ struct summary summarize_solution(const struct solution *solution)
      * replaceable body hold only if the call is sent to a clone.  Constructors are worth that. */
     bool is_borrowed = solution_borrows(solution) || function->is_replaceable;
     if (function->is_replaceable && (!function->is_constructor || function->obstacle ||
-                                     function->is_small || !solution->solver->may_borrow))
+                                     function->is_for_size || !solution->solver->may_borrow))
         return summary;
 
     EACH (region, solution->shape->cfg.order) {

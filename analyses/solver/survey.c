@@ -71,12 +71,11 @@ static unsigned direct_use(const struct ir_function *function,
         return may_step_back(function, instruction) ? POINTER_LOWERED : 0;
     if (instruction->opcode == OP_CALL)
         return is_direct_call ? POINTER_PASSED : POINTER_PASSED | POINTER_ALTERS;
-    if (ir_is_comparison(instruction->opcode))
+    if (ir_has(instruction, IS_COMPARISON))
         return !is_foreign_comparison(function, instruction) ? 0
-               : instruction->opcode <= OP_UNEQUAL           ? POINTER_EQUATED
+               : ir_has(instruction, IS_EQUALITY)            ? POINTER_EQUATED
                                                              : POINTER_ORDERED;
-    bool reads = instruction->opcode == OP_LOAD || instruction->opcode == OP_LENGTH ||
-                 instruction->opcode == OP_SCAN || (instruction->opcode == OP_MOVE && operand == 1);
+    bool reads = ir_has(instruction, READS_MEMORY) && (!ir_has(instruction, WRITES_MEMORY) || operand == 1);
     return reads ? 0 : POINTER_ALTERS;
 }
 

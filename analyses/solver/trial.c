@@ -5,8 +5,6 @@
  * and inner loops that do not end. */
 #include "solver/trial.h"
 
-#include "ir/fold.h"
-
 #include <math.h>
 #include <sys/param.h>
 
@@ -52,27 +50,34 @@ static struct value operand_value(const struct trial *trial, const struct ir_ins
     return value_is_constant(solved) ? solved : trial->values[user->operands[index]];
 }
 
-static struct value evaluate(const struct trial *trial, uint32_t id)
+static struct value operand_of(struct evaluator *trial, const struct ir_instruction *user, uint32_t index)
+{
+    return operand_value((struct trial *)trial, user, index);
+}
+
+static struct value look_up(struct evaluator *trial, uint32_t id)
+{
+    return transfer_read(&((struct trial *)trial)->iteration, id);
+}
+
+static bool has_flow(struct evaluator *trial, uint32_t edge)
+{
+    return ((struct trial *)trial)->flow[edge] >= 0;
+}
+
+static struct value value_in_trip(struct trial *trial, uint32_t id)
 {
     const struct solution *solution = trial->solution;
-    const struct ir_instruction *instruction = ir_at(solution->function, id);
-    struct value value = value_make(VALUE_PENDING, 0, 0);
-    if (instruction->opcode == OP_PHI) {
-        const id_vector *incoming = &region_at(trial, instruction->region)->incoming;
-        for (uint32_t i = 0; i < incoming->count; i++)
-            if (trial->flow[incoming->items[i]] >= 0)
-                value = value_meet(value, operand_value(trial, instruction, i));
-    } else if (is_foldable(instruction->opcode)) {
-        struct value operands[3];
-        for (uint32_t i = 0; i < instruction->operand_count; i++)
-            operands[i] = operand_value(trial, instruction, i);
-        value =
-            fold_instruction(solution->solver->module, solution->function, instruction, operands);
-    } else if (instruction->opcode == OP_LOAD || instruction->opcode == OP_LENGTH) {
-        value = transfer_read(&trial->iteration, id);
-    }
+    struct value value = evaluate(&trial->evaluator, id);
     bool is_place = is_exact(value) && solution->shape->objects.tags[id] != NO_ID;
-    return value_is_constant(value) || is_place ? value : solution->values[id];
+    return value_is_known(value) || is_place ? value : solution->values[id];
+}
+
+static void count_copy(struct trial *trial, uint32_t id, double flow)
+{
+    trial->steps++;
+    if (trial->solution->weigh_copy)
+        trial->solution->weigh_copy(trial->solution, trial->values, id, flow, trial->result);
 }
 
 static void merge_memory(struct trial *trial, uint32_t region)
@@ -124,7 +129,7 @@ static void extrapolate(const struct trial *trial, struct loop_run *run,
     const struct ir_instruction *test = ir_operand(trial->solution->function, exit, 0);
     run->has_rival_exits |= run->decided_exit && run->decided_exit != exit;
     run->decided_exit = exit;
-    if (run->has_rival_exits || !ir_is_comparison(test->opcode))
+    if (run->has_rival_exits || !ir_has(test, IS_COMPARISON))
         return;
     uint64_t difference =
         (uint64_t)operand_value(trial, test, 0).bits - (uint64_t)operand_value(trial, test, 1).bits;
@@ -172,12 +177,12 @@ static void leave_region(struct trial *trial, struct loop_run *run, uint32_t reg
 static void keep_loop(struct trial *trial, uint32_t loop, double flow)
 {
     const struct solution *solution = trial->solution;
-    trial->result->is_leaf = false;
+    trial->result->is_nested = true;
     forget_iterations(trial, loop);
     EACH (region, loop_at(trial, loop)->regions) {
         if (solution->is_live_region[*region])
             EACH (id, region_at(trial, *region)->instructions)
-                trial_charge(trial, *id, flow * 8);
+                count_copy(trial, *id, flow * 8);
         EACH (edge, region_at(trial, *region)->outgoing)
             trial->flow[*edge] = solution->is_live_edge[*edge] ? flow : -1;
     }
@@ -199,7 +204,7 @@ static void start_iteration(struct trial *trial, uint32_t loop, struct value *ph
     const id_vector *header = &region_at(trial, loop_at(trial, loop)->header)->instructions;
     uint32_t phi_count = ir_phi_count(function, loop_at(trial, loop)->header);
     for (uint32_t i = 0; i < phi_count; i++)
-        phi_values[i] = evaluate(trial, header->items[i]);
+        phi_values[i] = value_in_trip(trial, header->items[i]);
     merge_memory(trial, loop_at(trial, loop)->header);
 
     EACH (edge, region_at(trial, loop_at(trial, loop)->header)->incoming)
@@ -237,9 +242,9 @@ static void run_body(struct trial *trial, struct loop_run *run, double header_fl
             merge_memory(trial, *region);
         EACH (id, region_at(trial, *region)->instructions) {
             if (trial->values[*id].kind == VALUE_PENDING)
-                trial->values[*id] = evaluate(trial, *id);
+                trial->values[*id] = value_in_trip(trial, *id);
             write_memory(trial, *id);
-            trial_charge(trial, *id, flow);
+            count_copy(trial, *id, flow);
         }
         leave_region(trial, run, *region, flow);
     }
@@ -345,7 +350,7 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
     const struct ir_function *function = solution->function;
     uint32_t loop_count = solution->shape->forest.loops.count;
     solution->unrollings = NEW_ARRAY(solution->arena, struct unrolling, loop_count);
-    struct trial trial = {.solution = solution};
+    struct trial trial = {{solution->solver->module, function, operand_of, look_up, has_flow}, .solution = solution};
     bool is_news = false;
     for (uint32_t loop = 0; loop < loop_count && !function->is_irregular; loop++) {
         solution->unrollings[loop].trips = never_repeats(solution, loop);
@@ -365,7 +370,6 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
                 trial.flow[edge] = -1;
         }
         trial.result = &solution->unrollings[loop];
-        trial.result->is_leaf = true;
         trial.steps = 0;
         double share = 1;
         EACH (edge, region_at(&trial, loop_at(&trial, loop)->header)->incoming) {

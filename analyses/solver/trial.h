@@ -1,12 +1,12 @@
 /* One run of a loop on the constants of a solution, as its parts see it.  trial.c runs the loop,
- * unrolling.c counts what unrolling would leave of it, and exit_values.c keeps what it leaves
- * behind. */
+ * and exit_values.c keeps what it leaves behind. */
 #ifndef RAMET_SOLVER_TRIAL_H
 #define RAMET_SOLVER_TRIAL_H
 
 #include "solver/transfer.h"
 
 struct trial {
+    struct evaluator evaluator;
     struct solution *solution;
     struct solution iteration; /* the same, but with the values and contents of this iteration */
     struct value *values;      /* those of `iteration` */
@@ -40,9 +40,6 @@ static inline const struct ir_edge *edge_at(const struct trial *trial, uint32_t 
 {
     return &trial->solution->function->edges.items[edge];
 }
-
-/* unrolling.c: counts one copy of the instruction, which runs with this likelihood. */
-void trial_charge(struct trial *trial, uint32_t id, double flow);
 
 /* exit_values.c */
 struct leaving find_leaving(const struct trial *trial, uint32_t loop);

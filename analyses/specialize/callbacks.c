@@ -1,16 +1,12 @@
 /* Guesses where a call through a pointer goes, from the functions that the program stores in the
  * pointer's field.  A container on the heap is seldom private, yet often has the same callbacks
  * everywhere.  The call tests each guess, so a wrong one costs only time. */
-#include "specialize/candidate.h"
+#include "specialize/specializer.h"
 
 #include <sys/param.h>
 
 /* The values that one search may visit. */
 #define SOURCE_LIMIT 64
-
-/* A direct call gains next to nothing unless GCC then inlines it. */
-#define INLINING_GAIN 8
-#define GUARD_SIZE 4
 
 struct field_stores {
     uint32_t field;
@@ -20,7 +16,7 @@ struct field_stores {
 struct search {
     struct instruction_place sources[SOURCE_LIMIT];
     uint32_t source_count;
-    struct callback found;
+    struct change found;
 };
 
 static hashval_t hash_field(const void *entry)
@@ -36,7 +32,7 @@ static int is_same_field(const void *first, const void *second)
 void index_fields(struct specializer *specializer)
 {
     specializer->fields = arena_table(specializer->arena, 64, hash_field, is_same_field);
-    EACH (id, specializer->bottom_up)
+    EACH (id, specializer->costs.bottom_up)
         EACH (store, specializer->module->functions.items[*id]->instructions) {
             if (store->opcode != OP_STORE || !store->field)
                 continue;
@@ -62,7 +58,7 @@ static bool add_source(struct search *search, uint32_t function, uint32_t instru
     return true;
 }
 
-static bool add_target(struct callback *callback, uint32_t function)
+static bool add_target(struct change *callback, uint32_t function)
 {
     for (uint32_t i = 0; i < callback->target_count; i++)
         if (callback->targets[i] == function)
@@ -97,7 +93,7 @@ static bool trace_source(const struct specializer *specializer, struct search *s
                 return false;
         }
         /* What a program exports is still called mostly by itself, unlike a library's. */
-        return !functions[place.function]->is_open || specializer->is_program;
+        return !functions[place.function]->is_open || specializer->costs.is_program;
     case OP_LOAD: {
         const struct field_stores *stores =
             htab_find(specializer->fields, &(struct field_stores){.field = source->field});
@@ -137,30 +133,17 @@ void find_callbacks(struct specializer *specializer, const struct solution *solu
                     struct candidate *candidate, const struct estimate *estimate)
 {
     const struct ir_function *function = solution->function;
-    if (function->is_irregular)
+    /* A later round would test again what the first has ruled out. */
+    if (function->is_irregular || function->obstacle || specializer->session->rounds)
         return;
     for (uint32_t id = 0; id < function->instructions.count; id++) {
         const struct ir_instruction *call = ir_at(function, id);
         if (!solution->calls[id] || solution->calls[id]->callee != NO_ID ||
             call->statement == NO_ID || value_is_constant(solution->values[call->operands[0]]))
             continue;
-        struct search search = {
-            .found = {.statement = call->statement,
-                      .hope = INLINING_GAIN * estimate->frequency[call->region] *
-                              estimate->optimism[call->region]}};
+        struct search search = {.found.statement = call->statement};
         if (find_targets(specializer, &search, candidate->context->function, call))
-            PUSH(specializer->arena, candidate->callbacks, search.found);
+            offer_guess(&specializer->costs, candidate, search.found,
+                        estimate->frequency[call->region]);
     }
-}
-
-double callback_size(const struct specializer *specializer, const struct callback *callback)
-{
-    double size = 0;
-    for (uint32_t i = 0; i < callback->target_count; i++) {
-        double body = specializer->functions[callback->targets[i]].root->rolled_size;
-        if (body > INLINED_SIZE && !specializer->options->stress)
-            return 0;
-        size += GUARD_SIZE + body;
-    }
-    return size;
 }

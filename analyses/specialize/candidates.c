@@ -1,22 +1,15 @@
 /* Evaluates every context that the roots lead to, through wrappers and recursion.  A wrapper gains
  * what its callees gain, so a candidate is finished only after them. */
-#include "specialize/candidate.h"
+#include "specialize/specializer.h"
 
 #include <math.h>
 
 #define CANDIDATES_PER_FUNCTION 200
 
-/* Constants behind less than this share of the benefit leave the key, if enough benefit stays. */
+/* Constants behind less than this share of the saving leave the key, if enough of it stays. */
 #define NEGLIGIBLE_SHARE 0.01
-#define UNWORTHY_OF_GUARD_SHARE 0.02
-#define RETAINED_SHARE 0.85
-#define NEGLIGIBLE_SIZE 3
 
-/* How many times the benefit a guard on a size must bring, and its chance with another input. */
-#define SIZE_GUARD_GAIN 1.5
-#define SIZE_GUARD_CHANCE 0.8
-
-static struct candidate *evaluate(struct specializer *specializer, struct context *context);
+static struct candidate *find_candidate(struct specializer *specializer, struct context *context);
 
 static struct context *generalize(struct specializer *specializer, const struct solution *solution,
                                   struct context *context)
@@ -46,10 +39,10 @@ static bool may_differ_from_root(const struct call *call)
 static void add_link(struct specializer *specializer, const struct solution *solution,
                      struct candidate *caller, struct link link, bool is_promising)
 {
-    if (!link.probe)
+    if (!link.chain)
         link.context = generalize(specializer, solution, link.context);
     if (is_promising)
-        link.callee = evaluate(specializer, link.context);
+        link.callee = find_candidate(specializer, link.context);
     PUSH(solution->arena, caller->links, link);
 }
 
@@ -57,40 +50,31 @@ static void add_link(struct specializer *specializer, const struct solution *sol
 static void add_way(struct specializer *specializer, const struct solution *solution,
                     struct candidate *caller, struct link way, struct link *whole)
 {
-    way.is_split = true;
+    way.unsplit = whole->context;
     way.frequency *= way.probability;
     add_link(specializer, solution, caller, way, true);
-    if (link_target(specializer, &LAST(caller->links)))
+    if (link_target(&specializer->costs, &LAST(caller->links)))
         whole->frequency = fmax(whole->frequency - way.frequency, 0);
     else
         caller->links.count--;
 }
 
-/* A constant that decides an early test makes all that follows look more frequent.  So the gain
- * must also grow in proportion to the time that is left. */
-static bool gains_much_more(struct specializer *specializer, struct context *with,
-                            struct context *without)
-{
-    const struct candidate *less = final_candidate(evaluate(specializer, without));
-    const struct candidate *more = final_candidate(evaluate(specializer, with));
-    double wanted = less ? SIZE_GUARD_GAIN * less->benefit : 0;
-    return more && more->benefit > wanted &&
-           (!less || more->benefit * less->local_time >= wanted * more->local_time);
-}
-
 /* If one guard fails, the whole clone is lost.  So a size must add much to be among them. */
-static struct probe choose_probe(struct specializer *specializer, const struct solution *solution,
-                                 struct context *known, const struct sampled_call *tuple,
-                                 bool *tests_size)
+static struct guard_chain choose_chain(struct specializer *specializer,
+                                       const struct solution *solution, struct context *known,
+                                       const struct sampled_call *tuple, bool *tests_size)
 {
-    struct probe full = make_probe(&specializer->solver, known, tuple);
+    struct guard_chain full = make_chain(&specializer->solver, known, tuple);
     struct sampled_call lasting = without_sizes(solution->arena, tuple);
     *tests_size = false;
-    if (!full.context || lasting.sightings.count == tuple->sightings.count ||
-        specializer->options->stress)
+    if (!full.context || lasting.observations.count == tuple->observations.count ||
+        is_exhaustive(specializer->costs.model))
         return full;
-    struct probe safe = make_probe(&specializer->solver, known, &lasting);
-    *tests_size = gains_much_more(specializer, full.context, safe.context ? safe.context : known);
+    struct guard_chain safe = make_chain(&specializer->solver, known, &lasting);
+    const struct candidate *less =
+        final_candidate(find_candidate(specializer, safe.context ? safe.context : known));
+    const struct candidate *more = final_candidate(find_candidate(specializer, full.context));
+    *tests_size = more && is_worth_guess(&specializer->costs, more, less);
     return *tests_size ? full : safe;
 }
 
@@ -105,11 +89,12 @@ static void add_observed_ways(struct specializer *specializer, const struct solu
                              : 0;
         for (uint32_t i = 0; i < count; i++) {
             bool tests_size;
-            struct probe probe =
-                choose_probe(specializer, solution, whole->context, &tuples[i], &tests_size);
-            way.context = probe.context;
-            way.probe = arena_copy(specializer->arena, &probe, sizeof probe);
-            way.probability = tuples[i].weight * (tests_size ? SIZE_GUARD_CHANCE : 1);
+            struct guard_chain chain =
+                choose_chain(specializer, solution, whole->context, &tuples[i], &tests_size);
+            way.context = chain.context;
+            way.chain = arena_copy(specializer->arena, &chain, sizeof chain);
+            way.probability =
+                tuples[i].weight * (tests_size ? specializer->costs.model->guess_odds : 1);
             if (way.context)
                 add_way(specializer, solution, caller, way, whole);
         }
@@ -120,14 +105,10 @@ static void add_links(struct specializer *specializer, const struct solution *so
                       struct candidate *caller, uint32_t instruction,
                       const struct estimate *estimate)
 {
-    uint32_t region = ir_at(solution->function, instruction)->region;
     const struct call *call = solution->calls[instruction];
-    struct link whole = {.instruction = instruction,
-                         .frequency = estimate->frequency[region],
-                         .optimism = estimate->optimism[region],
-                         .context = call->context,
-                         .unsplit = call->context,
-                         .probability = 1};
+    struct link whole = {instruction,
+                         estimate->frequency[ir_at(solution->function, instruction)->region], 1,
+                         .context = call->context};
     const struct ir_instruction *site = ir_at(solution->function, instruction);
     const id_vector *parameters = &specializer->module->functions.items[call->callee]->parameters;
     for (uint32_t slot = 0; slot < parameters->count; slot++) {
@@ -159,15 +140,9 @@ static void add_links(struct specializer *specializer, const struct solution *so
 static void add_callees(struct specializer *specializer, const struct solution *solution,
                         const struct estimate *estimate, struct candidate *candidate)
 {
-    candidate->benefit = candidate->local_benefit;
-    candidate->hope = candidate->local_hope;
     if (candidate->is_root && !solution->function->is_irregular)
         add_observed_ways(specializer, solution, candidate,
-                          &(struct link){.instruction = NO_ID,
-                                         .frequency = 1,
-                                         .optimism = 1,
-                                         .context = candidate->context,
-                                         .unsplit = candidate->context});
+                          &(struct link){NO_ID, 1, 1, .context = candidate->context});
     for (uint32_t id = 0; id < solution->function->instructions.count; id++)
         if (solution->calls[id] && solution->calls[id]->context)
             add_links(specializer, solution, candidate, id, estimate);
@@ -175,9 +150,10 @@ static void add_callees(struct specializer *specializer, const struct solution *
 
 static bool is_as_good(const struct candidate *trimmed, const struct candidate *full)
 {
-    return trimmed->is_useful && trimmed->is_fragile <= full->is_fragile &&
-           trimmed->benefit >= RETAINED_SHARE * full->benefit &&
-           trimmed->rolled_size * RETAINED_SHARE <= full->rolled_size + NEGLIGIBLE_SIZE;
+    double kept = 1 - default_model.margin;
+    return trimmed->gives_up <= full->gives_up && trimmed->obstacle <= full->obstacle &&
+           trimmed->saving >= kept * full->saving &&
+           trimmed->rolled_size * kept <= full->rolled_size;
 }
 
 /* Any weaker key is safe, since its candidate is solved afresh. */
@@ -188,20 +164,20 @@ static struct candidate *find_replacement(struct specializer *specializer,
 {
     /* A first activation that differs from all the later ones is not worth a copy. */
     EACH (link, candidate->links) {
-        struct candidate *target = link_target(specializer, link);
+        struct candidate *target = link_target(&specializer->costs, link);
         if (target && target != candidate &&
             target->context->function == candidate->context->function &&
             context_implies(candidate->context, target->context))
             return target;
     }
 
-    bool wants_all = specializer->options->stress || solution->function->is_requested;
-    double negligible =
-        specializer->solver.survey.has_observations ? UNWORTHY_OF_GUARD_SHARE : NEGLIGIBLE_SHARE;
-    const double thresholds[] = {wants_all ? -1 : candidate->benefit * negligible, 0};
+    bool wants_all = is_exhaustive(model_of(&specializer->costs, candidate));
+    const double thresholds[] = {wants_all ? -1 : candidate->saving * NEGLIGIBLE_SHARE, 0};
     for (uint32_t i = 0; i < 2; i++) {
-        struct context *key = trim_key(specializer, solution, estimate, candidate, thresholds[i]);
-        struct candidate *trimmed = key == candidate->context ? NULL : evaluate(specializer, key);
+        struct context *key =
+            trim_key(&specializer->costs, solution, estimate, candidate, thresholds[i]);
+        struct candidate *trimmed =
+            key == candidate->context ? NULL : find_candidate(specializer, key);
         if (!trimmed)
             return NULL;
         const struct candidate *final = final_candidate(trimmed);
@@ -212,51 +188,38 @@ static struct candidate *find_replacement(struct specializer *specializer,
     return NULL;
 }
 
-/* An original that may not be specialized may still call clones. */
-static void keep_as_it_is(const struct solution *solution, struct candidate *root)
-{
-    root->folds.count = root->unrolls.count = root->streams.count = 0;
-    root->benefit = root->local_benefit = root->hope = root->local_hope = 0;
-    root->size = root->rolled_size;
-    root->is_kept = true;
-    EACH (link, root->links)
-        if (root->reaches_observer && link->instruction != NO_ID && link->callee &&
-            !link->callee->reaches_observer && yields_constants(solution, link->instruction))
-            link->callee = NULL;
-}
-
 static struct candidate **candidate_entry(struct specializer *specializer,
                                           const struct context *context)
 {
-    while (specializer->candidates.count <= context->id)
-        PUSH(specializer->arena, specializer->candidates, NULL);
-    return &specializer->candidates.items[context->id];
+    while (specializer->costs.candidates.count <= context->id)
+        PUSH(specializer->arena, specializer->costs.candidates, NULL);
+    return &specializer->costs.candidates.items[context->id];
 }
 
 static struct candidate *evaluate_new(struct specializer *specializer, struct context *context,
                                       bool is_root)
 {
     struct candidate *candidate = NEW(specializer->arena, struct candidate);
-    *candidate = (struct candidate){.context = context, .is_root = is_root, .version = NO_ID};
+    *candidate =
+        (struct candidate){context, is_root, .edits = NEW(specializer->arena, struct edits)};
+    candidate->edits->version = NO_ID;
     *candidate_entry(specializer, context) = candidate;
-    if (is_root)
-        specializer->functions[context->function].root = candidate;
 
     struct arena *scratch = arena_create();
-    const struct solution *solution = solver_solve(&specializer->solver, context, scratch);
-    struct estimate estimate = estimate_candidate(specializer, solution, candidate);
+    struct estimate estimate;
+    const struct solution *solution =
+        estimate_candidate(&specializer->costs, candidate, scratch, &estimate);
+    candidate->saving = candidate->own_saving; /* until it is judged */
+    find_edits(specializer, solution, candidate, &estimate);
+    find_callbacks(specializer, solution, candidate, &estimate);
     PUSH(specializer->arena, specializer->stack, context);
     add_callees(specializer, solution, &estimate, candidate);
     MOVE_VECTOR(specializer->arena, candidate->links);
-    candidate->borrows = solution_borrows(solution);
-    find_observers(specializer, solution, candidate);
-    if (is_root && (candidate->reaches_observer || solution->function->obstacle))
-        keep_as_it_is(solution, candidate);
-    judge_candidate(specializer, candidate);
+    find_sensitive_calls(specializer, solution, candidate);
+    judge_candidate(&specializer->costs, candidate);
     specializer->stack.count--;
     candidate->is_finished = true;
-    if (!is_root && candidate->is_useful && !candidate->reaches_observer &&
-        !candidate->proves_assertion)
+    if (!is_root && candidate->saving > 0 && !candidate->needs_own_key)
         candidate->replacement = find_replacement(specializer, solution, &estimate, candidate);
     arena_destroy(scratch);
     return candidate;
@@ -264,24 +227,20 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
 
 static void evaluate_root(struct specializer *specializer, uint32_t function)
 {
-    struct function_state *state = &specializer->functions[function];
-    if (state->root)
+    if (specializer->costs.functions[function].root)
         return;
     uint32_t count = specializer->module->functions.items[function]->instructions.count;
-    state->root_time = NEW_ARRAY(specializer->arena, float, count);
-    state->root_benefit = NEW_ARRAY(specializer->arena, float, count);
-    state->is_observed = NEW_ARRAY(specializer->arena, bool, count);
-    state->guarded_benefit = NEW_ARRAY(specializer->arena, float, count);
+    specializer->functions[function].is_reached = NEW_ARRAY(specializer->arena, bool, count);
     evaluate_new(specializer, solver_root(&specializer->solver, function), true);
 }
 
 /* Null if that would pass a limit. */
-static struct candidate *evaluate(struct specializer *specializer, struct context *context)
+static struct candidate *find_candidate(struct specializer *specializer, struct context *context)
 {
     if (*candidate_entry(specializer, context))
         return *candidate_entry(specializer, context);
-    if (specializer->module->functions.items[context->function]->is_small &&
-        !specializer->options->stress)
+    if (specializer->module->functions.items[context->function]->is_for_size &&
+        !is_exhaustive(specializer->costs.model))
         return NULL;
     if (!solver_admits(&specializer->solver, context->function, specializer->stack.count,
                        &specializer->functions[context->function].evaluated,
@@ -294,7 +253,7 @@ static struct candidate *evaluate(struct specializer *specializer, struct contex
 
 void find_candidates(struct specializer *specializer)
 {
-    EACH (function, specializer->bottom_up) {
+    EACH (function, specializer->costs.bottom_up) {
         evaluate_root(specializer, *function);
         solver_tidy(&specializer->solver);
     }

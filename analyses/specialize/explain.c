@@ -1,12 +1,10 @@
 /* Puts the specializer's decisions into words. */
-#include "ir/fold.h"
-#include "plan/remedy.h"
-#include "solver/transfer.h"
-#include "specialize/candidate.h"
+#include "specialize/specializer.h"
 #include "support/quote.h"
 
 #include <inttypes.h>
 #include <libiberty/demangle.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,17 +118,20 @@ const char *describe_key(const struct specializer *specializer, const struct con
 void explain_version(struct specializer *specializer, const struct candidate *candidate)
 {
     struct plan *plan = specializer->plan;
-    const struct version *version = &plan->versions.items[candidate->version];
-    EACH (statement, version->vectorized)
-        PUSH(plan->arena, plan->remarks,
-             {REMARK_DONE, version->function, *statement, candidate->version,
-              .text = "asked for a vector copy of this loop"});
-    EACH (callback, candidate->callbacks)
-        for (uint32_t i = 0; callback->is_accepted && i < callback->target_count; i++)
+    const struct version *version = &plan->versions.items[candidate->edits->version];
+    uint32_t index = candidate->edits->version, unrolled = 0;
+    EACH (loop, version->loops) {
+        unrolled += loop->action == LOOP_UNROLL;
+        if (loop->action == LOOP_VECTORIZE)
             PUSH(plan->arena, plan->remarks,
-                 {REMARK_DONE, version->function, callback->statement, candidate->version,
+                 {REMARK_DONE, version->function, loop->statement, index, .text = "asked for a vector copy of this loop"});
+    }
+    EACH (guess, candidate->changes)
+        for (uint32_t i = 0; guess->is_accepted && i < guess->target_count; i++)
+            PUSH(plan->arena, plan->remarks,
+                 {REMARK_DONE, version->function, guess->statement, index,
                   .text = arena_format(plan->arena, "calls %s directly when the pointer is to it",
-                                       function_name(specializer, callback->targets[i]))});
+                                       function_name(specializer, guess->targets[i]))});
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",
@@ -138,23 +139,23 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
     else if (version->folds.count)
         text = arena_format(plan->arena, "replaced %u loads or call results by constants",
                             version->folds.count);
-    else if (version->unrolls.count)
+    else if (unrolled)
         text = "evaluated its loops over constants";
     else
         return;
-    if (version->unrolls.count)
-        text = arena_format(plan->arena, "%s; unrolled %u loop%s", text, version->unrolls.count,
-                            version->unrolls.count > 1 ? "s" : "");
+    if (unrolled)
+        text = arena_format(plan->arena, "%s; unrolled %u loop%s", text, unrolled,
+                            unrolled > 1 ? "s" : "");
     PUSH(plan->arena, plan->remarks,
-         {REMARK_DONE, version->function, NO_ID, candidate->version, text, candidate->benefit,
-          (uint32_t)candidate->size, candidate->heat, NULL});
+         {REMARK_DONE, version->function, NO_ID, index, text, fmax(candidate->saving, 0), (uint32_t)candidate->size, candidate->frequency, REASON_NONE});
 }
 
 /* Returns the remark, for its estimates; null if the function has too many. */
 static struct remark *add_miss(struct specializer *specializer, uint32_t function,
-                               uint32_t statement, const char *text, const char *reason)
+                               uint32_t statement, const char *what, enum reason reason)
 {
     struct plan *plan = specializer->plan;
+    const char *text = reason == REASON_ESCAPE ? what : arena_format(plan->arena, "%s, because %s", what, reason_words[reason].phrase);
     /* Several versions of a function tend to miss the same thing. */
     struct function_state *state = &specializer->functions[function];
     EACH (index, state->misses) {
@@ -166,7 +167,7 @@ static struct remark *add_miss(struct specializer *specializer, uint32_t functio
         return NULL;
     PUSH(specializer->arena, state->misses, plan->remarks.count);
     PUSH(plan->arena, plan->remarks,
-         {REMARK_MISSED, function, statement, NO_ID, text, .remedy = remedy_for(reason)});
+         {REMARK_MISSED, function, statement, NO_ID, text, .reason = reason});
     return &LAST(plan->remarks);
 }
 
@@ -176,30 +177,25 @@ static void explain_link(struct specializer *specializer, const struct candidate
     uint32_t callee = link->context->function;
     const struct ir_function *function = specializer->module->functions.items[callee];
     const struct candidate *missed = final_candidate(link->callee);
-    if (link_destination(specializer, link) || !context_has_constants(link->context) ||
+    if (link_destination(&specializer->costs, link) || !context_has_constants(link->context) ||
         (missed && missed->is_root))
         return;
-    const char *reason = function->obstacle;
-    if (!reason && !missed)
-        reason =
-            function->is_small ? "it is optimized for size" : specializer->solver.limit_met[callee];
-    else if (!reason && missed->reaches_observer)
-        reason = "a constant would let GCC evaluate a call of libm or a compile-time assertion";
-    else if (!reason)
-        reason = missed->refusal ? missed->refusal : "too little of its time would be saved";
+    enum reason reason = function->obstacle      ? function->obstacle
+                         : missed && missed->obstacle ? missed->obstacle
+                         : missed                ? (missed->refusal ? missed->refusal : REASON_SMALL_GAIN)
+                         : function->is_for_size ? REASON_FOR_SIZE
+                                                 : specializer->solver.limit_met[callee];
     if (!reason)
         return;
     struct remark *miss = add_miss(
-        specializer, caller->context->function,
-        link_statement(candidate_function(specializer, caller), link),
-        arena_format(specializer->plan->arena, "did not specialize %s for %s, because %s",
-                     function_name(specializer, callee),
-                     describe_key(specializer, missed ? missed->context : link->context), reason),
+        specializer, caller->context->function, link_statement(body_of(&specializer->costs, caller), link),
+        arena_format(specializer->plan->arena, "did not specialize %s for %s", function_name(specializer, callee),
+                     describe_key(specializer, missed ? missed->context : link->context)),
         reason);
     if (miss && missed) {
-        miss->benefit = missed->benefit;
+        miss->benefit = fmax(missed->saving, 0);
         miss->size = (uint32_t)missed->size;
-        miss->calls += caller->heat * link->frequency;
+        miss->calls += link_calls(&specializer->costs, caller, link);
     }
 }
 
@@ -208,16 +204,15 @@ static void explain_unentered(struct specializer *specializer, const struct solu
                               const struct ir_instruction *site)
 {
     struct value target = solution_operand(solution, site, 0);
-    const char *obstacle = target.kind == VALUE_FUNCTION
+    enum reason obstacle = target.kind == VALUE_FUNCTION
                                ? specializer->module->functions.items[target.symbol]->obstacle
-                               : NULL;
+                               : REASON_NONE;
     bool has_constant = false;
     for (uint32_t i = 1; i < site->operand_count; i++)
         has_constant |= value_is_constant(solution_operand(solution, site, i));
     if (obstacle && has_constant)
         add_miss(specializer, solution->context->function, site->statement,
-                 arena_format(specializer->plan->arena, "did not specialize %s, because %s",
-                              function_name(specializer, target.symbol), obstacle),
+                 arena_format(specializer->plan->arena, "did not specialize %s", function_name(specializer, target.symbol)),
                  obstacle);
 }
 
@@ -243,26 +238,21 @@ static void explain_escapes(struct specializer *specializer, const struct soluti
                          name ? name : "an object",
                          function_name(specializer, solution->context->function),
                          function_name(specializer, solution->calls[id]->callee)),
-            "escapes");
+            REASON_ESCAPE);
     }
 }
 
 /* A request that no call gave a chance has no other remark. */
 static void explain_request(struct specializer *specializer, uint32_t function)
 {
-    EACH (candidate, specializer->candidates)
+    EACH (candidate, specializer->costs.candidates)
         if (*candidate && (*candidate)->context->function == function &&
             !final_candidate(*candidate)->is_root)
             return;
     const struct ir_function *requested = specializer->module->functions.items[function];
-    const char *reason = requested->obstacle   ? requested->obstacle
-                         : requested->is_small ? "it is optimized for size"
-                                               : "no call passes it a constant that it uses";
     add_miss(specializer, function, NO_ID,
-             arena_format(specializer->plan->arena,
-                          "did not specialize %s as requested, because %s",
-                          function_name(specializer, function), reason),
-             reason);
+             arena_format(specializer->plan->arena, "did not specialize %s as requested", function_name(specializer, function)),
+             requested->obstacle ? requested->obstacle : requested->is_for_size ? REASON_FOR_SIZE : REASON_NO_CONSTANT);
 }
 
 void explain_misses(struct specializer *specializer, const struct candidate *candidate)
@@ -272,7 +262,7 @@ void explain_misses(struct specializer *specializer, const struct candidate *can
 
     struct arena *scratch = arena_create();
     const struct solution *solution =
-        solver_solve(&specializer->solver, candidate->context, scratch);
+        solver_solve(&specializer->solver, candidate->context, NULL, scratch);
     for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
         if (solution->calls[id] && solution->calls[id]->context)
             explain_escapes(specializer, solution, id);
@@ -286,9 +276,8 @@ void explain_misses(struct specializer *specializer, const struct candidate *can
     if (candidate->is_root && specializer->solver.limit_met[function])
         add_miss(specializer, function, NO_ID,
                  arena_format(
-                     specializer->plan->arena, "some calls of %s were left unknown, because %s",
-                     function_name(specializer, function), specializer->solver.limit_met[function]),
+                     specializer->plan->arena, "some calls of %s were left unknown", function_name(specializer, function)),
                  specializer->solver.limit_met[function]);
-    if (candidate->is_root && candidate_function(specializer, candidate)->is_requested)
+    if (candidate->is_root && body_of(&specializer->costs, candidate)->is_requested)
         explain_request(specializer, function);
 }

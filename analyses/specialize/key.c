@@ -4,10 +4,7 @@
  * along its reaching definitions to the stores and calls that made the value.  The lanes that end
  * up live on entry are the memory part of the key. */
 #include "solver/lanes.h"
-#include "specialize/candidate.h"
-
-/* Of the regions, for a branch that makes them dead. */
-#define DECISIVE_SHARE 0.1
+#include "specialize/specializer.h"
 
 struct trimmer {
     const struct solution *solution;
@@ -29,7 +26,7 @@ static void need(struct trimmer *trimmer, uint32_t id)
     }
 }
 
-static bool is_known(struct value value)
+static bool is_informative(struct value value)
 {
     return value.kind != VALUE_PENDING && value.kind != VALUE_UNKNOWN;
 }
@@ -37,9 +34,9 @@ static bool is_known(struct value value)
 static void need_operand(struct trimmer *trimmer, const struct ir_instruction *user, uint32_t index)
 {
     const struct solution *solution = trimmer->solution;
-    if (is_known(solution->values[user->operands[index]]))
+    if (is_informative(solution->values[user->operands[index]]))
         need(trimmer, user->operands[index]);
-    else if (is_known(solution_operand(solution, user, index)))
+    else if (is_informative(solution_operand(solution, user, index)))
         need_loop(trimmer, solution->exit_values[user->operands[index]].loop);
 }
 
@@ -59,8 +56,7 @@ static void need_loop(struct trimmer *trimmer, uint32_t loop)
     EACH (region, solution->shape->forest.loops.items[loop].regions)
         if (solution->is_live_region[*region])
             EACH (id, solution->function->regions.items[*region].instructions)
-                if (ir_at(solution->function, *id)->opcode < OP_SCAN ||
-                    ir_at(solution->function, *id)->opcode >= OP_BRANCH)
+                if (ir_has(ir_at(solution->function, *id), IS_PURE | IS_LOOKUP | IS_TERMINATOR))
                     need_operands(trimmer, *id);
 }
 
@@ -115,13 +111,13 @@ static void need_callee_key(struct trimmer *trimmer, const struct link *link,
     }
 }
 
-static void need_callee_keys(struct trimmer *trimmer, const struct specializer *specializer,
+static void need_callee_keys(struct trimmer *trimmer, const struct costs *costs,
                              const struct candidate *candidate, double threshold, bool only_cuts)
 {
     EACH (link, candidate->links) {
-        const struct candidate *target = link_target(specializer, link);
+        const struct candidate *target = link_target(costs, link);
         if (target && target != candidate &&
-            (!target->is_finished || link_gain(specializer, candidate, link) > threshold))
+            (!target->is_finished || link_gain(costs, candidate, link) > threshold))
             need_callee_key(trimmer, link, target->context, only_cuts);
     }
 }
@@ -132,7 +128,7 @@ static void need_gains(struct trimmer *trimmer, const struct estimate *estimate,
     const struct solution *solution = trimmer->solution;
     for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
         const struct ir_instruction *instruction = ir_at(solution->function, id);
-        if (instruction->opcode <= OP_LOCAL || !solution->is_live_region[instruction->region] ||
+        if (ir_has(instruction, IS_ORIGIN) || !solution->is_live_region[instruction->region] ||
             estimate->saving[id] <= threshold)
             continue;
         if (value_is_constant(solution->values[id]) && instruction->opcode != OP_CALL)
@@ -156,7 +152,7 @@ static void need_decisions(struct trimmer *trimmer)
         const struct ir_instruction *last = ir_terminator(solution->function, edge->from);
         if (last && solution->is_live_region[edge->from] && !solution->is_live_region[edge->to] &&
             cfg->tree_end[edge->to] - cfg->tree_position[edge->to] >=
-                DECISIVE_SHARE * cfg->order.count + 2)
+                default_model.margin * cfg->order.count + 2)
             need_operand(trimmer, last, 0);
     }
 }
@@ -202,10 +198,10 @@ static const struct contents *live_contents(const struct trimmer *trimmer, uint3
             kept = contents_write(arena, kept, lane, fact->value);
         }
     }
-    return all->is_frozen ? contents_freeze(arena, kept) : kept;
+    return all->is_guarded ? contents_as_guarded(arena, kept) : kept;
 }
 
-struct context *trim_key(const struct specializer *specializer, const struct solution *solution,
+struct context *trim_key(const struct costs *costs, const struct solution *solution,
                          const struct estimate *estimate, const struct candidate *candidate,
                          double threshold)
 {
@@ -216,16 +212,16 @@ struct context *trim_key(const struct specializer *specializer, const struct sol
         .is_loop_needed = NEW_ARRAY(arena, bool, solution->shape->forest.loops.count),
         .must_be_private = NEW_ARRAY(arena, bool, solution->shape->objects.all.count)};
     lanes_begin(solution, &trimmer.lanes);
-    need_callee_keys(&trimmer, specializer, candidate, threshold, true);
+    need_callee_keys(&trimmer, costs, candidate, threshold, true);
     lanes_finish(&trimmer.lanes);
 
-    need_callee_keys(&trimmer, specializer, candidate, threshold, false);
+    need_callee_keys(&trimmer, costs, candidate, threshold, false);
     need_gains(&trimmer, estimate, threshold);
-    if (candidate->gains_locally)
+    if (candidate->own_saving > 0)
         need_decisions(&trimmer);
     spread_need(&trimmer);
-    if (candidate->gains_locally)
-        EACH (slot, candidate->exclusive)
+    if (candidate->own_saving > 0)
+        EACH (slot, candidate->edits->exclusive)
             trimmer.must_be_private[solution_slot_object(solution, *slot)] = true;
 
     const struct context *full = solution->context;

@@ -1,3 +1,3 @@
 analyses_sources += files(
-  'callbacks.c', 'candidates.c', 'emit.c', 'estimate.c', 'explain.c', 'heat.c', 'judge.c', 'key.c',
-  'paths.c', 'select.c', 'specialize.c', 'streams.c', 'visibility.c')
+  'callbacks.c', 'candidates.c', 'edits.c', 'emit.c', 'explain.c', 'key.c', 'paths.c',
+  'specialize.c', 'visibility.c', 'watch.c')

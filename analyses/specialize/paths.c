@@ -4,9 +4,7 @@
  *
  * The tuples need be neither complete nor all possible: each is tested for when the call is made.
  */
-#include "ir/fold.h"
-#include "solver/transfer.h"
-#include "specialize/candidate.h"
+#include "specialize/specializer.h"
 
 #define CHOICE_LIMIT 4
 #define EXPRESSION_DEPTH_LIMIT 6
@@ -26,6 +24,8 @@ struct origins {
 };
 
 struct splitter {
+    struct evaluator evaluator;
+    uint32_t depth; /* of the value being evaluated */
     const struct solution *solution;
     uint32_t instruction;
     const struct ir_instruction *site;
@@ -57,8 +57,6 @@ static uint32_t before_conversions(const struct ir_function *function, uint32_t 
     return id;
 }
 
-static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32_t depth);
-
 /* The incoming edge in force, or NO_ID.  Iterations of a loop are not paths. */
 static uint32_t way_into(struct splitter *splitter, uint32_t region)
 {
@@ -68,45 +66,56 @@ static uint32_t way_into(struct splitter *splitter, uint32_t region)
                   splitter->solution->function->regions.items[region].incoming.count);
 }
 
-static struct value phi_on_path(struct splitter *splitter, const struct ir_instruction *phi,
-                                uint32_t depth)
-{
-    uint32_t way = way_into(splitter, phi->region);
-    return way == NO_ID ? value_unknown() : value_on_path(splitter, phi->operands[way], depth + 1);
-}
-
-static struct value value_on_path(struct splitter *splitter, uint32_t id, uint32_t depth)
+/* A small integer that would make the instruction a constant is worth trying each way. */
+static void ask_for_operand(struct splitter *splitter, uint32_t id)
 {
     const struct solution *solution = splitter->solution;
     const struct ir_instruction *instruction = ir_at(solution->function, id);
-    if (solution->values[id].kind != VALUE_UNKNOWN || depth > EXPRESSION_DEPTH_LIMIT)
-        return value_is_constant(solution->values[id]) ? solution->values[id] : value_unknown();
+    const uint32_t *operands = instruction->operands;
+    bool is_flag = splitter->depth && instruction->opcode == OP_CONVERT &&
+                   ir_at(solution->function, operands[0])->type.bits == 1;
+    if (is_flag || instruction->opcode == OP_SELECT)
+        chosen(splitter, false, operands[0], 2);
+    if (splitter->depth && instruction->opcode == OP_AND && value_equal(solution->values[operands[1]], value_integer(1)))
+        chosen(splitter, false, id, 2);
+    if (instruction->opcode == OP_ELEMENT &&
+        survey_constant_data(solution->solver->module, &solution->solver->survey, solution->values[operands[0]]))
+        chosen(splitter, false, before_conversions(solution->function, operands[1]), instruction->count);
+}
+
+static struct value value_on_path(struct splitter *splitter, uint32_t id)
+{
+    struct value value = splitter->solution->values[id];
+    if (value.kind != VALUE_UNKNOWN || splitter->depth > EXPRESSION_DEPTH_LIMIT)
+        return value_is_constant(value) ? value : value_unknown();
     uint32_t integer = chosen(splitter, false, id, 0);
     if (integer != NO_ID)
-        return fold_wrap(value_integer(integer), instruction->type);
-    if (instruction->opcode == OP_PHI)
-        return phi_on_path(splitter, instruction, depth);
-    if (instruction->opcode == OP_LOAD)
-        return read_constant_data(solution->solver, instruction,
-                                  value_on_path(splitter, instruction->operands[0], depth + 1));
-    if (!is_foldable(instruction->opcode))
-        return value_unknown();
+        return fold_wrap(value_integer(integer), ir_at(splitter->solution->function, id)->type);
+    splitter->depth++;
+    value = evaluate(&splitter->evaluator, id);
+    splitter->depth--;
+    if (value_is_constant(value))
+        return value;
+    ask_for_operand(splitter, id);
+    return value_unknown();
+}
 
-    struct value operands[3];
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        operands[i] = value_on_path(splitter, instruction->operands[i], depth + 1);
-    if (instruction->opcode == OP_SELECT && !value_is_constant(operands[0]))
-        chosen(splitter, false, instruction->operands[0], 2);
-    if (instruction->opcode == OP_CONVERT && !value_is_constant(operands[0]) &&
-        ir_operand(solution->function, instruction, 0)->type.bits == 1 && depth > 0)
-        chosen(splitter, false, instruction->operands[0], 2);
-    if (instruction->opcode == OP_AND && value_equal(operands[1], value_integer(1)) && depth > 0)
-        chosen(splitter, false, id, 2);
-    if (instruction->opcode == OP_ELEMENT && !value_is_constant(operands[1]) &&
-        survey_constant_data(solution->solver->module, &solution->solver->survey, operands[0]))
-        chosen(splitter, false, before_conversions(solution->function, instruction->operands[1]),
-               instruction->count);
-    return fold_instruction(solution->solver->module, solution->function, instruction, operands);
+static struct value operand_of(struct evaluator *splitter, const struct ir_instruction *user, uint32_t index)
+{
+    return user->opcode == OP_COMPUTE ? value_unknown() : value_on_path((struct splitter *)splitter, user->operands[index]);
+}
+
+static struct value look_up(struct evaluator *splitter, uint32_t id)
+{
+    const struct ir_instruction *load = ir_at(splitter->function, id);
+    return read_constant_data(((struct splitter *)splitter)->solution->solver, load, operand_of(splitter, load, 0));
+}
+
+static bool is_on_path(struct evaluator *splitter, uint32_t edge)
+{
+    uint32_t region = splitter->function->edges.items[edge].to;
+    uint32_t way = way_into((struct splitter *)splitter, region);
+    return way != NO_ID && splitter->function->regions.items[region].incoming.items[way] == edge;
 }
 
 static bool hides_facts(const struct solution *solution, uint32_t phi)
@@ -136,7 +145,7 @@ static const struct contents *contents_on_path(struct splitter *splitter, uint32
     const struct ir_instruction *store = ir_at(solution->function, node->instruction);
     if (store->opcode != OP_STORE || !is_exact(solution->values[store->operands[0]]))
         return solution->contents[definition];
-    struct value value = value_on_path(splitter, store->operands[1], 0);
+    struct value value = value_on_path(splitter, store->operands[1]);
 
     return contents_write(
         solution->arena, contents_on_path(splitter, node->reaching, depth + 1),
@@ -223,7 +232,7 @@ static void explore(struct splitter *splitter, struct binding *bindings)
             !callee_users[callee->parameters.items[slot]].count ||
             value_is_constant(solution_operand(solution, splitter->site, slot + 1)))
             continue;
-        struct value value = value_on_path(splitter, splitter->site->operands[slot + 1], 0);
+        struct value value = value_on_path(splitter, splitter->site->operands[slot + 1]);
         splitter->origins[slot].latest = value;
         if (may_be_neighbour(splitter, slot, uses[callee->parameters.items[slot]]))
             continue;
@@ -253,7 +262,8 @@ static void explore(struct splitter *splitter, struct binding *bindings)
 uint32_t split_call(const struct solution *solution, uint32_t instruction,
                     struct context *ways[WAY_LIMIT])
 {
-    struct splitter splitter = {.solution = solution,
+    struct splitter splitter = {.evaluator = {solution->solver->module, solution->function, operand_of, look_up, is_on_path},
+.solution = solution,
                                 .instruction = instruction,
                                 .site = ir_at(solution->function, instruction),
                                 .whole = solution->calls[instruction]->context,

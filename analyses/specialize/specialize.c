@@ -1,20 +1,21 @@
-#include "specialize/candidate.h"
+#include "specialize/specializer.h"
 
 #define ROUND_LIMIT 3
 
 void specializer_begin(struct specializer *specializer, const struct ir_module *module,
-                       const struct specialize_options *options, bool may_borrow)
+                       struct session *session, bool may_borrow)
 {
     struct arena *arena = arena_create();
     *specializer = (struct specializer){
         .arena = arena,
         .module = module,
-        .options = options,
+        .session = session,
         .functions = NEW_ARRAY(arena, struct function_state, module->functions.count)};
+    EACH (function, module->functions)
+        specializer->has_sensitive_pointer |= (*function)->is_sensitive && (*function)->is_open;
     solver_begin(arena, module, &specializer->solver);
     specializer->solver.may_borrow = may_borrow;
-    specializer->has_observer_pointer = has_observer_pointer(module);
-    find_heat(specializer);
+    costs_begin(arena, &session->model, &specializer->solver, &specializer->costs);
     index_fields(specializer);
     find_candidates(specializer);
 }
@@ -25,20 +26,30 @@ void specializer_end(struct specializer *specializer)
     arena_destroy(specializer->arena);
 }
 
-void specialize(const struct ir_module *module, const struct specialize_options *options,
-                struct specialize_progress *progress, struct plan *plan)
+/* Returns false if the budget does not cover the constructors that the choice relies on. */
+static bool choose(struct specializer *specializer)
+{
+    struct costs *costs = &specializer->costs;
+    double unit_size = 0;
+    EACH (function, costs->bottom_up)
+        unit_size += costs->functions[*function].root->rolled_size;
+    double budget = session_budget(specializer->session, unit_size);
+    double spent = select_candidates(costs, budget);
+    spent += copy_constructors(specializer);
+    specializer->session->spent += spent <= budget ? spent : 0;
+    return spent <= budget;
+}
+
+bool specialize(const struct ir_module *module, struct session *session, struct plan *plan)
 {
     struct specializer specializer;
-    for (bool may_borrow = !progress->rounds;; may_borrow = false) {
-        specializer_begin(&specializer, module, options, may_borrow);
-        specializer.progress = progress;
-        specializer.plan = plan;
-        if (select_candidates(&specializer))
-            break;
+    specializer_begin(&specializer, module, session, !session->rounds);
+    while (!choose(&specializer)) {
         specializer_end(&specializer);
+        specializer_begin(&specializer, module, session, false);
     }
-    progress->is_finished = true;
-    emit_plan(&specializer);
-    progress->is_finished |= ++progress->rounds == ROUND_LIMIT;
+    specializer.plan = plan;
+    bool reveals_more = emit_plan(&specializer);
     specializer_end(&specializer);
+    return ++session->rounds < ROUND_LIMIT && reveals_more;
 }

@@ -30,7 +30,7 @@ static enum role operand_role(const struct objects *objects, uint32_t id,
     uint32_t tag = objects->tags[instruction->operands[operand]];
     if (carries_pointer(instruction, operand))
         return objects->tags[id] == tag ? ROLE_NONE : ROLE_CAPTURE;
-    if (ir_is_comparison(instruction->opcode))
+    if (ir_has(instruction, IS_COMPARISON))
         return ROLE_NONE;
     switch (instruction->opcode) {
     case OP_DISTANCE:
@@ -100,7 +100,7 @@ const struct ir_instruction *result_test(const struct ir_function *function, uin
     if (!branch || branch->opcode != OP_BRANCH)
         return NULL;
     const struct ir_instruction *test = ir_operand(function, branch, 0);
-    if (!ir_is_comparison(test->opcode))
+    if (!ir_has(test, IS_COMPARISON))
         return NULL;
     enum ir_opcode left = ir_operand(function, test, 0)->opcode;
     enum ir_opcode right = ir_operand(function, test, 1)->opcode;

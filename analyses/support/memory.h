@@ -72,6 +72,10 @@ static inline bool id_set_add(struct arena *arena, id_vector *set, uint32_t id)
     return true;
 }
 
+#define PUSH_ALL(arena, vector, more)                                                              \
+    EACH (appended_, more)                                                                         \
+    PUSH(arena, vector, *appended_)
+
 #define POP(vector) ((vector).items[--(vector).count])
 #define LAST(vector) ((vector).items[(vector).count - 1])
 

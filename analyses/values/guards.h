@@ -2,6 +2,7 @@
 #ifndef RAMET_VALUES_GUARDS_H
 #define RAMET_VALUES_GUARDS_H
 
+#include "plan/plan.h"
 #include "solver/solver.h"
 
 #define TUPLE_LIMIT 4
@@ -14,7 +15,7 @@ uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
 /* The tuple without its large, odd numbers, which are likely to differ for another input. */
 struct sampled_call without_sizes(struct arena *arena, const struct sampled_call *tuple);
 
-struct probe_step {
+struct chain_step {
     struct guard guard;
     uint32_t slot;  /* that the step gives a constant to, or NO_ID for a condition */
     bool is_on_way; /* later steps are only safe if this one holds */
@@ -22,18 +23,18 @@ struct probe_step {
 
 /* Tests that follow the callee's own path from its entry, so that each reads only what the callee
  * is then sure to read. */
-struct probe {
-    VECTOR(struct probe_step) steps;
+struct guard_chain {
+    VECTOR(struct chain_step) steps;
     struct context *context; /* that holds once they have all passed */
 };
 
 /* `known` holds for the call anyway.  The context is null if the tuple contradicts it, or adds
  * nothing. */
-struct probe make_probe(struct solver *solver, struct context *known,
-                        const struct sampled_call *tuple);
+struct guard_chain make_chain(struct solver *solver, struct context *known,
+                              const struct sampled_call *tuple);
 
-/* The guards that establish `key`, which the probe's context implies. */
-void probe_guards(struct arena *arena, const struct probe *probe, const struct context *key,
+/* The guards that establish `key`, which the chain's context implies. */
+void chain_guards(struct arena *arena, const struct guard_chain *chain, const struct context *key,
                   struct route *route);
 
 #endif

@@ -1,1 +1,2 @@
-analyses_sources += files('heat.c', 'probe.c', 'terms.c', 'tuples.c', 'watch.c')
+analyses_sources += files(
+  'chain.c', 'terms.c', 'tuples.c')

@@ -1,7 +1,5 @@
 /* What the walk knows of each value, and the steps that let a caller know the same. */
-#include "ir/fold.h"
-#include "solver/hazards.h"
-#include "solver/transfer.h"
+#include "solver/clobbers.h"
 #include "values/walker.h"
 
 /* A term has a bit for each step. */
@@ -18,10 +16,10 @@ static uint32_t slot_of(const struct walker *walker, struct subject subject)
     return NO_ID;
 }
 
-static struct value sighted(const struct walker *walker, struct subject subject,
-                            struct scalar_type type)
+static struct value observed(const struct walker *walker, struct subject subject,
+                             struct scalar_type type)
 {
-    struct value value = sighted_value(walker->tuple, subject);
+    struct value value = observed_value(walker->tuple, subject);
     if (type.kind == IR_OTHER ||
         (type.kind == IR_POINTER && value.kind == VALUE_INTEGER && value.bits))
         return value_unknown();
@@ -43,8 +41,8 @@ static struct guard guard_on(struct subject subject, struct value value)
 static struct term add_step(struct walker *walker, struct guard guard, uint32_t slot,
                             struct value value)
 {
-    PUSH(walker->solver->arena, walker->probe.steps, {guard, slot, slot == NO_ID});
-    return (struct term){.value = value, .steps = 1U << (walker->probe.steps.count - 1)};
+    PUSH(walker->solver->arena, walker->chain.steps, {guard, slot, slot == NO_ID});
+    return (struct term){.value = value, .steps = 1U << (walker->chain.steps.count - 1)};
 }
 
 static bool keeps_value(struct scalar_type from, struct scalar_type to)
@@ -61,12 +59,12 @@ struct term parameter_term(struct walker *walker, uint32_t slot)
     struct scalar_type type = ir_at(walker->callee, walker->callee->parameters.items[slot])->type;
     struct binding *binding = &walker->bindings[slot];
     struct subject subject = {SUBJECT_ARGUMENT, slot, 0, argument_size(type.bits), false};
-    struct value value = sighted(walker, subject, type);
+    struct value value = observed(walker, subject, type);
     if (value_is_constant(binding->value)) {
         walker->is_refuted |= value_is_constant(value) && !value_equal(value, binding->value);
         return (struct term){.value = binding->value};
     }
-    if (value_is_constant(value) && !binding->contents && walker->probe.steps.count < STEP_LIMIT) {
+    if (value_is_constant(value) && !binding->contents && walker->chain.steps.count < STEP_LIMIT) {
         binding->value = value;
         return add_step(walker, guard_on(subject, value), slot, value);
     }
@@ -93,8 +91,8 @@ struct term operand_term(const struct frame *frame, const struct ir_instruction 
 static uint32_t steps_behind(const struct walker *walker, uint32_t slot, struct range range)
 {
     uint32_t steps = 0;
-    for (uint32_t i = 0; i < walker->probe.steps.count; i++) {
-        const struct probe_step *step = &walker->probe.steps.items[i];
+    for (uint32_t i = 0; i < walker->chain.steps.count; i++) {
+        const struct chain_step *step = &walker->chain.steps.items[i];
         if (step->slot == slot &&
             ranges_overlap(
                 range, (struct range){step->guard.offset, step->guard.offset + step->guard.size}))
@@ -108,11 +106,12 @@ static struct term guard_field(struct walker *walker, struct subject field, uint
 {
     struct range range = {field.offset, field.offset + field.size};
     const struct contents *before = walker->bindings[slot].contents;
-    bool is_shared = !before || before->is_frozen;
+    bool is_shared = !before || before->is_guarded;
     const struct contents *after = contents_write(
-        walker->scratch, contents_thaw(walker->scratch, before ? before : &contents_unknown), range,
-        value);
-    walker->bindings[slot].contents = is_shared ? contents_freeze(walker->scratch, after) : after;
+        walker->scratch, contents_as_private(walker->scratch, before ? before : &contents_unknown),
+        range, value);
+    walker->bindings[slot].contents =
+        is_shared ? contents_as_guarded(walker->scratch, after) : after;
     return add_step(walker, guard_on(field, fact_make(range, value).value), slot, value);
 }
 
@@ -129,12 +128,12 @@ struct term load_term(struct walker *walker, const struct ir_instruction *load, 
     else if (!pointer.is_place)
         return nothing;
     uint32_t slot = slot_of(walker, field);
-    if (slot >= FROZEN_SLOT_LIMIT || field.offset < 0 || load->type.kind == IR_OTHER ||
+    if (slot >= GUARDED_SLOT_LIMIT || field.offset < 0 || load->type.kind == IR_OTHER ||
         load->size > 8 || (load->size & (load->size - 1)))
         return nothing;
 
     struct range range = {field.offset, field.offset + field.size};
-    if (!walker->is_shaky && range.end > walker->read_end[slot])
+    if (!walker->is_in_doubt && range.end > walker->read_end[slot])
         walker->read_end[slot] = range.end;
     /* Once the path is in doubt, only a field before one that was surely read is safe to test, or a
      * global that is sure to exist. */
@@ -148,45 +147,51 @@ struct term load_term(struct walker *walker, const struct ir_instruction *load, 
         .value = fold_reinterpret(contents_read(contents ? contents : &contents_unknown, range),
                                   load->type),
         .steps = steps_behind(walker, slot, range)};
-    struct value value = sighted(walker, field, load->type);
+    struct value value = observed(walker, field, load->type);
     if (!value_is_constant(loaded.value) && value_is_constant(value) && is_safe && !loaded.steps &&
-        walker->probe.steps.count < STEP_LIMIT)
+        walker->chain.steps.count < STEP_LIMIT)
         loaded = guard_field(walker, field, slot, value);
     if (value_is_constant(loaded.value)) {
         walker->is_refuted |= value_is_constant(value) && !value_equal(value, loaded.value);
-        walker->is_shaky |= may_have_changed;
+        walker->is_in_doubt |= may_have_changed;
         return loaded;
     }
     bool is_named = is_safe && !may_have_changed && load->type.bits == 8 * load->size;
     return (struct term){value_unknown(), 0, is_named, false, field, load->type};
 }
 
-struct term fold_term(const struct walker *walker, const struct frame *frame,
-                      const struct ir_instruction *instruction)
+struct value term_value(struct evaluator *frame, const struct ir_instruction *user, uint32_t index)
 {
-    struct term first = operand_term(frame, instruction, 0), result = nothing;
-    struct value values[3];
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        values[i] = operand_term(frame, instruction, i).value;
+    return operand_term((struct frame *)frame, user, index).value;
+}
+
+struct term fold_term(struct frame *frame, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(frame->function, id);
+    if (instruction->opcode == OP_COMPUTE)
+        return nothing;
+    struct term first = operand_term(frame, instruction, 0);
+    struct term result = {.value = evaluate(&frame->evaluator, id)};
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
         result.steps |= operand_term(frame, instruction, i).steps;
-    }
-    result.value = fold_instruction(walker->solver->module, frame->function, instruction, values);
     if (value_is_constant(result.value))
         return result;
     struct scalar_type from = ir_operand(frame->function, instruction, 0)->type;
     if (instruction->opcode == OP_CONVERT && keeps_value(from, instruction->type))
         return first;
-    if (instruction->opcode != OP_OFFSET || !first.is_place || values[1].kind != VALUE_INTEGER ||
-        result.steps || values[1].bits < 0 || values[1].bits > INT32_MAX)
+    if (instruction->opcode != OP_OFFSET || !first.is_place || result.steps)
+        return nothing;
+    struct value distance = operand_term(frame, instruction, 1).value;
+    if (distance.kind != VALUE_INTEGER || distance.bits < 0 || distance.bits > INT32_MAX)
         return nothing;
     first.is_named = false;
-    first.subject.offset += values[1].bits;
+    first.subject.offset += distance.bits;
     return first;
 }
 
 static enum relation relation_of(enum ir_opcode opcode, bool holds, bool is_swapped)
 {
-    if (opcode <= OP_UNEQUAL)
+    if (opcode == OP_EQUAL || opcode == OP_UNEQUAL)
         return (opcode == OP_EQUAL) == holds ? RELATION_EQUAL : RELATION_UNEQUAL;
     bool is_strict = (opcode == OP_LESS) == holds;
     if (holds != is_swapped)
@@ -197,15 +202,16 @@ static enum relation relation_of(enum ir_opcode opcode, bool holds, bool is_swap
 void rely_on(struct walker *walker, uint32_t steps)
 {
     for (; steps; steps &= steps - 1)
-        walker->probe.steps.items[__builtin_ctz(steps)].is_on_way = true;
+        walker->chain.steps.items[__builtin_ctz(steps)].is_on_way = true;
 }
 
 bool add_condition(struct walker *walker, const struct frame *frame,
                    const struct ir_instruction *branch, bool holds)
 {
     const struct ir_instruction *test = ir_operand(frame->function, branch, 0);
-    if (branch->opcode != OP_BRANCH || !ir_is_comparison(test->opcode) ||
-        test->region != branch->region || walker->probe.steps.count == STEP_LIMIT)
+    if (branch->opcode != OP_BRANCH || !ir_has(test, IS_COMPARISON) ||
+        ir_operand(frame->function, test, 0)->type.kind == IR_FLOAT ||
+        test->region != branch->region || walker->chain.steps.count == STEP_LIMIT)
         return false;
     bool is_swapped = !operand_term(frame, test, 0).is_named;
     struct term left = operand_term(frame, test, is_swapped),

@@ -1,5 +1,4 @@
 #include "values/guards.h"
-#include "values/watch.h"
 
 #include <stdlib.h>
 
@@ -27,14 +26,14 @@ static sample_vector group(struct arena *arena, const sample_vector *samples,
         uint32_t at = 0;
         for (; at < groups.count; at++) {
             uint32_t same = 0;
-            while (same < count && value_equal(sighted_value(sample, subjects[same]),
-                                               sighted_value(&groups.items[at], subjects[same])))
+            while (same < count && value_equal(observed_value(sample, subjects[same]),
+                                               observed_value(&groups.items[at], subjects[same])))
                 same++;
             if (same == count)
                 break;
         }
         if (at == groups.count)
-            PUSH(arena, groups, {.sightings = sample->sightings});
+            PUSH(arena, groups, {.observations = sample->observations});
         groups.items[at].weight += sample->weight;
         for (; at && groups.items[at - 1].weight < groups.items[at].weight; at--) {
             struct sampled_call lighter = groups.items[at - 1];
@@ -63,16 +62,16 @@ static subject_vector list_subjects(struct arena *arena, const sample_vector *sa
 {
     subject_vector subjects = {0}, credible = {0};
     EACH (sample, *samples)
-        EACH (sighting, sample->sightings) {
+        EACH (observation, sample->observations) {
             bool is_new = subjects.count < 2 * SUBJECT_LIMIT;
             EACH (subject, subjects)
-                is_new &= !subject_equal(*subject, sighting->subject);
+                is_new &= !subject_equal(*subject, observation->subject);
             if (is_new)
-                PUSH(arena, subjects, sighting->subject);
+                PUSH(arena, subjects, observation->subject);
         }
     EACH (subject, subjects) {
         const struct sampled_call *commonest = group(arena, samples, subject, 1).items;
-        if (commonest->weight >= FEW_CALLS || !may_be_size(sighted_value(commonest, *subject)))
+        if (commonest->weight >= FEW_CALLS || !may_be_size(observed_value(commonest, *subject)))
             PUSH(arena, credible, *subject);
     }
     return credible;
@@ -81,9 +80,9 @@ static subject_vector list_subjects(struct arena *arena, const sample_vector *sa
 struct sampled_call without_sizes(struct arena *arena, const struct sampled_call *tuple)
 {
     struct sampled_call lasting = {.weight = tuple->weight};
-    EACH (sighting, tuple->sightings)
-        if (!may_be_size(sighting->value))
-            PUSH(arena, lasting.sightings, *sighting);
+    EACH (observation, tuple->observations)
+        if (!may_be_size(observation->value))
+            PUSH(arena, lasting.observations, *observation);
     return lasting;
 }
 
@@ -123,9 +122,9 @@ uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
              count++) {
             tuples[count] = (struct sampled_call){.weight = groups.items[count].weight / total};
             EACH (subject, subjects)
-                if (value_is_constant(sighted_value(&groups.items[count], *subject)))
-                    PUSH(arena, tuples[count].sightings,
-                         {*subject, sighted_value(&groups.items[count], *subject)});
+                if (value_is_constant(observed_value(&groups.items[count], *subject)))
+                    PUSH(arena, tuples[count].observations,
+                         {*subject, observed_value(&groups.items[count], *subject)});
         }
         return count;
     }

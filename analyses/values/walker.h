@@ -1,4 +1,4 @@
-/* The walk behind a probe, as its two parts see it.  probe.c follows the callee's control flow, and
+/* The walk behind a chain, as its two parts see it.  chain.c follows the callee's control flow, and
  * terms.c evaluates its instructions and adds the steps that they need. */
 #ifndef RAMET_VALUES_WALKER_H
 #define RAMET_VALUES_WALKER_H
@@ -21,15 +21,16 @@ struct walker {
     const struct sampled_call *tuple;
     const struct context *known;
     struct binding *bindings;
-    struct probe probe;
+    struct guard_chain chain;
     uint32_t budget;
     unsigned stored;   /* a set of access classes */
     bool is_refuted;   /* the tuple differs from what is known */
-    bool is_shaky;     /* a store may have changed a field that the path rests on */
+    bool is_in_doubt;  /* a store may have changed a field that the path rests on */
     int64_t *read_end; /* how far into each slot the callee has read for certain */
 };
 
 struct frame {
+    struct evaluator evaluator;
     const struct ir_function *function;
     const struct shape *shape;
     struct term *terms;
@@ -46,8 +47,8 @@ struct term operand_term(const struct frame *frame, const struct ir_instruction 
                          uint32_t index);
 struct term load_term(struct walker *walker, const struct ir_instruction *load,
                       struct term pointer);
-struct term fold_term(const struct walker *walker, const struct frame *frame,
-                      const struct ir_instruction *instruction);
+struct value term_value(struct evaluator *frame, const struct ir_instruction *user, uint32_t index);
+struct term fold_term(struct frame *frame, uint32_t id);
 
 /* Notes that the path of the walk depends on this set of steps. */
 void rely_on(struct walker *walker, uint32_t steps);

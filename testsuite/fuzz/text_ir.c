@@ -16,10 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         fclose(out);
 
         struct plan plan = {.arena = module.arena};
-        struct specialize_progress progress = {0};
-        struct specialize_options options = {
-            .growth = DEFAULT_GROWTH, .stress = size % 2, .explains = true};
-        specialize(&module, &options, &progress, &plan);
+        struct session session = session_begin(size % 2 ? &stress_model : &default_model);
+        session.explains = true;
+        specialize(&module, &session, &plan);
     }
     arena_destroy(module.arena);
     return 0;

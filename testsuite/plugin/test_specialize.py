@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from toolchain import RAMET, plugin
+from toolchain import PREFIX, RAMET, plugin
 
 PRELUDE = """
 #include <stdio.h>
@@ -167,6 +167,31 @@ def test_the_constant_is_found(tools, name, lto):
     built = tools.compile("-O2", *lto, "-fchecking", *plugin("check"), "-fopt-info-ipa", source)
     assert re.search(r"specialized (sum|scale) for \S*divisor = 7\b", built.stderr), built.stderr
     assert tools.run("./a.out").stdout == tools.run("./plain").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "allocation"),
+    [
+        ("a.c", "ramet_malloc(sizeof *c, RAMET_HOT)"),
+        ("a.c", "ramet_calloc(1, sizeof *c, RAMET_HOT)"),
+        ("a.cc", "new (__hot_cold_t{RAMET_HOT}) config"),
+    ],
+)
+def test_a_hinted_block_is_as_fresh_as_a_plain_one(tools, name, allocation):
+    main = f"""
+        #include <ramet.h>
+        int main(void)
+        {{
+            struct config *c = {allocation};
+            c->divisor = 7;
+            puts("");
+            return sum(c);
+        }}
+    """
+    source = tools.write(name, PRELUDE + main)
+    include = f"-I{PREFIX}/include"
+    built = tools.compile("-O2", "-c", include, *plugin("check"), "-fopt-info-ipa", source)
+    assert re.search(r"specialized \S*sum for \S*divisor = 7\b", built.stderr), built.stderr
 
 
 def test_an_original_without_callers_goes_away(tools):

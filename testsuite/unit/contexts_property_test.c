@@ -222,8 +222,8 @@ struct totals {
 /* Checks what holds under any conditions, and counts the runs that miss their hint. */
 static struct totals check_world(struct world *world, double growth)
 {
-    struct context_settings settings = {growth, UINT32_MAX, NULL};
-    struct context_result *result = contexts_plan(world->profile, &world->toy->unit, &settings);
+    struct session session = toy_session(world->profile, growth);
+    struct context_result *result = contexts_plan(&session, &world->toy->unit, NULL);
     ck_assert_pstr_eq(result->failure, NULL);
     ck_assert(result->fit == result->touches_unit);
 
@@ -282,7 +282,7 @@ START_TEST(obstacles_never_give_a_wrong_hint)
     for (uint64_t seed = 0; seed < SEEDS / 4; seed++) {
         struct world world = make_world(seed);
         EACH (body, world.toy->bodies)
-            body->obstacle = pick(&world, 5) ? NULL : "it is fixed";
+            body->obstacle = pick(&world, 5) ? REASON_NONE : REASON_FORBIDDEN;
         misses += check_world(&world, INFINITY).misses;
     }
     ck_assert_uint_gt(misses, 0);

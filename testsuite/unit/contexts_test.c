@@ -64,8 +64,8 @@ static void add_context(const char *text, uint8_t temperature, uint64_t bytes)
 static struct context_result *plan_with(double growth)
 {
     profile_classify(profile);
-    struct context_settings settings = {growth, UINT32_MAX, NULL};
-    struct context_result *result = contexts_plan(profile, &toy->unit, &settings);
+    struct session session = toy_session(profile, growth);
+    struct context_result *result = contexts_plan(&session, &toy->unit, NULL);
     ck_assert_pstr_eq(result->failure, NULL);
     return result;
 }

@@ -1,7 +1,8 @@
 /* What is watched, and the guards and checks for what was seen. */
+#include "cost/measured.h"
+#include "specialize/watch.h"
 #include "text_ir.h"
 #include "values/guards.h"
-#include "values/watch.h"
 
 /* `work` divides by the field at offset 4 in a loop, which then does `extra` at statement 50. */
 static struct ir_module *module_with(const char *extra)
@@ -30,8 +31,8 @@ static struct observed_site sampled(struct arena *arena, uint32_t divisors)
     struct observed_site site = {.statement = 1};
     for (uint32_t i = 0; i < 32; i++) {
         struct sampled_call sample = {.weight = 30};
-        PUSH(arena, sample.sightings, {divisor, value_integer(7 + i % divisors)});
-        PUSH(arena, sample.sightings, {count, value_integer(1000 + i)});
+        PUSH(arena, sample.observations, {divisor, value_integer(7 + i % divisors)});
+        PUSH(arena, sample.observations, {count, value_integer(1000 + i)});
         PUSH(arena, site.samples, sample);
     }
     return site;
@@ -42,7 +43,7 @@ static char *plan_with(const char *extra, uint32_t divisors)
     struct ir_module *module = module_with(extra);
     PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed,
          sampled(module->arena, divisors));
-    return planned(module, DEFAULT_GROWTH, UINT32_MAX);
+    return planned(module);
 }
 
 #define OTHER_TYPE "store %out, f64 ? size 8 class f64"
@@ -52,7 +53,7 @@ START_TEST(the_divisor_is_watched_unless_it_is_written)
     for (int is_written = 0; is_written < 2; is_written++) {
         struct ir_module *module = module_with(is_written ? "store %field, %q size 4" : OTHER_TYPE);
         struct watch_list list;
-        choose_watches(module->arena, module, false, &list);
+        choose_watches(module->arena, module, &(struct session){.model = default_model}, &list);
         bool is_watched = false;
         EACH (watch, list.watches)
             EACH (subject, watch->subjects)
@@ -66,27 +67,27 @@ START_TEST(a_large_number_is_guarded_only_for_a_large_gain)
 {
     struct ir_module *module = module_with("%w = u32 divide %q, u32 3\n %x = u32 add %n, u32 1");
     struct sampled_call sample = {.weight = 1000};
-    PUSH(module->arena, sample.sightings, {divisor, value_integer(_i ? 44100 : 7)});
-    PUSH(module->arena, sample.sightings, {count, value_integer(_i ? 100 : 1602)});
+    PUSH(module->arena, sample.observations, {divisor, value_integer(_i ? 44100 : 7)});
+    PUSH(module->arena, sample.observations, {count, value_integer(_i ? 100 : 1602)});
     struct observed_site site = {.statement = 1};
     PUSH(module->arena, site.samples, sample);
     PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed, site);
-    const char *plan = planned(module, DEFAULT_GROWTH, UINT32_MAX);
+    const char *plan = planned(module);
     assert_contains(plan, _i ? "= 44100" : "= 7");
     assert_lacks(plan, "1602");
 }
 
 /* `site` calls `work` 1000 times, and training saw one value of its first argument. */
-static char *plan_with_sighting(const char *text, int64_t seen)
+static char *plan_with_observation(const char *text, int64_t seen)
 {
     struct ir_module *module = parse_module(text);
     struct sampled_call sample = {.weight = 1000};
-    PUSH(module->arena, sample.sightings,
+    PUSH(module->arena, sample.observations,
          {{SUBJECT_ARGUMENT, 0, 0, 4, false}, value_integer(seen)});
     struct observed_site site = {.statement = 1};
     PUSH(module->arena, site.samples, sample);
     PUSH(module->arena, module->functions.items[find_function(module, "site")]->observed, site);
-    return planned(module, DEFAULT_GROWTH, UINT32_MAX);
+    return planned(module);
 }
 
 #define SITE                                                                                       \
@@ -99,15 +100,15 @@ static char *plan_with_sighting(const char *text, int64_t seen)
 START_TEST(a_constant_reaches_the_clone_behind_a_guard)
 {
     const char *plan =
-        plan_with_sighting(SITE " to loop\nloop: weight 100\n %v = u32 opaque\n"
-                                " %w = u32 divide %v, %n\n %q = u32 divide %w, %d\n" REPEAT,
-                           3);
+        plan_with_observation(SITE " to loop\nloop: weight 100\n %v = u32 opaque\n"
+                                   " %w = u32 divide %v, %n\n %q = u32 divide %w, %d\n" REPEAT,
+                              3);
     assert_contains(plan, "for n = 3, d = 7\n");
 }
 
 START_TEST(a_size_that_only_passes_an_early_test_is_not_guarded)
 {
-    const char *plan = plan_with_sighting(
+    const char *plan = plan_with_observation(
         SITE
         " %few = u1 less %n, u32 5\n branch %few\n to end, ahead\nahead: weight 0.3\n to loop\n"
         "loop: weight 100\n %v = u32 opaque\n %q = u32 divide %v, %d\n" REPEAT,
@@ -129,7 +130,7 @@ START_TEST(nothing_is_gained_after_going_generic)
         " %q = u32 divide %v, %d\n branch %q\n to loop, end\nend:\n return\n");
     PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed,
          sampled(module->arena, 1));
-    assert_lacks(planned(module, DEFAULT_GROWTH, UINT32_MAX), "clone of");
+    assert_lacks(planned(module), "clone of");
 }
 
 /* With no share, GCC would take the clone for cold code. */
@@ -143,8 +144,7 @@ START_TEST(a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts)
     work->calls = 1000;
     PUSH(module->arena, work->observed, site);
     struct plan plan = {.arena = module->arena};
-    specialize(module, &(struct specialize_options){.growth = DEFAULT_GROWTH},
-               &(struct specialize_progress){0}, &plan);
+    specialize(module, &(struct session){.model = default_model}, &plan);
     ck_assert_uint_eq(plan.versions.count, 3);
     EACH (version, plan.versions)
         ck_assert_double_eq_tol(version->share, version->is_clone ? 0.5 : 0, 1e-6);
@@ -156,7 +156,7 @@ START_TEST(what_varies_is_left_out_of_the_tuples)
     struct sampled_call tuples[TUPLE_LIMIT];
     struct observed_site site = sampled(arena, 2);
     ck_assert_uint_eq(find_tuples(arena, &site, tuples), 2);
-    ck_assert_uint_eq(tuples[0].sightings.count, 1);
+    ck_assert_uint_eq(tuples[0].observations.count, 1);
     ck_assert_double_eq(tuples[0].weight, 0.5);
     site = sampled(arena, 16);
     ck_assert_uint_eq(find_tuples(arena, &site, tuples), 0);
@@ -193,7 +193,7 @@ START_TEST(measured_loops_replace_guessed_ones)
 {
     struct ir_module *module = module_with(OTHER_TYPE);
     struct ir_function *work = module->functions.items[find_function(module, "work")];
-    set_measured_heat(work, 2, &(struct loop_count){40, 2020}, 1);
+    set_measured_counts(work, 2, &(struct loop_count){40, 2020}, 1);
     ck_assert_double_eq(work->calls, 2);
     ck_assert_double_eq_tol(work->regions.items[2].weight, 1000, 1e-6);
     ck_assert_double_eq(work->regions.items[3].weight, 1);

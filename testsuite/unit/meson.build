@@ -1,5 +1,4 @@
 unit_tests = [
-  'callbacks',
   'contexts',
   'contents_property',
   'contexts_property',
@@ -7,8 +6,6 @@ unit_tests = [
   'guards',
   'memory',
   'profile',
-  'solver',
-  'specialize',
   'text',
 ]
 

@@ -44,13 +44,11 @@ static inline uint32_t find_value(const struct ir_function *function, const char
     return NO_ID;
 }
 
-static inline char *planned(const struct ir_module *module, double growth, uint32_t limit)
+static inline char *planned(const struct ir_module *module)
 {
     struct plan plan = {.arena = module->arena};
-    struct specialize_progress progress = {0};
-    specialize(module, &(struct specialize_options){.growth = growth, .explains = true}, &progress,
-               &plan);
-    plan_limit(&plan, &limit);
+    struct session session = session_begin(&default_model);
+    specialize(module, &session, &plan);
 
     char *printed;
     size_t size;

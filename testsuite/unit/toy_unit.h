@@ -2,7 +2,7 @@
 #ifndef RAMET_TOY_UNIT_H
 #define RAMET_TOY_UNIT_H
 
-#include "contexts/unit.h"
+#include "contexts/contexts.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@
 
 struct toy_body {
     unit_call_vector calls;
-    const char *obstacle;
+    enum reason obstacle;
     uint32_t reads;
 };
 
@@ -29,7 +29,17 @@ static inline unit_call_vector toy_read_calls(void *owner, uint32_t function, st
     return body->calls;
 }
 
-static inline const char *toy_find_obstacle(void *owner, uint32_t function)
+/* Toy units are tiny, so a small budget must count them as such. */
+static inline struct session toy_session(struct profile *profile, double growth)
+{
+    struct session session = session_begin(&default_model);
+    session.profile = profile;
+    session.model.growth = growth;
+    session.model.small_unit = 2000;
+    return session;
+}
+
+static inline enum reason toy_find_obstacle(void *owner, uint32_t function)
 {
     return ((struct toy_unit *)owner)->bodies.items[function].obstacle;
 }

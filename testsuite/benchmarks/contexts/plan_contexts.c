@@ -59,12 +59,12 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     profile = profile_join(profile);
     struct toy_unit *toy = unit_of(profile);
-    struct context_settings settings = {argc > 2 ? strtod(argv[2], NULL) / 100 : INFINITY,
-                                        UINT32_MAX, NULL};
+    struct session session =
+        toy_session(profile, argc > 2 ? strtod(argv[2], NULL) / 100 : INFINITY);
 
     double loaded = peak_megabytes();
     clock_t start = clock();
-    const struct context_result *result = contexts_plan(profile, &toy->unit, &settings);
+    const struct context_result *result = contexts_plan(&session, &toy->unit, NULL);
     double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
 
     uint32_t clones = 0, cold[2] = {0}, hinted_cold[2] = {0};

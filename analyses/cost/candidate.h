@@ -1,0 +1,185 @@
+/* What the cost model chooses among.  A candidate is what a function would be in one context, and
+ * the root is the one that stands for its original.  The steps:
+ *
+ *   estimate.c   weighs what a context's constants save, with loops.c for its loops
+ *   judge.c      adds what its callees gain
+ *   frequency.c  says how often each function runs
+ *   select.c     spends the budget, best first */
+#ifndef RAMET_COST_CANDIDATE_H
+#define RAMET_COST_CANDIDATE_H
+
+#include "cost/instructions.h"
+#include "cost/model.h"
+#include "solver/clobbers.h"
+
+/* A live call, or one of the ways into which guards split it. */
+struct link {
+    uint32_t instruction; /* NO_ID if the function passes its own call on */
+    double frequency;     /* for each run of the caller */
+    double probability;   /* of this way, among those of its call */
+    struct context *context;
+    struct candidate *callee;        /* null if it was not evaluated */
+    const struct context *unsplit;   /* what holds without guards; null if the link has none */
+    const struct guard_chain *chain; /* the guards for observed values; otherwise null */
+    id_vector withheld; /* parameters given an address that must not become a constant in them */
+};
+
+#define TARGET_LIMIT 2
+
+/* A change within a version that is decided on its own: a vector copy of a loop, or if it has
+ * targets, tests for these callees at an indirect call. */
+struct change {
+    uint32_t statement;
+    uint32_t targets[TARGET_LIMIT], target_count;
+    double saving, size; /* for each run of the version */
+    bool is_accepted;
+};
+
+struct candidate {
+    struct context *context;
+    bool is_root, is_finished;
+    struct candidate *replacement; /* with a shorter key and much the same saving */
+    enum reason obstacle;          /* to its own edits, from the specializer */
+    bool needs_own_key;            /* likewise: no clone for fewer constants may stand in for it */
+    struct edits *edits;           /* likewise */
+
+    VECTOR(struct link) links;
+    VECTOR(struct change) changes;
+    VECTOR(struct loop_edit) loops;
+
+    /* Savings are against the root, and a root's against plain GCC, less the margin. */
+    double time, own_saving; /* of one run of its own code */
+    double whole_time;       /* with its callees, as far as that is not long */
+    double saving;           /* of one call from outside, with callees and recursion */
+    double size, rolled_size;
+    bool recurs;       /* its calls lead back to it */
+    bool gives_up;     /* it would often go on in its generic copy */
+    bool has_loops;    /* once it is unrolled */
+    bool reveals_more; /* unrolling brings out constants for another round */
+
+    bool is_accepted; /* for a root: its own edits are */
+    enum reason refusal;
+    double frequency; /* calls from outside, over the whole run */
+};
+
+typedef VECTOR(struct candidate *) candidate_vector;
+
+/* An instruction as it is in the root. */
+struct baseline {
+    float time;
+    float saving, guarded_saving; /* of a call's callee, and the best behind observed values */
+};
+
+struct function_costs {
+    struct candidate *root;
+    struct baseline *baseline;
+    double frequency;  /* runs of all its versions */
+    double scale;      /* measured runs over those that its callers' weights suggest */
+    double entering;   /* calls that go to the original */
+    double staying;    /* those of them that it does not pass on */
+    bool is_recursive; /* it heads a cycle of the call graph */
+    bool is_live;      /* the original is still called */
+    bool may_die;      /* so far, nothing has shown that it is */
+    double credit;     /* what is left of its size, to pay for clones if it dies */
+    candidate_vector accepted;
+};
+
+struct costs {
+    struct arena *arena;
+    const struct cost_model *model;
+    struct solver *solver;
+    struct function_costs *functions;
+    id_vector bottom_up;          /* the functions with bodies, callees first */
+    candidate_vector candidates;  /* by context id; may be null */
+    bool has_profile, is_program; /* the latter defines main */
+};
+
+/* The weighing of one solution, in its arena. */
+struct estimate {
+    double *frequency, *size; /* of each region */
+    double *saving;           /* at each instruction, times its frequency */
+    double *loop_saving;      /* from unrolling each loop; 0 if it stays */
+    bool has_folds;           /* a load or call gives a constant */
+};
+
+void costs_begin(struct arena *arena, const struct cost_model *model, struct solver *solver,
+                 struct costs *costs);
+
+/* Solves the candidate's context, and fills in all that concerns its own code. */
+const struct solution *estimate_candidate(struct costs *costs, struct candidate *candidate,
+                                          struct arena *scratch, struct estimate *estimate);
+void choose_loops(struct costs *costs, const struct solution *solution, struct candidate *candidate,
+                  struct estimate *estimate);
+bool is_vectorizable(const struct solution *solution, uint32_t loop, int64_t *strides);
+void charge_checks(const struct costs *costs, const struct solution *solution,
+                   struct candidate *candidate, const struct estimate *estimate,
+                   const clobber_vector *clobbers);
+
+/* Adds tests for the change's targets to those of the candidate, unless they would save nothing. */
+void offer_guess(struct costs *costs, struct candidate *candidate, struct change guess,
+                 double frequency);
+
+/* Completes the savings, once the candidate has its links. */
+void judge_candidate(struct costs *costs, struct candidate *candidate);
+
+/* Whether a candidate that also relies on a guess is better than the one without, if there is one.
+ */
+bool is_worth_guess(const struct costs *costs, const struct candidate *with,
+                    const struct candidate *without);
+
+/* The candidate that is worth calling for a link, accepted or not; otherwise null. */
+struct candidate *link_target(const struct costs *costs, const struct link *link);
+
+/* What the link gains over the same call in the root. */
+double link_gain(const struct costs *costs, const struct candidate *caller,
+                 const struct link *link);
+
+void find_frequencies(struct costs *costs);
+
+/* Calls over the whole run. */
+double link_calls(const struct costs *costs, const struct candidate *caller,
+                  const struct link *link);
+
+/* Sends the measured calls through these versions, and sets the frequency of each. */
+void distribute_calls(struct costs *costs, const candidate_vector *versions);
+
+/* Returns the instructions that the choice adds. */
+double select_candidates(struct costs *costs, double budget);
+
+/* The accepted clone that the link goes to; otherwise null. */
+struct candidate *link_destination(const struct costs *costs, const struct link *link);
+
+enum inlining choose_inlining(const struct costs *costs, const struct candidate *clone);
+
+static inline const struct ir_function *body_of(const struct costs *costs,
+                                                const struct candidate *candidate)
+{
+    return costs->solver->module->functions.items[candidate->context->function];
+}
+
+static inline struct function_costs *costs_of(const struct costs *costs,
+                                              const struct candidate *candidate)
+{
+    return &costs->functions[candidate->context->function];
+}
+
+/* RAMET_SPECIALIZE asks for what stress asks for. */
+static inline const struct cost_model *model_of(const struct costs *costs,
+                                                const struct candidate *candidate)
+{
+    return body_of(costs, candidate)->is_requested ? &stress_model : costs->model;
+}
+
+static inline double activations(const struct costs *costs, const struct candidate *candidate)
+{
+    return candidate->recurs && !candidate->is_root ? costs->model->recursion_calls : 1;
+}
+
+static inline struct candidate *final_candidate(struct candidate *candidate)
+{
+    while (candidate && candidate->replacement)
+        candidate = candidate->replacement;
+    return candidate;
+}
+
+#endif

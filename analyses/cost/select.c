@@ -1,0 +1,221 @@
+/* Spends the growth budget, best first.
+ *
+ * It starts from the functions that can be called from outside.  Each call of a live version offers
+ * a clone, and refusing it makes the callee's original live.  Clones first draw on the size of an
+ * original that may die, and wrappers count on their callees being cloned.  Where that turns out
+ * wrong, the choice is made again. */
+#include "cost/candidate.h"
+
+#include <assert.h>
+#include <libiberty/fibheap.h>
+#include <math.h>
+
+/* The last attempt counts on no original dying. */
+#define ATTEMPT_LIMIT 12
+
+/* A clone, the edits of a root, or a change within either. */
+struct offer {
+    struct candidate *candidate;
+    const struct link *link; /* that asks for a clone */
+    struct change *change;
+    double gain; /* over the whole run */
+};
+
+struct selector {
+    struct costs *costs;
+    struct arena *scratch;
+    fibheap_t offers;
+    candidate_vector live;
+    double unit_size, run_time, budget, spent;
+};
+
+struct candidate *link_destination(const struct costs *costs, const struct link *link)
+{
+    struct candidate *best = link_target(costs, link);
+    if (best && best->is_accepted)
+        return best;
+    best = NULL;
+    if (!link->unsplit && !(link->callee && link->callee->needs_own_key))
+        EACH (clone, costs->functions[link->context->function].accepted)
+            if ((!best || (*clone)->saving > best->saving) &&
+                context_implies(link->context, (*clone)->context))
+                best = *clone;
+    return best;
+}
+
+static double whole_size(const struct offer *offer)
+{
+    return offer->change ? offer->change->size : offer->candidate->size;
+}
+
+static void make_offer(struct selector *selector, struct offer offer)
+{
+    double rank = log2(1 + fmax(offer.gain, 0) / whole_size(&offer));
+    fibheap_insert(selector->offers, -(fibheapkey_t)(rank * 1000),
+                   arena_copy(selector->scratch, &offer, sizeof offer));
+}
+
+static void make_original_live(struct selector *selector, uint32_t function)
+{
+    struct function_costs *state = &selector->costs->functions[function];
+    if (state->is_live)
+        return;
+    state->is_live = true;
+    state->credit = 0;
+    state->root->frequency = state->staying;
+    PUSH(selector->scratch, selector->live, state->root);
+}
+
+static void make_offers(struct selector *selector, struct candidate *version)
+{
+    const struct costs *costs = selector->costs;
+    bool may_grow = !body_of(costs, version)->is_for_size || is_exhaustive(costs->model);
+    double runs = version->frequency * activations(costs, version);
+    if (may_grow && version->is_root && version->own_saving > 0 && !version->obstacle)
+        make_offer(selector, (struct offer){version, .gain = version->own_saving * runs});
+    EACH (change, version->changes)
+        if (may_grow)
+            make_offer(selector, (struct offer){version, NULL, change, change->saving * runs});
+    EACH (link, version->links) {
+        struct candidate *target = link_target(costs, link);
+        if (!target || !may_grow) {
+            make_original_live(selector, link->context->function);
+        } else if (!target->is_accepted) {
+            double calls = link_calls(costs, version, link);
+            target->frequency =
+                costs->has_profile ? target->frequency + calls : fmax(target->frequency, calls);
+            make_offer(selector,
+                       (struct offer){target, link, NULL, target->saving * target->frequency});
+        }
+    }
+}
+
+static double price(const struct selector *selector, const struct cost_model *model)
+{
+    if (selector->costs->has_profile)
+        return model->measured_price * selector->run_time;
+    double used = selector->spent > 0 ? fmin(selector->spent / selector->budget, 1) : 0;
+    /* The more code there is, the less likely is any one piece to be hot. */
+    return model->guessed_price * fmax(selector->unit_size / model->small_unit, 1) *
+           (1 + model->price_rise * used);
+}
+
+/* The one rule.  Sizes are estimates too, so what replaces other code still pays the margin. */
+static enum reason judge_offer(const struct selector *selector, const struct offer *offer,
+                               double added)
+{
+    const struct costs *costs = selector->costs;
+    const struct cost_model *model =
+        offer->change ? costs->model : model_of(costs, offer->candidate);
+    if (offer->link && offer->candidate->refusal == REASON_IDLE)
+        return REASON_IDLE;
+    if (offer->link &&
+        costs_of(costs, offer->candidate)->accepted.count >= costs->model->clone_limit)
+        return REASON_ENOUGH_CLONES;
+    if (offer->gain < price(selector, model) * (added + model->margin * whole_size(offer)) &&
+        !is_exhaustive(model))
+        return REASON_SELDOM_CALLED;
+    return added > 0 && selector->spent + added > selector->budget ? REASON_BUDGET : REASON_NONE;
+}
+
+static void take_offer(struct selector *selector, const struct offer *offer)
+{
+    struct candidate *candidate = offer->candidate;
+    struct function_costs *state = costs_of(selector->costs, candidate);
+    if (offer->link && candidate->is_accepted)
+        return;
+    double replaced = offer->change ? 0 : offer->link ? state->credit : candidate->rolled_size;
+    double added = fmax(whole_size(offer) - replaced, 0);
+    enum reason refusal = judge_offer(selector, offer, added);
+    selector->spent += refusal ? 0 : added;
+    if (offer->change) {
+        offer->change->is_accepted = !refusal;
+        return;
+    }
+    candidate->refusal = refusal;
+    candidate->is_accepted = !refusal;
+    if (offer->link && !refusal) {
+        state->credit -= candidate->size - added;
+        PUSH(selector->costs->arena, state->accepted, candidate);
+        PUSH(selector->scratch, selector->live, candidate);
+    } else if (offer->link && !link_destination(selector->costs, offer->link)) {
+        make_original_live(selector, candidate->context->function);
+    }
+}
+
+static void attempt(struct selector *selector)
+{
+    struct costs *costs = selector->costs;
+    selector->spent = selector->live.count = 0;
+    EACH (entry, costs->candidates)
+        if (*entry) {
+            (*entry)->is_accepted = false;
+            (*entry)->frequency = 0;
+        }
+    EACH (id, costs->bottom_up) {
+        struct function_costs *state = &costs->functions[*id];
+        state->is_live = false;
+        state->accepted.count = 0;
+        state->credit = state->may_die ? state->root->rolled_size : 0;
+        if (body_of(costs, state->root)->is_open)
+            make_original_live(selector, *id);
+    }
+    for (uint32_t next = 0; next < selector->live.count || !fibheap_empty(selector->offers);)
+        if (next < selector->live.count)
+            make_offers(selector, selector->live.items[next++]);
+        else
+            take_offer(selector, fibheap_extract_min(selector->offers));
+}
+
+static bool is_idle(const struct costs *costs, const struct candidate *clone)
+{
+    EACH (link, clone->links) {
+        const struct candidate *callee = link_destination(costs, link);
+        if (callee && callee->refusal != REASON_IDLE && link_gain(costs, clone, link) > 0)
+            return false;
+    }
+    return clone->own_saving <= 0;
+}
+
+/* Returns whether the attempt counted on anything that did not come true. */
+static bool learn(struct selector *selector, bool gives_up)
+{
+    struct costs *costs = selector->costs;
+    bool was_wrong = false;
+    EACH (id, costs->bottom_up) {
+        struct function_costs *state = &costs->functions[*id];
+        was_wrong |= state->may_die && state->is_live && state->accepted.count;
+        state->may_die &= !(state->is_live && state->accepted.count) && !gives_up;
+        EACH (clone, state->accepted)
+            if (is_idle(costs, *clone)) {
+                (*clone)->refusal = REASON_IDLE;
+                was_wrong = true;
+            }
+    }
+    return was_wrong;
+}
+
+double select_candidates(struct costs *costs, double budget)
+{
+    find_frequencies(costs);
+    struct selector selector = {costs, arena_create(), fibheap_new(), .budget = budget};
+    EACH (id, costs->bottom_up) {
+        struct function_costs *state = &costs->functions[*id];
+        selector.run_time += state->frequency * state->root->time;
+        selector.unit_size += state->root->rolled_size;
+        state->may_die = true;
+    }
+    for (uint32_t count = 1;; count++) {
+        attempt(&selector);
+        /* Only now is it known how seldom an original runs behind its guards. */
+        if (costs->has_profile)
+            distribute_calls(costs, &selector.live);
+        if (count == ATTEMPT_LIMIT ||
+            !(learn(&selector, count + 1 == ATTEMPT_LIMIT) || (count == 1 && costs->has_profile)))
+            break;
+    }
+    assert(selector.spent <= budget);
+    fibheap_delete(selector.offers);
+    arena_destroy(selector.scratch);
+    return selector.spent;
+}

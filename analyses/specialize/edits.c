@@ -1,0 +1,99 @@
+/* What a solution allows to be changed in its function, and the checks that this needs. */
+#include "specialize/specializer.h"
+
+static void add_fold(struct specializer *specializer, const struct solution *solution,
+                     struct candidate *candidate, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    bool is_beyond_gcc = ir_has(instruction, IS_LOOKUP) || instruction->opcode == OP_CALL;
+    if (is_beyond_gcc && instruction->statement != NO_ID &&
+        value_is_constant(solution->values[id]) &&
+        survey_may_substitute(specializer->module, &specializer->solver.survey,
+                              candidate->context->function, id, solution->values[id]))
+        PUSH(specializer->arena, candidate->edits->folds,
+             {instruction->statement, solution->values[id]});
+}
+
+/* That a pointer has no alias lets GCC keep values in registers across the stores of a loop, and
+ * vectorize without testing for overlap. */
+static void find_exclusive(struct specializer *specializer, const struct solution *solution,
+                           struct candidate *candidate)
+{
+    const struct ir_function *function = solution->function;
+    const struct shape *shape = solution->shape;
+    bool stores_in_loop = false;
+    EACH (instruction, function->instructions)
+        stores_in_loop |= instruction->opcode == OP_STORE &&
+                          solution->is_live_region[instruction->region] &&
+                          shape->forest.innermost[instruction->region] != NO_ID;
+    if (!stores_in_loop && !is_exhaustive(specializer->costs.model))
+        return;
+
+    const struct memory_ssa *ssa = &shape->objects.ssa;
+    bool *is_accessed = NEW_ARRAY(solution->arena, bool, ssa->object_count);
+    bool *is_escaped = NEW_ARRAY(solution->arena, bool, ssa->object_count);
+    for (uint32_t id = 0; id < ssa->nodes.count; id++) {
+        const struct memory_node *node = ssa_at(ssa, id);
+        is_escaped[node->object] |= solution->contents[id] && (solution->contents[id]->is_escaped ||
+                                                               solution->contents[id]->is_guarded);
+        if (node->instruction == NO_ID || !solution->is_live_region[node->region])
+            continue;
+        is_accessed[node->object] |= ir_is_access(ir_at(function, node->instruction)) &&
+                                     !value_is_constant(solution->values[node->instruction]) &&
+                                     (shape->forest.innermost[node->region] != NO_ID ||
+                                      is_exhaustive(specializer->costs.model));
+    }
+    for (uint32_t slot = 0; slot < function->parameters.count; slot++) {
+        uint32_t object = solution_slot_object(solution, slot);
+        if (object != NO_ID && is_accessed[object] && !is_escaped[object])
+            PUSH(specializer->arena, candidate->edits->exclusive, slot);
+    }
+}
+
+static void add_fields(struct specializer *specializer, const struct context *context,
+                       uint32_t slot, struct check_edit *check)
+{
+    const struct contents *guarded = context->bindings[slot].contents;
+    uint32_t global = solver_slot_global(&specializer->solver, context->function, slot);
+    for (uint32_t i = 0; i < guarded->count; i++)
+        PUSH(specializer->arena, check->fields,
+             global == NO_ID ? guard_fact(GUARD_FIELD, slot, guarded->facts[i])
+                             : guard_fact(GUARD_GLOBAL, global, guarded->facts[i]));
+}
+
+static void add_checks(struct specializer *specializer, const struct solution *solution,
+                       struct candidate *candidate, const struct estimate *estimate)
+{
+    clobber_vector clobbers = find_clobbers(solution), checked = {0};
+    EACH (clobber, clobbers) {
+        struct check_edit check = {ir_at(solution->function, clobber->instruction)->statement,
+                                   .kind = clobber->kind};
+        for (uint64_t slots = clobber->kind == CHECK_GIVE_UP ? 0 : clobber->slots; slots;
+             slots &= slots - 1)
+            add_fields(specializer, candidate->context, (uint32_t)__builtin_ctzll(slots), &check);
+        if (check.fields.count || clobber->kind == CHECK_GIVE_UP) {
+            PUSH(specializer->arena, candidate->edits->checks, check);
+            PUSH(solution->arena, checked, *clobber);
+        }
+    }
+    if (!checked.count)
+        return;
+    charge_checks(&specializer->costs, solution, candidate, estimate, &checked);
+    /* A handler cannot be in two copies of a body. */
+    EACH (edge, solution->function->edges)
+        if (edge->is_exceptional)
+            candidate->obstacle = REASON_HANDLERS;
+}
+
+void find_edits(struct specializer *specializer, const struct solution *solution,
+                struct candidate *candidate, const struct estimate *estimate)
+{
+    candidate->obstacle = solution->function->obstacle;
+    candidate->edits->borrows = solution_borrows(solution);
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
+        add_fold(specializer, solution, candidate, id);
+    find_exclusive(specializer, solution, candidate);
+    add_checks(specializer, solution, candidate, estimate);
+    if (solution->function->obstacle)
+        candidate->changes.count = 0;
+}

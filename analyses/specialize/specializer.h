@@ -1,0 +1,102 @@
+/* The specializer finds the candidates and what each may do, and the cost model chooses among them.
+ *
+ *   candidates.c  solves each context that a call leads to, using
+ *     edits.c       for what may be changed in it,
+ *     visibility.c  for what must not be,
+ *     callbacks.c   to guess where unknown calls go,
+ *     paths.c       to split calls whose constants depend on the path,
+ *     key.c         to drop the constants that buy nothing
+ *   emit.c        writes the plan, and explain.c its remarks */
+#ifndef RAMET_SPECIALIZE_SPECIALIZER_H
+#define RAMET_SPECIALIZE_SPECIALIZER_H
+
+#include "cost/candidate.h"
+#include "specialize/specialize.h"
+#include "support/table.h"
+#include "values/guards.h"
+
+/* What a candidate's constants allow. */
+struct edits {
+    VECTOR(struct constant_edit) folds;
+    VECTOR(struct check_edit) checks;
+    id_vector exclusive;         /* the private parameters that GCC gains from knowing about */
+    bool reaches_sensitive_call; /* with a constant that its root does not give it */
+    bool proves_assertion;       /* its constants remove a call that may fail the build */
+    bool borrows;                /* it relies on the body of a replaceable constructor */
+    uint32_t version;            /* in the plan, or NO_ID */
+};
+
+struct function_state {
+    bool *is_reached;   /* of each call: the root gets a constant to a sensitive call there */
+    bool is_exposed;    /* our constants may get to the original */
+    bool is_copied;     /* others rely on this very body, so all calls go to a private copy */
+    uint32_t copy;      /* its version in the plan */
+    uint32_t evaluated; /* candidates so far */
+    id_vector misses;   /* among the plan's remarks */
+};
+
+struct specializer {
+    struct arena *arena;
+    const struct ir_module *module;
+    struct session *session;
+    struct plan *plan;
+    struct solver solver;
+    struct costs costs;
+    struct function_state *functions;
+    bool has_sensitive_pointer; /* an indirect call may lead to a sensitive function */
+    context_stack stack;        /* the contexts being evaluated */
+    htab_t fields;              /* what is stored in each */
+};
+
+/* Evaluates the candidates, and decides nothing yet. */
+void specializer_begin(struct specializer *specializer, const struct ir_module *module,
+                       struct session *session, bool may_borrow);
+void specializer_end(struct specializer *specializer);
+
+void find_candidates(struct specializer *specializer);
+
+void find_edits(struct specializer *specializer, const struct solution *solution,
+                struct candidate *candidate, const struct estimate *estimate);
+
+void index_fields(struct specializer *specializer);
+void find_callbacks(struct specializer *specializer, const struct solution *solution,
+                    struct candidate *candidate, const struct estimate *estimate);
+
+/* The candidate must have its links. */
+void find_sensitive_calls(struct specializer *specializer, const struct solution *solution,
+                          struct candidate *candidate);
+
+/* Completes a plan that has these versions. */
+void conceal_sensitive_calls(struct specializer *specializer, const candidate_vector *versions);
+
+#define WAY_LIMIT 8
+
+/* The contexts that a call has on different paths, if there are few.  Returns their count. */
+uint32_t split_call(const struct solution *solution, uint32_t instruction,
+                    struct context *ways[WAY_LIMIT]);
+
+/* The candidate's context without what only gains less than `threshold` depend on. */
+struct context *trim_key(const struct costs *costs, const struct solution *solution,
+                         const struct estimate *estimate, const struct candidate *candidate,
+                         double threshold);
+
+/* Marks the constructors that the chosen versions rely on, and returns their size. */
+double copy_constructors(struct specializer *specializer);
+
+/* Returns whether another round would find more. */
+bool emit_plan(struct specializer *specializer);
+
+/* The index of the candidate's version in the plan, which is added if it has none. */
+uint32_t version_of(struct specializer *specializer, struct candidate *candidate);
+
+/* The constants of a context, by their names in the source. */
+const char *describe_key(const struct specializer *specializer, const struct context *context);
+void explain_version(struct specializer *specializer, const struct candidate *candidate);
+void explain_misses(struct specializer *specializer, const struct candidate *candidate);
+
+static inline uint32_t link_statement(const struct ir_function *caller, const struct link *link)
+{
+    return link->instruction == NO_ID ? NO_ID : ir_at(caller, link->instruction)->statement;
+}
+
+#endif

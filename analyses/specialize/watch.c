@@ -1,0 +1,325 @@
+/* Asks the cost model what would be saved if each argument, field or global were constant.
+ *
+ * A value that is computed from such subjects and literals alone counts as known, and each
+ * saving is credited to all the subjects behind it.  Callees come first, and hand their
+ * credits up to whatever their callers pass. */
+#include "specialize/watch.h"
+
+#include "specialize/specializer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The subjects that one function can tell apart. */
+#define TRACKED_LIMIT 64
+typedef uint64_t subject_set;
+
+/* What a known trip count saves in each iteration, beyond the test itself. */
+#define TRIP_COUNT_CREDIT 4
+
+struct credit {
+    struct subject subject;
+    double saving;
+    bool is_written;
+};
+
+typedef VECTOR(struct credit) credit_vector;
+
+struct chooser {
+    struct arena *arena;
+    struct specializer *specializer;
+    credit_vector *credits; /* of each function, best first; none if it is not worth watching */
+    bool *is_counted;
+};
+
+struct appraisal {
+    struct evaluator evaluator;
+    const struct solution *solution;
+    credit_vector credits;
+    subject_set *sources;  /* of each value that would be constant */
+    struct value *values;  /* in which those are known */
+    struct subject *place; /* of each pointer with a known offset from a parameter or global */
+    double total, time;    /* what could be saved, and the function's own time */
+};
+
+static subject_set track(struct appraisal *appraisal, struct subject subject)
+{
+    for (uint32_t i = 0; i < appraisal->credits.count; i++)
+        if (subject_equal(appraisal->credits.items[i].subject, subject))
+            return (subject_set)1 << i;
+    if (appraisal->credits.count == TRACKED_LIMIT)
+        return 0;
+    PUSH(appraisal->solution->arena, appraisal->credits, {.subject = subject});
+    return (subject_set)1 << (appraisal->credits.count - 1);
+}
+
+static void add_credit(struct appraisal *appraisal, subject_set subjects, double saving)
+{
+    for (; subjects; subjects &= subjects - 1)
+        appraisal->credits.items[__builtin_ctzll(subjects)].saving += saving;
+}
+
+static bool is_watchable(struct scalar_type type)
+{
+    return type.kind != IR_VOID && type.kind != IR_OTHER;
+}
+
+static struct subject place_of(const struct appraisal *appraisal, uint32_t pointer)
+{
+    struct value value = appraisal->solution->values[pointer];
+    const struct ir_instruction *instruction = ir_at(appraisal->solution->function, pointer);
+    if (instruction->opcode == OP_CONSTANT)
+        value = instruction->constant;
+    return value.kind == VALUE_GLOBAL
+               ? (struct subject){SUBJECT_GLOBAL, value.symbol, value.bits, 0, false}
+               : appraisal->place[pointer];
+}
+
+/* The subject that is accessed `offset` bytes from a pointer, as a set. */
+static subject_set track_access(struct appraisal *appraisal, uint32_t pointer,
+                                struct subject access)
+{
+    struct subject place = place_of(appraisal, pointer);
+    if (place.kind == SUBJECT_ARGUMENT || access.size > 8 || (access.size & (access.size - 1)) ||
+        place.offset + access.offset < 0)
+        return 0;
+    return track(appraisal, (struct subject){place.kind, place.index, place.offset + access.offset,
+                                             access.size, access.is_pointer});
+}
+
+static struct value operand_of(struct evaluator *appraisal, const struct ir_instruction *user, uint32_t index)
+{
+    return ((struct appraisal *)appraisal)->values[user->operands[index]];
+}
+
+static subject_set find_sources(struct appraisal *appraisal, uint32_t id)
+{
+    const struct ir_function *function = appraisal->solution->function;
+    const struct ir_instruction *instruction = ir_at(function, id);
+    bool is_pointer = instruction->type.kind == IR_POINTER;
+    if (instruction->opcode == OP_PARAMETER && is_watchable(instruction->type)) {
+        if (is_pointer)
+            appraisal->place[id] = (struct subject){SUBJECT_FIELD, instruction->count, 0, 0, false};
+        return track(appraisal,
+                     (struct subject){SUBJECT_ARGUMENT, instruction->count, 0,
+                                      argument_size(instruction->type.bits), is_pointer});
+    }
+    if (instruction->opcode == OP_LOAD && is_watchable(instruction->type))
+        return track_access(appraisal, instruction->operands[0],
+                            (struct subject){.size = instruction->size, .is_pointer = is_pointer});
+    if (instruction->opcode == OP_OFFSET &&
+        appraisal->solution->values[instruction->operands[1]].kind == VALUE_INTEGER) {
+        int64_t distance = appraisal->solution->values[instruction->operands[1]].bits;
+        if (distance > -INT32_MAX && distance < INT32_MAX) {
+            appraisal->place[id] = place_of(appraisal, instruction->operands[0]);
+            appraisal->place[id].offset += distance;
+        }
+    }
+    if (is_pointer || !value_is_known(evaluate(&appraisal->evaluator, id)))
+        return 0;
+    subject_set sources = 0;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        sources |= appraisal->sources[instruction->operands[i]];
+    return sources;
+}
+
+static void mark_written(struct appraisal *appraisal, subject_set subjects)
+{
+    for (; subjects; subjects &= subjects - 1)
+        appraisal->credits.items[__builtin_ctzll(subjects)].is_written = true;
+}
+
+static void inherit_credits(const struct chooser *chooser, struct appraisal *appraisal, uint32_t id,
+                            double frequency)
+{
+    const struct call *call = appraisal->solution->calls[id];
+    if (!call || call->callee == NO_ID)
+        return;
+    const uint32_t *arguments = ir_at(appraisal->solution->function, id)->operands + 1;
+    double most = 0;
+    EACH (credit, chooser->credits[call->callee]) {
+        struct subject subject = credit->subject;
+        subject_set sources = subject.kind == SUBJECT_GLOBAL ? track(appraisal, subject)
+                              : subject.kind == SUBJECT_FIELD
+                                  ? track_access(appraisal, arguments[subject.index], subject)
+                                  : appraisal->sources[arguments[subject.index]];
+        add_credit(appraisal, sources, frequency * credit->saving);
+        most = fmax(most, sources ? frequency * credit->saving : 0);
+    }
+    appraisal->total += most;
+}
+
+static bool bounds_counter(const struct appraisal *appraisal, const struct ir_instruction *user,
+                           uint32_t operand)
+{
+    const struct loop_forest *forest = &appraisal->solution->shape->forest;
+    uint32_t loop = forest->innermost[user->region];
+    if (loop == NO_ID || (user->opcode == OP_PHI && !is_loop_header(forest, user->region)))
+        return false;
+    return ir_is_integer(ir_operand(appraisal->solution->function, user, operand)->type) &&
+           (user->opcode == OP_PHI || ir_has(user, IS_COMPARISON));
+}
+
+static void appraise_instruction(const struct chooser *chooser, struct appraisal *appraisal,
+                                 uint32_t id)
+{
+    const struct solution *solution = appraisal->solution;
+    const struct ir_module *module = chooser->specializer->module;
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    double frequency = solution->function->regions.items[instruction->region].weight;
+    if (value_is_known(solution->values[id]))
+        return;
+    if (instruction->opcode == OP_STORE)
+        mark_written(appraisal, track_access(appraisal, instruction->operands[0],
+                                             (struct subject){.size = instruction->size}));
+
+    subject_set sources = appraisal->sources[id] = find_sources(appraisal, id);
+    /* A pointer is worth something only as a callee. */
+    if (sources && instruction->type.kind != IR_POINTER)
+        appraisal->values[id] = value_make(VALUE_KNOWN, id, 0);
+    double time = instruction_cost(module, solution->function, id, solution->values).time;
+    double saving = time - instruction_cost(module, solution->function, id, appraisal->values).time;
+    appraisal->time += frequency * time;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        subject_set behind = appraisal->sources[instruction->operands[i]];
+        if (instruction->opcode == OP_CALL && i == 0 && behind)
+            saving += time;
+        else if (instruction->opcode == OP_CALL ||
+                 !value_is_known(appraisal->values[instruction->operands[i]]))
+            continue;
+        else if (behind && !appraisal->sources[id] && bounds_counter(appraisal, instruction, i))
+            saving += TRIP_COUNT_CREDIT;
+        sources |= behind;
+    }
+    add_credit(appraisal, sources, frequency * saving);
+    appraisal->total += sources ? frequency * saving : 0;
+    inherit_credits(chooser, appraisal, id, frequency);
+}
+
+static int by_saving(const void *a, const void *b)
+{
+    const struct credit *first = a, *second = b;
+    if (first->saving != second->saving)
+        return first->saving < second->saving ? 1 : -1;
+    return first->subject.index != second->subject.index
+               ? (first->subject.index > second->subject.index) -
+                     (first->subject.index < second->subject.index)
+               : (first->subject.offset > second->subject.offset) -
+                     (first->subject.offset < second->subject.offset);
+}
+
+static void appraise(struct chooser *chooser, uint32_t function)
+{
+    const struct candidate *root = chooser->specializer->costs.functions[function].root;
+    const struct ir_function *body = chooser->specializer->module->functions.items[function];
+    if (body->obstacle || body->is_untrusted || body->is_irregular || body->is_for_size ||
+        body->is_main)
+        return;
+    struct arena *scratch = arena_create();
+    const struct solution *solution =
+        solver_solve(&chooser->specializer->solver, root->context, NULL, scratch);
+    uint32_t count = body->instructions.count;
+    struct appraisal appraisal = {
+        .evaluator = {chooser->specializer->module, body, .operand = operand_of},
+        .solution = solution,
+        .sources = NEW_ARRAY(scratch, subject_set, count),
+        .values = arena_copy(scratch, solution->values, count * sizeof(struct value)),
+        .place = NEW_ARRAY(scratch, struct subject, count)};
+    EACH (region, solution->shape->cfg.order)
+        if (solution->is_live_region[*region])
+            EACH (id, body->regions.items[*region].instructions)
+                appraise_instruction(chooser, &appraisal, *id);
+
+    const struct cost_model *model = chooser->specializer->costs.model;
+    if (appraisal.total >= model->margin * appraisal.time) {
+        qsort(appraisal.credits.items, appraisal.credits.count, sizeof(struct credit), by_saving);
+        EACH (credit, appraisal.credits)
+            if ((is_exhaustive(model) || (!credit->is_written && credit->saving > 0)) &&
+                chooser->credits[function].count < SUBJECT_LIMIT)
+                PUSH(chooser->arena, chooser->credits[function], *credit);
+    }
+    arena_destroy(scratch);
+}
+
+/* Of a call, what is not a literal there. */
+static void add_watch(struct chooser *chooser, struct watch_list *list, uint32_t callee,
+                      struct instruction_place site)
+{
+    const struct ir_function *caller = chooser->specializer->module->functions.items[site.function];
+    const struct ir_instruction *call =
+        site.instruction == NO_ID ? NULL : ir_at(caller, site.instruction);
+    struct watch watch = {.function = site.function, .statement = call ? call->statement : NO_ID};
+    double saving = 0;
+    EACH (credit, chooser->credits[callee]) {
+        const struct ir_instruction *argument =
+            call && credit->subject.kind != SUBJECT_GLOBAL
+                ? ir_operand(caller, call, credit->subject.index + 1)
+                : NULL;
+        if (argument && (ir_is_by_value(argument) || (argument->opcode == OP_CONSTANT &&
+                                                      credit->subject.kind == SUBJECT_ARGUMENT)))
+            continue;
+        saving += credit->saving;
+        PUSH(chooser->arena, watch.subjects, credit->subject);
+    }
+    if (!watch.subjects.count || saving < chooser->specializer->costs.model->call_time || caller->is_irregular)
+        return;
+    PUSH(chooser->arena, list->watches, watch);
+    chooser->is_counted[callee] = true;
+}
+
+/* Only outermost loops: counting the others would slow training most, and tell least. */
+static void add_counted(struct chooser *chooser, struct watch_list *list, uint32_t function)
+{
+    const struct shape *shape = solver_shape(&chooser->specializer->solver, function);
+    const struct loop_forest *forest = &shape->forest;
+    struct counted_function counted = {.function = function};
+    bool *is_named = NEW_ARRAY(chooser->arena, bool, forest->loops.count);
+    EACH (region, shape->cfg.order) {
+        uint32_t loop = forest->innermost[*region];
+        const struct ir_instruction *last = ir_terminator(shape->cfg.function, *region);
+        if (loop != NO_ID && last && !is_named[loop] && forest->loops.items[loop].parent == NO_ID) {
+            is_named[loop] = true;
+            PUSH(chooser->arena, counted.loops, last->statement);
+        }
+    }
+    PUSH(chooser->arena, list->counted, counted);
+}
+
+/* Both ends of each call that static specialization would like to redirect. */
+static void count_static_candidates(struct chooser *chooser)
+{
+    const struct specializer *specializer = chooser->specializer;
+    EACH (entry, specializer->costs.candidates) {
+        const struct candidate *candidate = *entry;
+        if (!candidate)
+            continue;
+        chooser->is_counted[candidate->context->function] |= candidate->own_saving > 0;
+        EACH (link, candidate->links)
+            if (link_target(&specializer->costs, link))
+                chooser->is_counted[candidate->context->function] =
+                    chooser->is_counted[link->context->function] = true;
+    }
+}
+
+void choose_watches(struct arena *arena, const struct ir_module *module, struct session *session,
+                    struct watch_list *list)
+{
+    struct specializer specializer;
+    specializer_begin(&specializer, module, session, false);
+    uint32_t function_count = specializer.solver.survey.function_count;
+    struct chooser chooser = {arena, &specializer, NEW_ARRAY(arena, credit_vector, function_count),
+                              NEW_ARRAY(arena, bool, function_count)};
+    *list = (struct watch_list){0};
+    count_static_candidates(&chooser);
+    EACH (function, specializer.costs.bottom_up) {
+        appraise(&chooser, *function);
+        if (module->functions.items[*function]->is_open)
+            add_watch(&chooser, list, *function, (struct instruction_place){*function, NO_ID});
+        EACH (site, specializer.solver.survey.callers[*function])
+            add_watch(&chooser, list, *function, *site);
+    }
+    for (uint32_t function = 0; function < function_count; function++)
+        if (chooser.is_counted[function])
+            add_counted(&chooser, list, function);
+    specializer_end(&specializer);
+}

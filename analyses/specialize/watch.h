@@ -1,0 +1,30 @@
+/* Chooses what a training run should record: the values whose constancy would pay, and how often
+ * the code runs that a clone could speed up. */
+#ifndef RAMET_SPECIALIZE_WATCH_H
+#define RAMET_SPECIALIZE_WATCH_H
+
+#include "cost/session.h"
+#include "ir/ir.h"
+
+/* Reading a field there may fault: the callee might not have read it. */
+struct watch {
+    uint32_t function;
+    uint32_t statement; /* a direct call, or NO_ID for the entry of `function` */
+    VECTOR(struct subject) subjects;
+};
+
+/* Its calls are counted, and the iterations of some of its loops. */
+struct counted_function {
+    uint32_t function;
+    id_vector loops; /* each is the innermost loop around this statement, a branch or switch */
+};
+
+struct watch_list {
+    VECTOR(struct watch) watches;
+    VECTOR(struct counted_function) counted;
+};
+
+void choose_watches(struct arena *arena, const struct ir_module *module, struct session *session,
+                    struct watch_list *list);
+
+#endif

@@ -1,0 +1,311 @@
+/* Applies a plan.  All clones are made first, while the originals are still as they were lifted;
+ * then each version is edited once. */
+#include "apply/apply.h"
+
+#include "apply/clone.h"
+#include "apply/edit.h"
+#include "apply/fallback.h"
+#include "apply/record.h"
+#include "apply/rewrite.h"
+#include "base/allocators.h"
+#include "base/constants.h"
+#include "base/dumps.h"
+#include "base/options.h"
+#include "base/thunks.h"
+#include "base/warnings.h"
+
+namespace
+{
+
+class plan_writer
+{
+public:
+    plan_writer(program &all_symbols, const plan &all_changes)
+        : symbols(all_symbols), changes(all_changes)
+    {
+    }
+
+    void make_clones();
+    void split_profile_counts();
+    void give_remarks(const char *pass_name);
+    void edit_versions();
+
+private:
+    program &symbols;
+    const plan &changes;
+    std::vector<cgraph_node *> nodes;           /* of each version */
+    std::multimap<uint32_t, gimple *> numbered; /* the statements of the version being edited */
+
+    std::map<uint32_t, double> taken; /* the share of each function's calls that its clones get */
+
+    location_t locate(const remark &note) const;
+    void edit(const version &wanted, cgraph_node *node);
+    void number_statements(uint32_t function);
+    std::vector<gimple *> find(uint32_t statement) const;
+    void assume(tree name, value known) const;
+    void follow_routes(gcall *call, const call_edit &wanted) const;
+    void follow_entry_routes(const call_edit &wanted) const;
+    bool add_checks(const version &wanted, body_edit &body);
+    void edit_loops(const version &wanted, body_edit &body);
+};
+
+void plan_writer::make_clones()
+{
+    EACH (wanted, changes.versions) {
+        symbols.statements(wanted->function);
+        cgraph_node *original = symbols.function(wanted->function);
+        nodes.push_back(wanted->is_clone ? make_clone(original) : original);
+    }
+}
+
+/* The shares are estimates, and a count of zero would optimize a function for size.  A body's
+ * counts follow its node's when the body is next repaired. */
+void give_share(cgraph_node *node, cgraph_node *original, double share)
+{
+    lineage whole = lineage_of(original);
+    lineage_of(node) = {whole.share * share, whole.is_reshaped};
+    if (original->count.ipa().nonzero_p())
+        node->count =
+            original->count.apply_scale(MAX(node == original ? 10 : 1, int(share * 1000)), 1000);
+}
+
+void plan_writer::split_profile_counts()
+{
+    for (uint32_t i = 0; i < nodes.size(); i++)
+        if (const version &wanted = changes.versions.items[i]; wanted.is_clone) {
+            give_share(nodes[i], symbols.function(wanted.function), wanted.share);
+            taken[wanted.function] += wanted.share;
+        }
+    for (auto [function, share] : taken)
+        give_share(symbols.function(function), symbols.function(function), MAX(1 - share, 0));
+}
+
+location_t plan_writer::locate(const remark &note) const
+{
+    location_t location = UNKNOWN_LOCATION;
+    if (note.statement != NO_ID)
+        location = gimple_location(symbols.statements(note.function)[note.statement]);
+    if (LOCATION_LOCUS(location) == UNKNOWN_LOCATION)
+        location = DECL_SOURCE_LOCATION(symbols.function(note.function)->decl);
+    return location;
+}
+
+void plan_writer::give_remarks(const char *pass_name)
+{
+    record_plan(changes, pass_name, symbols.spelling(), nodes,
+                [&](const remark &note) { return locate(note); });
+    if (!dump_enabled_p())
+        return;
+    EACH (note, changes.remarks) {
+        bool is_named = note->version != NO_ID;
+        dump_printf_loc(
+            note->kind == REMARK_DONE ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,
+            dump_user_location_t::from_location_t(locate(*note)), "ramet: %s%s%s\n",
+            is_named ? nodes[note->version]->asm_name() : "", is_named ? ": " : "", note->text);
+    }
+}
+
+void plan_writer::edit_versions()
+{
+    for (uint32_t i = 0; i < nodes.size(); i++)
+        edit(changes.versions.items[i], nodes[i]);
+    for (auto [function, share] : taken) {
+        cgraph_node *original = symbols.function(function);
+        if (original->count.ipa().nonzero_p() &&
+            !(ENTRY_BLOCK_PTR_FOR_FN(DECL_STRUCT_FUNCTION(original->decl))->count ==
+              original->count))
+            body_edit rescale(original);
+    }
+}
+
+/* GCC may have dropped, replaced or duplicated a statement since it was numbered.  A replacement
+ * has no number, and what was planned for a statement holds for each duplicate. */
+void plan_writer::number_statements(uint32_t function)
+{
+    const std::vector<gimple *> &lifted = symbols.statements(function);
+    numbered.clear();
+    for (gimple *statement : body_statements(cfun)) {
+        uint32_t number = statement_number(statement);
+        if (number < lifted.size() && gimple_code(statement) == gimple_code(lifted[number]))
+            numbered.emplace(number, statement);
+    }
+}
+
+std::vector<gimple *> plan_writer::find(uint32_t statement) const
+{
+    std::vector<gimple *> found;
+    for (auto [at, end] = numbered.equal_range(statement); at != end; ++at)
+        found.push_back(at->second);
+    return found;
+}
+
+void plan_writer::assume(tree name, value known) const
+{
+    /* GCC may find two copies of a literal unequal in one pass, and equal in the next. */
+    bool is_comparable = known.kind != VALUE_GLOBAL || !is_duplicated(symbols.global(known.symbol));
+    if (name && TREE_CODE(name) == SSA_NAME)
+        if (tree constant = constant_of(symbols, known, TREE_TYPE(name)))
+            assume_constant(name, constant, options.check && is_comparable);
+}
+
+bool translate_guards(const guard_scope &scope, const route &way, test_list &tests)
+{
+    EACH (test, way.guards)
+        tests.push_back(translate_guard(scope, *test));
+    return !std::count(tests.begin(), tests.end(), nullptr);
+}
+
+/* The call then stays what it was, with its own type, whether or not that fits the callee. */
+bool only_names_callee(const route &way)
+{
+    return way.version == NO_ID && way.guards.count == 1 &&
+           way.guards.items[0].subject == GUARD_CALLEE &&
+           way.guards.items[0].value.symbol == way.function;
+}
+
+/* Each goes in ahead of those before it. */
+void plan_writer::follow_entry_routes(const call_edit &wanted) const
+{
+    guard_scope scope = scope_of_entry(symbols);
+    for (uint32_t i = wanted.routes.count; i-- > 0;) {
+        const route &way = wanted.routes.items[i];
+        test_list tests;
+        if (translate_guards(scope, way, tests))
+            forward_entry(scope, tests, nodes[way.version], way.probability);
+    }
+}
+
+bool plan_writer::add_checks(const version &wanted, body_edit &body)
+{
+    std::vector<placed_check> checks;
+    EACH (check, wanted.checks) {
+        if (find(check->statement).empty())
+            return false;
+        for (gimple *statement : find(check->statement))
+            checks.push_back({statement, check});
+    }
+    if (!add_fallback(symbols, checks))
+        return false;
+    body.repair();
+    number_statements(wanted.function);
+    return true;
+}
+
+void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
+{
+    EACH (way, wanted.routes) {
+        cgraph_node *callee =
+            way->version == NO_ID ? symbols.function(way->function) : nodes[way->version];
+        test_list tests;
+        /* Later routes may rely on this one's guards having failed. */
+        if ((!way->hint && !only_names_callee(*way) && !call_fits(call, callee)) ||
+            !translate_guards(scope_of_call(symbols, call), *way, tests))
+            return;
+        gcall *routed = tests.empty() ? call : copy_call_under_guard(call, tests, way->probability);
+        if (way->hint) {
+            hint_allocation(routed, callee->decl, way->hint);
+        } else {
+            EACH (test, way->guards)
+                if (test->subject == GUARD_CALLEE && test->value.symbol != way->function &&
+                    symbols.function(test->value.symbol)->thunk)
+                    adjust_this(routed, symbols.function(test->value.symbol));
+            gimple_call_set_fndecl(routed, callee->decl);
+            update_stmt(routed);
+        }
+    }
+}
+
+void plan_writer::edit_loops(const version &wanted, body_edit &body)
+{
+    body.repair();
+    number_statements(wanted.function);
+    loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
+    std::map<uint32_t, std::pair<loop_p, uint32_t>> peeled;
+    EACH (edit, wanted.loops)
+        for (gimple *anchor : find(edit->statement)) {
+            loop_p found = gimple_bb(anchor)->loop_father;
+            if (!loop_outer(found))
+                continue;
+            if (edit->action == LOOP_UNROLL)
+                peeled.try_emplace(edit->statement, found, edit->trips);
+            else if (edit->action == LOOP_KEEP_ROLLED && !found->unroll)
+                found->unroll = 1;
+            else if (edit->action == LOOP_KEEP_SCALAR && !found->force_vectorize)
+                found->dont_vectorize = true;
+            else if (edit->action == LOOP_VECTORIZE && !found->dont_vectorize)
+                found->force_vectorize = cfun->has_force_vectorize_loops = true;
+        }
+    std::vector<std::pair<loop_p, uint32_t>> loops;
+    for (const auto &[statement, loop] : peeled)
+        loops.push_back(loop);
+    peel_loops(loops);
+    loop_optimizer_finalize();
+}
+
+void plan_writer::edit(const version &wanted, cgraph_node *node)
+{
+    set_optimization(node, wanted);
+    body_edit body(node);
+    number_statements(wanted.function);
+
+    tree one = wanted.concealed.count ? hidden_one() : NULL_TREE;
+    EACH (concealed, wanted.concealed)
+        for (gimple *statement : find(*concealed))
+            conceal_arguments(as_a<gcall *>(statement), one);
+
+    /* Without its checks, a guarded clone is only right as a plain copy. */
+    if (wanted.checks.count && !add_checks(wanted, body))
+        return;
+
+    auto parameter_name = [&](uint32_t position) {
+        return ssa_default_def(cfun, chain_index(int(position), DECL_ARGUMENTS(node->decl)));
+    };
+    EACH (parameter, wanted.parameters)
+        assume(parameter_name(parameter->position), parameter->value);
+    EACH (position, wanted.exclusive)
+        declare_restrict(parameter_name(*position));
+    EACH (position, wanted.hidden)
+        hide_value(parameter_name(*position));
+    EACH (fold, wanted.folds)
+        for (gimple *statement : find(fold->position))
+            assume(gimple_get_lhs(statement), fold->value);
+    EACH (call, wanted.calls) {
+        if (call->statement == NO_ID)
+            follow_entry_routes(*call);
+        for (gimple *statement : find(call->statement))
+            follow_routes(as_a<gcall *>(statement), *call);
+    }
+    if (wanted.loops.count)
+        edit_loops(wanted, body);
+    bool is_unrolled =
+        std::any_of(wanted.loops.items, wanted.loops.items + wanted.loops.count,
+                    [](const loop_edit &loop) { return loop.action == LOOP_UNROLL; });
+    if (wanted.parameters.count || wanted.folds.count || is_unrolled) {
+        lineage_of(node).is_reshaped = true;
+        body.simplify();
+    }
+}
+
+} // namespace
+
+unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
+{
+    plan_limit(&changes, &options.session.changes_left);
+    names spelling = symbols.spelling();
+    write_dump(DUMP_PLAN, (std::string(pass_name) + ".plan").c_str(), [&](FILE *out, bool dot) {
+        (dot ? plan_print_dot : plan_print)(&changes, &spelling, out);
+    });
+
+    if (changes.versions.count) {
+        fork_reference();
+        excuse_callbacks_from_inlining();
+        EACH (function, changes.kept_whole)
+            keep_whole(symbols.function(*function));
+    }
+    plan_writer writer(symbols, changes);
+    writer.make_clones();
+    writer.give_remarks(pass_name);
+    writer.split_profile_counts();
+    writer.edit_versions();
+    return changes.versions.count ? TODO_remove_functions : 0;
+}

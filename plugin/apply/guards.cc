@@ -1,0 +1,229 @@
+#include "apply/guards.h"
+
+#include "base/constants.h"
+#include "tree-ssa.h"
+
+run_time_test same_bits(tree first, tree second)
+{
+    return [=](gimple_seq *code) {
+        tree left = unshare_expr(first), right = unshare_expr(second);
+        if (tree bits = float_bits_type(TREE_TYPE(left))) {
+            left = gimple_build(code, VIEW_CONVERT_EXPR, bits, left);
+            right = gimple_build(code, VIEW_CONVERT_EXPR, bits, right);
+        }
+        return gimple_build(code, EQ_EXPR, boolean_type_node, left,
+                            gimple_convert(code, TREE_TYPE(left), right));
+    };
+}
+
+guard_scope scope_of_call(const program &symbols, const gcall *call)
+{
+    tree callee = gimple_call_fn(call);
+    guard_scope scope = {
+        symbols, {}, TREE_CODE(callee) == OBJ_TYPE_REF ? OBJ_TYPE_REF_EXPR(callee) : callee};
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+        scope.arguments.push_back(is_gimple_val(gimple_call_arg(call, i)) ? gimple_call_arg(call, i)
+                                                                          : NULL_TREE);
+    return scope;
+}
+
+guard_scope scope_of_entry(const program &symbols)
+{
+    guard_scope scope = {symbols, {}, NULL_TREE};
+    for (tree parameter = DECL_ARGUMENTS(cfun->decl); parameter; parameter = DECL_CHAIN(parameter))
+        scope.arguments.push_back(
+            is_gimple_reg(parameter) ? get_or_create_ssa_default_def(cfun, parameter) : NULL_TREE);
+    return scope;
+}
+
+tree guard_base(const guard_scope &scope, const guard &test)
+{
+    if (test.subject == GUARD_GLOBAL)
+        return constant_of(scope.symbols, value_make(VALUE_GLOBAL, test.argument, 0),
+                           ptr_type_node);
+    tree pointer = scope.arguments[test.argument];
+    return pointer && POINTER_TYPE_P(TREE_TYPE(pointer)) ? pointer : NULL_TREE;
+}
+
+/* The load assumes nothing about the field's type or alignment. */
+static tree load_field(gimple_seq *code, tree base, int64_t offset, tree type)
+{
+    tree any_pointer = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
+    tree field = fold_build2(MEM_REF, build_aligned_type(type, BITS_PER_UNIT), unshare_expr(base),
+                             build_int_cst(any_pointer, offset));
+    tree loaded = make_ssa_name(type);
+    gimple *load = gimple_build_assign(loaded, field);
+    suppress_warning(load);
+    gimple_seq_add_stmt(code, load);
+    return loaded;
+}
+
+run_time_test translate_guard(const guard_scope &scope, const guard &test)
+{
+    static const tree_code codes[] = {EQ_EXPR, NE_EXPR, LT_EXPR, LE_EXPR, GT_EXPR, GE_EXPR};
+    bool is_in_memory = test.subject == GUARD_FIELD || test.subject == GUARD_GLOBAL;
+    tree subject = is_in_memory                   ? guard_base(scope, test)
+                   : test.subject == GUARD_CALLEE ? scope.callee
+                                                  : scope.arguments[test.argument];
+    if (!subject)
+        return nullptr;
+    tree type = TREE_TYPE(subject);
+    value expected = test.value;
+    if (is_in_memory && expected.kind == VALUE_FLOAT)
+        expected.kind = VALUE_INTEGER;
+    /* Without a prototype, it is the callee that narrows an int to its parameter's type. */
+    bool is_narrowed = !is_in_memory && test.relation != RELATION_EQUAL && INTEGRAL_TYPE_P(type) &&
+                       int_size_in_bytes(type) > test.size;
+    if (is_narrowed || (is_in_memory && expected.kind == VALUE_INTEGER))
+        type = build_nonstandard_integer_type(test.size * BITS_PER_UNIT, !test.is_signed);
+    else if (is_in_memory)
+        type = ptr_type_node;
+    tree other = test.other_argument == NO_ID ? constant_of(scope.symbols, expected, type)
+                                              : scope.arguments[test.other_argument];
+    if (!other || (is_in_memory && int_size_in_bytes(type) != test.size))
+        return nullptr;
+    if (!is_in_memory && test.relation == RELATION_EQUAL)
+        return same_bits(subject, other);
+    return [=](gimple_seq *code) {
+        tree left = is_in_memory ? load_field(code, subject, test.offset, type)
+                                 : gimple_convert(code, type, unshare_expr(subject));
+        return gimple_build(code, codes[test.relation], boolean_type_node, left,
+                            gimple_convert(code, type, unshare_expr(other)));
+    };
+}
+
+profile_probability guessed_probability(double probability)
+{
+    return profile_probability::guessed_always().apply_scale(1 + int(probability * 998), 1000);
+}
+
+edge test_on_edge(edge onward, const test_list &tests, basic_block otherwise,
+                  profile_probability all_hold)
+{
+    /* The first test tells most calls apart. */
+    for (const run_time_test &test : tests) {
+        basic_block block = split_edge(onward);
+        gimple_seq code = nullptr;
+        tree holds = test(&code);
+        gimple_seq_add_stmt(
+            &code, gimple_build_cond(NE_EXPR, holds, boolean_false_node, NULL_TREE, NULL_TREE));
+        gimple_stmt_iterator end = gsi_last_bb(block);
+        gsi_insert_seq_after(&end, code, GSI_NEW_STMT);
+
+        onward = single_succ_edge(block);
+        onward->flags = EDGE_TRUE_VALUE;
+        onward->probability =
+            &test == &tests.front() ? all_hold : profile_probability::very_likely();
+        make_edge(block, otherwise, EDGE_FALSE_VALUE)->probability = onward->probability.invert();
+    }
+    return onward;
+}
+
+edge split_before(gimple *statement)
+{
+    gimple_stmt_iterator before = gsi_for_stmt(statement);
+    gsi_prev(&before);
+    return gsi_end_p(before) ? split_block_after_labels(gimple_bb(statement))
+                             : split_block(gimple_bb(statement), gsi_stmt(before));
+}
+
+/* Returns a new, empty block without successors, which is entered instead if all tests hold. */
+static basic_block divert_edge(edge usual, const test_list &tests, double probability)
+{
+    basic_block otherwise = split_edge(usual);
+    edge taken = test_on_edge(single_pred_edge(split_edge(single_pred_edge(otherwise))), tests,
+                              otherwise, guessed_probability(probability));
+    basic_block diverted = taken->dest;
+    remove_edge(single_succ_edge(diverted));
+    diverted->count = taken->count();
+    otherwise->count -= diverted->count;
+    return diverted;
+}
+
+static void copy_phi_arguments(edge from, edge to)
+{
+    for (gphi_iterator at = gsi_start_phis(from->dest); !gsi_end_p(at); gsi_next(&at))
+        add_phi_arg(at.phi(), PHI_ARG_DEF_FROM_EDGE(at.phi(), from), to,
+                    gimple_phi_arg_location_from_edge(at.phi(), from));
+}
+
+gcall *copy_call_under_guard(gcall *call, const test_list &tests, double probability)
+{
+    edge entry = split_before(call);
+    basic_block usual = gimple_bb(call);
+    if (!stmt_ends_bb_p(call))
+        split_block(usual, call);
+    edge onward = find_fallthru_edge(usual->succs);
+    basic_block join = onward ? split_edge(onward) : nullptr;
+    basic_block guarded = divert_edge(entry, tests, probability);
+    usual->count -= guarded->count;
+
+    gcall *copy = as_a<gcall *>(gimple_copy(call));
+    if (tree memory = gimple_vdef(call)) {
+        gimple_set_vdef(copy, gimple_vop(cfun));
+        /* If the tests always hold, the call is deleted before its users are renamed. */
+        if (TREE_CODE(memory) == SSA_NAME)
+            mark_virtual_operand_for_renaming(memory);
+    }
+    gimple_stmt_iterator start = gsi_start_bb(guarded);
+    gsi_insert_after(&start, copy, GSI_NEW_STMT);
+    maybe_duplicate_eh_stmt(copy, call);
+
+    edge successor;
+    edge_iterator successors;
+    FOR_EACH_EDGE (successor, successors, usual->succs) {
+        edge twin = make_edge(guarded, successor->dest, successor->flags);
+        twin->probability = successor->probability;
+        copy_phi_arguments(successor, twin);
+    }
+
+    tree result = gimple_call_lhs(call);
+    if (result && TREE_CODE(result) == SSA_NAME) {
+        gimple_call_set_lhs(copy, copy_ssa_name(result));
+        if (join) {
+            gimple_call_set_lhs(call, copy_ssa_name(result));
+            gphi *merged = create_phi_node(result, join);
+            for (gcall *way : {call, copy})
+                add_phi_arg(merged, gimple_call_lhs(way), find_edge(gimple_bb(way), join),
+                            UNKNOWN_LOCATION);
+        }
+    }
+    update_stmt(call);
+    update_stmt(copy);
+    return copy;
+}
+
+static bool looks_at_its_caller(const cgraph_node *node)
+{
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+        if (fndecl_built_in_p(call->callee->decl, BUILT_IN_RETURN_ADDRESS) ||
+            fndecl_built_in_p(call->callee->decl, BUILT_IN_FRAME_ADDRESS))
+            return true;
+    return false;
+}
+
+void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
+                   double probability)
+{
+    tree result = DECL_RESULT(cfun->decl), type = TREE_TYPE(result);
+    if (std::count(scope.arguments.begin(), scope.arguments.end(), NULL_TREE) ||
+        DECL_BY_REFERENCE(result) || !(VOID_TYPE_P(type) || is_gimple_reg_type(type)) ||
+        TREE_THIS_VOLATILE(cfun->decl) || looks_at_its_caller(callee))
+        return;
+    auto_vec<tree> arguments;
+    for (tree argument : scope.arguments)
+        arguments.safe_push(argument);
+    gcall *call = gimple_build_call_vec(callee->decl, arguments);
+    if (!VOID_TYPE_P(type))
+        gimple_call_set_lhs(call, make_ssa_name(type));
+    gimple_seq code = nullptr;
+    gimple_seq_add_stmt(&code, call);
+    gimple_seq_add_stmt(&code, gimple_build_return(gimple_call_lhs(call)));
+    gimple_seq_set_location(code, DECL_SOURCE_LOCATION(cfun->decl));
+
+    basic_block guarded =
+        divert_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), tests, probability);
+    gimple_stmt_iterator start = gsi_start_bb(guarded);
+    gsi_insert_seq_after(&start, code, GSI_NEW_STMT);
+    make_single_succ_edge(guarded, EXIT_BLOCK_PTR_FOR_FN(cfun), 0);
+}

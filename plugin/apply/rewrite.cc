@@ -1,0 +1,186 @@
+#include "apply/rewrite.h"
+
+#include "apply/guards.h"
+#include "base/constants.h"
+#include "builtins.h"
+#include "cfgloopmanip.h"
+
+#include "tree-ssa-loop-manip.h"
+
+namespace
+{
+
+/* An empty block that runs as soon as `name` has its value; null if it never does. */
+basic_block block_after_definition(tree name)
+{
+    gimple *definition = SSA_NAME_DEF_STMT(name);
+    edge onward;
+    if (SSA_NAME_IS_DEFAULT_DEF(name))
+        onward = single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun));
+    else if (stmt_ends_bb_p(definition))
+        onward = find_fallthru_edge(gimple_bb(definition)->succs);
+    else
+        onward = split_block(gimple_bb(definition), definition);
+    return onward ? split_edge(onward) : nullptr;
+}
+
+void trap_unless_equal(tree name, tree constant)
+{
+    if (basic_block block = block_after_definition(name)) {
+        basic_block trap = create_empty_bb(block);
+        trap->count = profile_count::zero();
+        add_bb_to_loop(trap, block->loop_father);
+        test_on_edge(single_succ_edge(block), {same_bits(name, constant)}, trap,
+                     profile_probability::always());
+        gimple_stmt_iterator start = gsi_start_bb(trap);
+        gsi_insert_after(&start, gimple_build_call(builtin_decl_explicit(BUILT_IN_TRAP), 0),
+                         GSI_NEW_STMT);
+    }
+}
+
+void replace_uses(tree name, tree replacement)
+{
+    imm_use_iterator uses;
+    gimple *user;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_STMT (user, uses, name) {
+        FOR_EACH_IMM_USE_ON_STMT (use, uses)
+            SET_USE(use, replacement);
+        update_stmt(user);
+    }
+}
+
+vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
+{
+    vec<tree, va_gc> *list = nullptr;
+    tree text = build_string(int(strlen(constraint)) + 1, constraint);
+    vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text), operand));
+    return list;
+}
+
+void copy_through_assembly(tree from, tree to)
+{
+    gasm *barrier =
+        gimple_build_asm_vec("", asm_operand("0", from), asm_operand("=r", to), nullptr, nullptr);
+    SSA_NAME_DEF_STMT(to) = barrier;
+    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), barrier);
+}
+
+/* Until after the IPA passes, a handler's label is kept in its region, which a copy would share. */
+bool has_handler(loop_p searched)
+{
+    basic_block *blocks = get_loop_body(searched);
+    bool found = std::any_of(blocks, blocks + searched->num_nodes, [](basic_block block) {
+        return safe_dyn_cast<geh_dispatch *>(gsi_stmt(gsi_last_bb(block))) != nullptr;
+    });
+    free(blocks);
+    return found;
+}
+
+} // namespace
+
+void assume_constant(tree name, tree constant, bool is_checked)
+{
+    if (SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name) || has_zero_uses(name))
+        return;
+
+    /* Uses get a name for the constant, since not every operand may be a constant itself. */
+    tree known = make_ssa_name(TREE_TYPE(name));
+    gimple_seq code = nullptr;
+    gimple_seq_add_stmt(
+        &code, gimple_build_assign(known, gimple_convert(&code, TREE_TYPE(name), constant)));
+    gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), code);
+
+    replace_uses(name, known);
+    if (is_checked)
+        trap_unless_equal(name, constant);
+}
+
+void declare_restrict(tree parameter_name)
+{
+    if (!parameter_name || !POINTER_TYPE_P(TREE_TYPE(parameter_name)))
+        return;
+    tree parameter = SSA_NAME_VAR(parameter_name), type = TREE_TYPE(parameter);
+    TREE_TYPE(parameter) = build_qualified_type(type, TYPE_QUALS(type) | TYPE_QUAL_RESTRICT);
+    /* A parameter that is assigned to has more names than the one it arrives in. */
+    unsigned version;
+    tree name;
+    FOR_EACH_SSA_NAME (version, name, cfun)
+        if (SSA_NAME_VAR(name) == parameter)
+            TREE_TYPE(name) = TREE_TYPE(parameter);
+}
+
+void hide_value(tree name)
+{
+    if (!name || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name))
+        return;
+    tree hidden = make_ssa_name(TREE_TYPE(name));
+    replace_uses(name, hidden);
+    copy_through_assembly(name, hidden);
+}
+
+tree hidden_one()
+{
+    tree one = make_ssa_name(integer_type_node);
+    copy_through_assembly(integer_one_node, one);
+    return one;
+}
+
+/* An asm at the call itself would keep it from being moved out of a loop. */
+void conceal_arguments(gcall *call, tree one)
+{
+    if (gimple_call_fndecl(call) &&
+        fndecl_built_in_p(gimple_call_fndecl(call), BUILT_IN_CONSTANT_P)) {
+        if (tree result = gimple_call_lhs(call))
+            assume_constant(result, build_zero_cst(TREE_TYPE(result)), false);
+        return;
+    }
+    gimple_seq code = nullptr;
+    auto times_one = [&](tree real) {
+        return gimple_build(&code, MULT_EXPR, TREE_TYPE(real), real,
+                            gimple_build(&code, FLOAT_EXPR, TREE_TYPE(real), one));
+    };
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i), type = TREE_TYPE(argument);
+        if (CONSTANT_CLASS_P(argument) && gimple_call_fndecl(call))
+            continue;
+        if (SCALAR_FLOAT_TYPE_P(type)) {
+            argument = times_one(argument);
+        } else if (COMPLEX_FLOAT_TYPE_P(type)) {
+            tree real = times_one(gimple_build(&code, REALPART_EXPR, TREE_TYPE(type), argument));
+            tree imaginary = gimple_build(&code, IMAGPART_EXPR, TREE_TYPE(type), argument);
+            argument = gimple_build(&code, COMPLEX_EXPR, type, real, imaginary);
+        } else if (INTEGRAL_TYPE_P(type)) {
+            argument =
+                gimple_build(&code, MULT_EXPR, type, argument, gimple_convert(&code, type, one));
+        }
+        gimple_call_set_arg(call, i, argument);
+    }
+    gimple_stmt_iterator at = gsi_for_stmt(call);
+    gsi_insert_seq_before(&at, code, GSI_SAME_STMT);
+    update_stmt(call);
+}
+
+void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops)
+{
+    /* Inner loops first, so that copies of an outer one hold them unrolled. */
+    std::stable_sort(loops.begin(), loops.end(), [](const auto &a, const auto &b) {
+        return loop_depth(a.first) > loop_depth(b.first);
+    });
+    for (auto [peeled, trips] : loops) {
+        if (!loop_outer(peeled) || peeled->unroll == 1 || !can_duplicate_loop_p(peeled) ||
+            has_handler(peeled))
+            continue;
+        rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
+        auto_sbitmap never_exits(trips + 1);
+        bitmap_clear(never_exits);
+        initialize_original_copy_tables();
+        if (gimple_duplicate_loop_body_to_header_edge(peeled, loop_preheader_edge(peeled), trips,
+                                                      never_exits, nullptr, nullptr,
+                                                      DLTHE_FLAG_UPDATE_FREQ)) {
+            peeled->any_estimate = peeled->any_likely_upper_bound = false;
+            update_ssa(TODO_update_ssa);
+        }
+        free_original_copy_tables();
+    }
+}

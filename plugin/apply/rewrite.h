@@ -1,0 +1,26 @@
+/* The single changes to cfun that a plan is made of. */
+#ifndef RAMET_APPLY_REWRITE_H
+#define RAMET_APPLY_REWRITE_H
+
+#include "base/gcc.h"
+
+/* Gives every use of `name` the constant.  With `is_checked` the value is still computed,
+ * and the program traps if it differs. */
+void assume_constant(tree name, tree constant, bool is_checked);
+
+/* Passes a parameter through an empty asm, so that GCC knows nothing of its value. */
+void hide_value(tree name);
+
+/* The number 1, computed on entry in a way that GCC cannot see through. */
+tree hidden_one();
+
+/* Keeps GCC from evaluating the call, by multiplying its arguments by the hidden one. */
+void conceal_arguments(gcall *call, tree one);
+
+void declare_restrict(tree parameter_name);
+
+/* Puts `trips` copies of each loop's body ahead of it.  That is right for any trip count, and
+ * constant propagation then removes a loop that is no longer reached. */
+void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops);
+
+#endif

@@ -1,0 +1,57 @@
+#include "base/library.h"
+
+bool is_library_function(cgraph_node *node)
+{
+    return fndecl_built_in_p(node->decl) || DECL_IN_SYSTEM_HEADER(node->decl) ||
+           (flags_from_decl_or_type(node->decl) & ECF_LEAF);
+}
+
+/* All of libm counts, but for the functions that IEEE 754 defines exactly. */
+bool is_inexact_math(tree function)
+{
+    if (!fndecl_built_in_p(function, BUILT_IN_NORMAL) || flag_unsafe_math_optimizations)
+        return false;
+    tree parameters = TYPE_ARG_TYPES(TREE_TYPE(function));
+    bool takes_float = false;
+    for (; parameters; parameters = TREE_CHAIN(parameters))
+        takes_float |= FLOAT_TYPE_P(TREE_VALUE(parameters));
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(function));
+    name += startswith(name, "__builtin_") ? strlen("__builtin_") : 0;
+    static const char *const exact[] = {
+        "ceil",   "cimag",  "conj",  "copysign", "cproj", "creal", "drem",      "fabs",
+        "fdim",   "finite", "floor", "fma",      "fmin",  "fmod",  "frexp",     "iceil",
+        "ifloor", "ilogb",  "irint", "iround",   "is",    "lceil", "ldexp",     "lfloor",
+        "ll",     "logb",   "lrint", "lround",   "modf",  "next",  "nearbyint", "rem",
+        "rint",   "round",  "scalb", "sign",     "sqrt",  "trunc"};
+    return takes_float && std::none_of(std::begin(exact), std::end(exact),
+                                       [&](const char *stem) { return startswith(name, stem); });
+}
+
+bool may_be_assertion(cgraph_node *node)
+{
+    return lookup_attribute("error", DECL_ATTRIBUTES(node->decl)) ||
+           (!node->definition && !is_library_function(node));
+}
+
+/* A wrapper counts as well: once inlined or left by a tail call, it has no frame of its own. */
+std::set<cgraph_node *> find_context_switchers()
+{
+    std::vector<cgraph_node *> pending;
+    cgraph_node *node, *swap = cgraph_node::get_for_asmname(get_identifier("swapcontext"));
+    FOR_EACH_FUNCTION (node)
+        if (swap && (node == swap || (swap->address_taken && node->indirect_calls)))
+            pending.push_back(node);
+    std::set<cgraph_node *> found;
+    while (!pending.empty()) {
+        node = pending.back();
+        pending.pop_back();
+        if (!found.insert(node).second)
+            continue;
+        for (cgraph_edge *call = node->callers; call; call = call->next_caller)
+            pending.push_back(call->caller);
+        ipa_ref *alias;
+        FOR_EACH_ALIAS(node, alias)
+        pending.push_back(as_a<cgraph_node *>(alias->referring));
+    }
+    return found;
+}

@@ -1,0 +1,20 @@
+/* What is special about calls of some functions that the program does not define. */
+#ifndef RAMET_BASE_LIBRARY_H
+#define RAMET_BASE_LIBRARY_H
+
+#include "base/gcc.h"
+
+/* The compiler or the system provides it. */
+bool is_library_function(cgraph_node *node);
+
+/* GCC would evaluate it on constants, with a result that the library need not give.
+ * Under -ffast-math, that is allowed. */
+bool is_inexact_math(tree function);
+
+/* It may exist only to fail the build if a call of it remains. */
+bool may_be_assertion(cgraph_node *node);
+
+/* The functions in which a call may return twice although nothing declares so. */
+std::set<cgraph_node *> find_context_switchers();
+
+#endif

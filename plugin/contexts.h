@@ -1,8 +1,0 @@
-/* The pass "ramet-contexts": gives each context of a heap profile its own hint. */
-#ifndef RAMET_PLUGIN_CONTEXTS_H
-#define RAMET_PLUGIN_CONTEXTS_H
-
-/* Adds the pass if a profile was given. */
-void register_contexts(const char *plugin_name);
-
-#endif

@@ -1,7 +1,0 @@
-/* Shows build tools and compiler caches that the output depends on the profile. */
-#ifndef RAMET_PLUGIN_DEPENDENCIES_H
-#define RAMET_PLUGIN_DEPENDENCIES_H
-
-void register_dependencies(const char *plugin_name);
-
-#endif

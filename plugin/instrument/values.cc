@@ -1,0 +1,424 @@
+/* Samples the values that the analysis wants watched, and counts calls and iterations.
+ *
+ * Functions that GCC takes for const or pure are instrumented too: all that they then write is
+ * our own cells, so the worst outcome is a count that is too low. */
+#include "instrument/instrument.h"
+
+#include "../../runtime/profiler/abi.h"
+#include "apply/edit.h"
+#include "base/options.h"
+#include "lift/lift.h"
+#include "lift/observe.h"
+#include "memmodel.h"
+#include "stor-layout.h"
+
+extern "C" {
+#include "profile/profile.h"
+#include "specialize/watch.h"
+}
+
+static_assert(SUBJECT_LIMIT <= RAMET_SUBJECTS, "the profiler must hold what is chosen");
+
+namespace
+{
+
+tree define_array(const char *name, tree element, size_t count,
+                  vec<constructor_elt, va_gc> *contents = nullptr)
+{
+    tree type = build_array_type_nelts(element, MAX(count, 1));
+    tree array = build_decl(BUILTINS_LOCATION, VAR_DECL, create_tmp_var_name(name), type);
+    SET_DECL_ASSEMBLER_NAME(array, DECL_NAME(array));
+    TREE_STATIC(array) = TREE_ADDRESSABLE(array) = TREE_USED(array) = 1;
+    DECL_ARTIFICIAL(array) = DECL_IGNORED_P(array) = DECL_NONALIASED(array) = 1;
+    if (contents) {
+        DECL_INITIAL(array) = build_constructor(type, contents);
+        TREE_STATIC(DECL_INITIAL(array)) = TREE_CONSTANT(DECL_INITIAL(array)) = 1;
+    }
+    varpool_node::add(array);
+    return array;
+}
+
+tree cell_type()
+{
+    return long_long_integer_type_node;
+}
+
+/* Called pure, so that the code around it is optimized as it would be without it. */
+tree sample_hook()
+{
+    tree hook = declare_hook("__ramet_sample",
+                             build_varargs_function_type_list(cell_type(), const_ptr_type_node,
+                                                              const_ptr_type_node, NULL_TREE));
+    DECL_PURE_P(hook) = 1;
+    return hook;
+}
+
+tree assign(gimple_seq *code, tree type, tree_code operation, tree operand)
+{
+    tree result = make_ssa_name(type);
+    gimple_seq_add_stmt(code, gimple_build_assign(result, build1(operation, type, operand)));
+    return result;
+}
+
+tree load(gimple_seq *code, tree place)
+{
+    tree result = make_ssa_name(TREE_TYPE(place));
+    gimple_seq_add_stmt(code, gimple_build_assign(result, place));
+    return result;
+}
+
+/* The bits of a scalar as a uint64_t. */
+tree widen(gimple_seq *code, tree value)
+{
+    tree type = TREE_TYPE(value);
+    if (POINTER_TYPE_P(type))
+        value = to_word(code, value);
+    else if (SCALAR_FLOAT_TYPE_P(type))
+        value = assign(code, build_nonstandard_integer_type(TYPE_PRECISION(type), true),
+                       VIEW_CONVERT_EXPR, value);
+    return assign(code, long_long_unsigned_type_node, NOP_EXPR, value);
+}
+
+bool is_plain_scalar(tree value)
+{
+    return value && is_scalar(TREE_TYPE(value)) && is_gimple_val(value) &&
+           lift_type(TREE_TYPE(value)).kind != IR_OTHER;
+}
+
+bool can_load(tree global, const subject &part)
+{
+    return VAR_P(global) && DECL_NAME(global) && !TREE_THIS_VOLATILE(global) &&
+           !DECL_HARD_REGISTER(global) && !DECL_HAS_VALUE_EXPR_P(global) &&
+           !(DECL_WEAK(global) && !DECL_COMDAT(global)) &&
+           ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(global))) &&
+           part.offset + part.size <= int_size_in_bytes(TREE_TYPE(global));
+}
+
+/* Null stands for a parameter that lives in memory. */
+std::vector<tree> entry_arguments()
+{
+    std::vector<tree> arguments;
+    for (tree parameter = DECL_ARGUMENTS(cfun->decl); parameter; parameter = DECL_CHAIN(parameter))
+        arguments.push_back(is_gimple_reg(parameter) ? ssa_default_def(cfun, parameter) : nullptr);
+    return arguments;
+}
+
+/* A count can wait in a register unless the loop may be left by other than its plain edges. */
+bool is_left_plainly(const class loop *counted)
+{
+    bool is_plain = !bb_has_abnormal_pred(counted->header);
+    basic_block *blocks = get_loop_body(counted);
+    for (unsigned i = 0; i < counted->num_nodes; i++) {
+        for (edge out : *blocks[i]->succs)
+            is_plain = is_plain && !(out->flags & EDGE_COMPLEX);
+        for (auto at = gsi_start_bb(blocks[i]); !gsi_end_p(at); gsi_next(&at)) {
+            gimple *statement = gsi_stmt(at);
+            if (is_gimple_call(statement) && gimple_has_side_effects(statement))
+                is_plain = is_plain && (gimple_call_internal_p(statement) ||
+                                        gimple_call_builtin_p(statement, BUILT_IN_NORMAL));
+        }
+    }
+    free(blocks);
+    return is_plain;
+}
+
+struct function_work {
+    std::vector<const watch *> watches;
+    const counted_function *counted = nullptr;
+};
+
+class value_instrumenter
+{
+public:
+    value_instrumenter(program &all_symbols, const watch_list &list, arena *scratch)
+        : symbols(all_symbols), memory(scratch)
+    {
+        EACH (counted, list.counted)
+            next_countdown += 1 + counted->loops.count;
+        cell_count = next_countdown + list.watches.count;
+    }
+
+    void instrument(uint32_t id, const function_work &work)
+    {
+        cgraph_node *node = symbols.function(id);
+        std::map<uint32_t, call_site> sites;
+        if (!work.watches.empty())
+            for (call_site &site : call_sites(symbols, id))
+                sites[statement_number(site.call)] = std::move(site);
+
+        body_edit edit(node);
+        if (work.counted)
+            count(node, *work.counted);
+        for (const watch *wanted : work.watches) {
+            if (wanted->statement == NO_ID)
+                watch_entry(node, *wanted);
+            else if (sites.count(wanted->statement))
+                watch_call(node, sites[wanted->statement], *wanted);
+        }
+    }
+
+    /* Tells the profiler of the cells, and of the functions that pointers may hold. */
+    void describe_unit(const std::vector<cgraph_node *> &targets)
+    {
+        if (!cells && targets.empty())
+            return;
+        vec<constructor_elt, va_gc> *words = nullptr;
+        auto add = [&](tree word) {
+            tree index = size_int(vec_safe_length(words));
+            CONSTRUCTOR_APPEND_ELT(words, index, fold_convert(ptr_type_node, word));
+        };
+        add(cells ? build_fold_addr_expr(cells) : null_pointer_node);
+        add(size_int(cells ? cell_count : 0));
+        add(size_int(next_counter));
+        add(string_address(heat));
+        add(size_int(targets.size()));
+        for (cgraph_node *target : targets) {
+            add(build_fold_addr_expr(target->decl));
+            add(string_address(profile_spell_symbol(memory, profile_symbol_of(target->decl))));
+        }
+        tree unit = define_array("__ramet_unit", ptr_type_node, words->length(), words);
+        call_at_start_and_end("__ramet_add_unit", "__ramet_remove_unit",
+                              build_fold_addr_expr(unit));
+    }
+
+private:
+    tree cell(size_t index)
+    {
+        if (!cells)
+            cells = define_array("__ramet_cells", cell_type(), cell_count);
+        return build4(ARRAY_REF, cell_type(), cells, size_int(index), NULL_TREE, NULL_TREE);
+    }
+
+    /* Relaxed atomics would keep GCC from optimizing around them, so only the sanitizer gets them.
+     */
+    gcall *access_atomically(built_in_function access, size_t index, tree value = NULL_TREE)
+    {
+        tree function = builtin_decl_explicit(access), address = build_fold_addr_expr(cell(index));
+        tree order = build_int_cst(integer_type_node, MEMMODEL_RELAXED);
+        return value ? gimple_build_call(function, 3, address, value, order)
+                     : gimple_build_call(function, 2, address, order);
+    }
+
+    tree read_cell(gimple_seq *code, size_t index)
+    {
+        if (!(flag_sanitize & SANITIZE_THREAD))
+            return load(code, cell(index));
+        gcall *call = access_atomically(BUILT_IN_ATOMIC_LOAD_8, index);
+        gimple_call_set_lhs(call, make_ssa_name(long_long_unsigned_type_node));
+        gimple_seq_add_stmt(code, call);
+        return gimple_convert(code, cell_type(), gimple_call_lhs(call));
+    }
+
+    void write_cell(gimple_seq *code, size_t index, tree value)
+    {
+        if (flag_sanitize & SANITIZE_THREAD) {
+            value = gimple_convert(code, long_long_unsigned_type_node, value);
+            gimple_seq_add_stmt(code, access_atomically(BUILT_IN_ATOMIC_STORE_8, index, value));
+        } else {
+            gimple_seq_add_stmt(code, gimple_build_assign(cell(index), value));
+        }
+    }
+
+    /* Appends `cell += amount`, and returns the sum. */
+    tree add_to_cell(gimple_seq *code, size_t index, tree amount)
+    {
+        tree sum = gimple_build(code, PLUS_EXPR, cell_type(), read_cell(code, index), amount);
+        write_cell(code, index, sum);
+        return sum;
+    }
+
+    gimple_seq addition(size_t index, tree amount)
+    {
+        gimple_seq code = nullptr;
+        add_to_cell(&code, index, amount);
+        return code;
+    }
+
+    size_t new_counter(const std::string &name)
+    {
+        heat += " " + name + "=" + RAMET_COUNTER_MARK;
+        return next_counter++;
+    }
+
+    void count_loop(class loop *counted, size_t counter)
+    {
+        tree one = build_one_cst(cell_type());
+        gimple_stmt_iterator start = gsi_after_labels(counted->header);
+        if (!is_left_plainly(counted)) {
+            gsi_insert_seq_before(&start, addition(counter, one), GSI_SAME_STMT);
+            return;
+        }
+        tree before = make_ssa_name(cell_type()), after = make_ssa_name(cell_type());
+        gphi *choice = create_phi_node(before, counted->header);
+        for (edge from : *counted->header->preds)
+            add_phi_arg(choice,
+                        flow_bb_inside_loop_p(counted, from->src) ? after
+                                                                  : build_zero_cst(cell_type()),
+                        from, UNKNOWN_LOCATION);
+        gsi_insert_before(&start, gimple_build_assign(after, PLUS_EXPR, before, one),
+                          GSI_SAME_STMT);
+        for (edge exit : get_loop_exit_edges(counted))
+            gsi_insert_seq_on_edge(exit, addition(counter, after));
+    }
+
+    void count(cgraph_node *node, const counted_function &counted)
+    {
+        heat += "function " + function_text(node->decl) + "  heat";
+        heat += node->split_part ? " part" : "";
+        gimple_seq on_entry = addition(new_counter("calls"), build_one_cst(cell_type()));
+
+        loop_optimizer_init(AVOID_CFG_MODIFICATIONS);
+        std::vector<class loop *> loops = numbered_loops(cfun);
+        EACH (statement, counted.loops) {
+            if (*statement == NO_ID)
+                continue;
+            basic_block block = gimple_bb(symbols.statements(counted.function)[*statement]);
+            auto found = std::find(loops.begin(), loops.end(), block->loop_father);
+            if (found == loops.end())
+                continue;
+            count_loop(*found, new_counter("loop" + std::to_string(found - loops.begin() + 1)));
+            *found = nullptr;
+        }
+        loop_optimizer_finalize();
+        forget_dominators(node);
+        heat += '\n';
+        gsi_insert_seq_on_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), on_entry);
+        gsi_commit_edge_inserts();
+    }
+
+    /* The subject's value, or the address of a field; null if it cannot be had. */
+    tree fetch(gimple_seq *code, const subject &wanted, const std::vector<tree> &arguments)
+    {
+        if (wanted.offset > INT32_MAX)
+            return NULL_TREE;
+        if (wanted.kind == SUBJECT_GLOBAL) {
+            tree global = symbols.global(wanted.index);
+            if (!can_load(global, wanted))
+                return NULL_TREE;
+            tree type = build_aligned_type(
+                build_nonstandard_integer_type(wanted.size * BITS_PER_UNIT, true), BITS_PER_UNIT);
+            tree offset = build_int_cst(build_pointer_type(char_type_node), wanted.offset);
+            tree address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(global)), global);
+            return widen(code, load(code, build2(MEM_REF, type, address, offset)));
+        }
+        tree argument = wanted.index < arguments.size() ? arguments[wanted.index] : NULL_TREE;
+        if (!is_plain_scalar(argument))
+            return NULL_TREE;
+        tree value = widen(code, argument);
+        return gimple_build(code, PLUS_EXPR, TREE_TYPE(value), value,
+                            build_int_cst(TREE_TYPE(value), wanted.offset));
+    }
+
+    std::string subject_text(const subject &wanted) const
+    {
+        profile_observation named = {};
+        named.subject = wanted.kind;
+        named.argument = wanted.index;
+        named.offset = uint32_t(wanted.offset);
+        named.size = wanted.size;
+        if (wanted.kind == SUBJECT_GLOBAL)
+            named.global = profile_symbol_of(symbols.global(wanted.index));
+        return std::string{wanted.kind == SUBJECT_FIELD ? RAMET_IN_MEMORY : '-',
+                           wanted.is_pointer ? RAMET_POINTER : '-', char('0' + wanted.size)} +
+               profile_spell_subject(memory, &named) + '\n';
+    }
+
+    void sample_before(gimple *statement, const std::string &place, bool enters_part,
+                       const watch &wanted, const std::vector<tree> &arguments)
+    {
+        gimple_seq code = nullptr, rare = nullptr;
+        std::string subjects(1, enters_part ? RAMET_ENTERS_PART : '-');
+        auto_vec<tree> passed;
+        EACH (watched, wanted.subjects)
+            if (tree value = fetch(&rare, *watched, arguments)) {
+                subjects += subject_text(*watched);
+                passed.safe_push(value);
+            }
+        if (passed.is_empty())
+            return;
+        passed.safe_insert(0, string_address(subjects));
+        passed.safe_insert(0, string_address(place));
+
+        size_t countdown = next_countdown++;
+        gcall *call = gimple_build_call_vec(sample_hook(), passed);
+        gimple_call_set_lhs(call, make_ssa_name(cell_type()));
+        gimple_seq_add_stmt(&rare, call);
+        write_cell(&rare, countdown, gimple_call_lhs(call));
+
+        tree left = add_to_cell(&code, countdown, build_minus_one_cst(cell_type()));
+        tree is_due =
+            gimple_build(&code, LT_EXPR, boolean_type_node, left, build_zero_cst(cell_type()));
+        insert_unlikely(statement, code, is_due, false, rare);
+    }
+
+    void watch_entry(cgraph_node *node, const watch &wanted)
+    {
+        gimple *anchor = gimple_build_nop();
+        gimple_stmt_iterator position =
+            gsi_start_bb(split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun))));
+        gsi_insert_after(&position, anchor, GSI_NEW_STMT);
+        sample_before(anchor, function_text(node->decl), node->split_part, wanted,
+                      entry_arguments());
+        position = gsi_for_stmt(anchor);
+        gsi_remove(&position, true);
+    }
+
+    /* A function's call of its own part has no frame, and is recorded as the part's entry. */
+    void watch_call(cgraph_node *node, const call_site &site, const watch &wanted)
+    {
+        bool enters_part = calls_part(site.call);
+        if (!gimple_bb(site.call) || gimple_call_flags(site.call) & ECF_RETURNS_TWICE ||
+            (site.frames.empty() && !enters_part))
+            return;
+        std::vector<tree> arguments(gimple_call_num_args(site.call));
+        for (unsigned i = 0; i < arguments.size(); i++)
+            arguments[i] = gimple_call_arg(site.call, i);
+        sample_before(site.call, site.frames.empty() ? function_text(node->decl) : site_text(site),
+                      enters_part, wanted, arguments);
+    }
+
+    program &symbols;
+    arena *memory;
+    tree cells = NULL_TREE; /* the counters, then the countdowns */
+    size_t cell_count, next_counter = 0, next_countdown = 0;
+    std::string heat;
+};
+
+/* Only those that are defined here: naming another could make a link fail. */
+std::vector<cgraph_node *> pointer_targets(const program &symbols)
+{
+    std::vector<cgraph_node *> targets;
+    for (uint32_t id = 0; id < symbols.function_count(); id++) {
+        cgraph_node *node = symbols.function(id);
+        if (node->address_taken && node->definition && !DECL_EXTERNAL(node->decl) &&
+            !node->weakref && !node->comdat_local_p() && !node->ifunc_resolver &&
+            !DECL_FUNCTION_VERSIONED(node->decl) && !DECL_STATIC_CHAIN(node->decl) &&
+            is_readable(node->function_symbol()))
+            targets.push_back(node);
+    }
+    return targets;
+}
+
+} // namespace
+
+void instrument_values()
+{
+    program symbols;
+    lifted_module lifted(symbols);
+    if (!lifted.has_bodies)
+        return;
+    watch_list list;
+    choose_watches(lifted.module.arena, &lifted.module, &options.session, &list);
+    std::map<uint32_t, function_work> work;
+    EACH (wanted, list.watches)
+        work[wanted->function].watches.push_back(wanted);
+    EACH (counted, list.counted)
+        work[counted->function].counted = counted;
+
+    std::vector<cgraph_node *> targets = pointer_targets(symbols);
+    value_instrumenter instrumenter(symbols, list, lifted.module.arena);
+    for (const auto &[id, tasks] : work)
+        if (is_readable(symbols.function(id)))
+            instrumenter.instrument(id, tasks);
+    instrumenter.describe_unit(targets);
+}

@@ -1,0 +1,171 @@
+/* Lifts calls.  Each function returns false if the call must be opaque. */
+#include "lift/body.h"
+
+#include "base/allocators.h"
+#include "lift/references.h"
+
+/* Where nothing can fail the build, __builtin_constant_p only picks among equivalent code. */
+static bool is_sensitive(tree callee)
+{
+    if (!fndecl_built_in_p(callee, BUILT_IN_CONSTANT_P))
+        return is_inexact_math(callee);
+    for (cgraph_edge *call = cgraph_node::get(cfun->decl)->callees; call; call = call->next_callee)
+        if (may_be_assertion(call->callee))
+            return true;
+    return false;
+}
+
+/* The few library functions whose effects we know. */
+bool body_lifter::lift_builtin(gcall *call)
+{
+    tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
+    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
+    if (!callee || (node && node->definition && !DECL_EXTERNAL(callee)) ||
+        (result && TREE_CODE(result) != SSA_NAME))
+        return false;
+    auto argument = [&](unsigned index) { return operand(gimple_call_arg(call, index)); };
+    scalar_type type = lift_type(gimple_call_return_type(call));
+    auto allocate = [&](bool is_array) {
+        if (!is_array)
+            return emit(OP_ALLOCATE, pointer_type, {argument(0)});
+        uint32_t size = emit(OP_MULTIPLY, size_type, {argument(0), argument(1)});
+        uint32_t block = emit(OP_ALLOCATE, pointer_type, {size});
+        emit_implicit(OP_FILL, no_type, {block, constant(size_type, value_integer(0)), size});
+        return block;
+    };
+    const char *plain = plain_allocator(call);
+    bool is_calloc = !strcmp(plain, "calloc");
+    bool is_hinted = is_calloc || !strcmp(plain, "malloc") ||
+                     (plain[0] == '_' && gimple_call_from_new_or_delete(call));
+    if (is_hinted ||
+        (gimple_call_from_new_or_delete(call) && DECL_IS_REPLACEABLE_OPERATOR(callee))) {
+        if (is_hinted || DECL_IS_OPERATOR_NEW_P(callee))
+            define(result, allocate(is_calloc));
+        else
+            emit(OP_RELEASE, no_type, {argument(0)});
+        /* The program's own operator, or its new handler, may write whatever is not private. */
+        emit_implicit(OP_OPAQUE, no_type, {});
+        return true;
+    }
+    if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL))
+        return false;
+
+    uint32_t id;
+    switch (DECL_FUNCTION_CODE(callee)) {
+    case BUILT_IN_APPLY_ARGS:
+    case BUILT_IN_RETURN:
+        /* These use the parameters and return without saying so: the body does not tell all. */
+        target->is_untrusted = target->is_open = true;
+        return false;
+    case BUILT_IN_MEMCPY:
+    case BUILT_IN_MEMMOVE:
+    case BUILT_IN_MEMCPY_CHK:
+    case BUILT_IN_MEMMOVE_CHK:
+        id = argument(0);
+        emit(OP_MOVE, no_type, {id, argument(1), argument(2)});
+        break;
+    case BUILT_IN_MEMSET:
+    case BUILT_IN_MEMSET_CHK:
+        id = argument(0);
+        emit(OP_FILL, no_type, {id, argument(1), argument(2)});
+        break;
+    case BUILT_IN_MEMCMP:
+    case BUILT_IN_STRNCMP:
+        id = emit(OP_SCAN, type, {argument(0), argument(1), argument(2)});
+        break;
+    case BUILT_IN_STRCMP:
+        id = emit(OP_SCAN, type, {argument(0), argument(1), unknown(size_type)});
+        break;
+    case BUILT_IN_STRLEN:
+        id = emit(OP_LENGTH, type, {argument(0)});
+        break;
+    case BUILT_IN_MALLOC:
+    case BUILT_IN_CALLOC:
+        id = allocate(DECL_FUNCTION_CODE(callee) == BUILT_IN_CALLOC);
+        break;
+    case BUILT_IN_FREE:
+        id = emit(OP_RELEASE, no_type, {argument(0)});
+        break;
+    case BUILT_IN_EXPECT:
+    case BUILT_IN_EXPECT_WITH_PROBABILITY:
+    case BUILT_IN_ASSUME_ALIGNED:
+        id = argument(0);
+        break;
+    case BUILT_IN_OBJECT_SIZE:
+    case BUILT_IN_DYNAMIC_OBJECT_SIZE:
+    case BUILT_IN_PREFETCH:
+        id = unknown(type);
+        break;
+    default:
+        if (is_sensitive(callee) || !(gimple_call_flags(call) & ECF_CONST) || !result ||
+            !gimple_call_num_args(call))
+            return false;
+        operand_list operands;
+        for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+            if (!is_scalar(TREE_TYPE(gimple_call_arg(call, i))))
+                return false;
+            operands.push_back(argument(i));
+        }
+        id = emit(OP_COMPUTE, type, operands);
+    }
+    define(result, id);
+    return true;
+}
+
+bool body_lifter::lift_call(gcall *call)
+{
+    tree result = gimple_call_lhs(call);
+    bool is_stored = result && TREE_CODE(result) != SSA_NAME;
+    /* -ftrivial-auto-var-init fills each local, which is no reason for it to escape. */
+    if (is_stored && gimple_call_internal_p(call, IFN_DEFERRED_INIT)) {
+        emit_implicit(
+            OP_FILL, no_type,
+            {address(result, true), unknown(size_type), operand(gimple_call_arg(call, 0))});
+        return true;
+    }
+    if (gimple_call_internal_p(call) || gimple_call_chain(call) || gimple_has_volatile_ops(call) ||
+        gimple_call_va_arg_pack_p(call))
+        return false;
+    if (lift_builtin(call))
+        return true;
+
+    if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
+        return false;
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i);
+        if (is_scalar(TREE_TYPE(argument))
+                ? TREE_CODE(argument) != SSA_NAME && !is_gimple_min_invariant(argument)
+                : !is_in_memory(argument) || !is_plain(argument))
+            return false;
+    }
+
+    tree callee = gimple_call_fn(call);
+    operand_list operands;
+    if (tree named = gimple_call_fndecl(call)) {
+        uint32_t id = lifted.symbols.callee_id(named);
+        cgraph_node *node = id == NO_ID ? nullptr : lifted.symbols.function(id);
+        if (node && is_readable(node) && !stdarg_p(TREE_TYPE(node->decl)) && !call_fits(call, node))
+            return false;
+        operands.push_back(
+            constant(pointer_type, node ? value_make(VALUE_FUNCTION, id, 0) : value_unknown()));
+    } else {
+        operands.push_back(
+            operand(TREE_CODE(callee) == OBJ_TYPE_REF ? OBJ_TYPE_REF_EXPR(callee) : callee));
+    }
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i);
+        operands.push_back(is_scalar(TREE_TYPE(argument)) ? operand(argument) : copy_of(argument));
+    }
+
+    /* The callee builds such a result in place, and sees its address. */
+    if (is_stored && TREE_ADDRESSABLE(TREE_TYPE(result))) {
+        emit_implicit(OP_OPAQUE, no_type, {address(result, true)});
+        result = NULL_TREE;
+    }
+    uint32_t id = classify(emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands),
+                           written_by(call));
+    define(result, id);
+    if (result && is_stored)
+        emit_implicit(OP_MOVE, no_type, {address(result, true), id, size_of(TREE_TYPE(result))});
+    return true;
+}

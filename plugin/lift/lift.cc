@@ -1,0 +1,162 @@
+/* Declares functions and globals with all that GCC knows about who can reach them. */
+#include "lift/lift.h"
+
+#include "base/constants.h"
+
+scalar_type lift_type(tree type)
+{
+    if (VOID_TYPE_P(type))
+        return {IR_VOID, 0};
+    uint8_t pointer_bits = TYPE_PRECISION(ptr_type_node);
+    if (!is_scalar(type))
+        return {IR_POINTER, pointer_bits};
+    if (POINTER_TYPE_P(type) && TYPE_PRECISION(type) == pointer_bits &&
+        ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(type))))
+        return {IR_POINTER, pointer_bits};
+    if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) >= 1 && TYPE_PRECISION(type) <= 64)
+        return {TYPE_UNSIGNED(type) ? IR_UNSIGNED : IR_SIGNED, uint8_t(TYPE_PRECISION(type))};
+    if (float_bits_type(type))
+        return {IR_FLOAT, uint8_t(TYPE_PRECISION(type))};
+    return {IR_OTHER, 0};
+}
+
+static bool has_unseen_caller(cgraph_node *node, void *)
+{
+    if (node->externally_visible || node->address_taken || node->force_output ||
+        node->used_from_other_partition || node->thunk || node->ifunc_resolver ||
+        DECL_STATIC_CONSTRUCTOR(node->decl) || DECL_STATIC_DESTRUCTOR(node->decl))
+        return true;
+    for (cgraph_edge *call = node->callers; call; call = call->next_caller)
+        if (!is_readable(call->caller))
+            return true;
+    return false;
+}
+
+/* Unseen code may call main again, or make one of its calls return twice. */
+static bool may_reenter_main(cgraph_node *main_node)
+{
+    if (main_node->address_taken || main_node->has_aliases_p() || main_node->callers ||
+        flag_shlib || cgraph_node::get_for_asmname(get_identifier("swapcontext")))
+        return true;
+    /* Even an LTO link may take in objects that we do not see. */
+    cgraph_node *node;
+    FOR_EACH_FUNCTION (node)
+        if (!node->definition && !is_library_function(node))
+            return true;
+    varpool_node *variable;
+    FOR_EACH_VARIABLE (variable)
+        if (!variable->definition && !DECL_IN_SYSTEM_HEADER(variable->decl))
+            return true;
+    return false;
+}
+
+static bool is_enclosed(varpool_node *node)
+{
+    tree variable = node->decl;
+    if (!node->definition || node->alias || node->has_aliases_p() || node->externally_visible ||
+        node->force_output || node->used_from_other_partition || node->in_other_partition ||
+        node->offloadable || node->get_section() || DECL_EXTERNAL(variable) ||
+        TREE_THIS_VOLATILE(variable) || lookup_attribute("noinit", DECL_ATTRIBUTES(variable)))
+        return false;
+    ipa_ref *reference;
+    for (unsigned i = 0; node->iterate_referring(i, reference); i++) {
+        auto *user = dyn_cast<cgraph_node *>(reference->referring);
+        if (!user || !is_readable(user))
+            return false;
+    }
+    return true;
+}
+
+const char *lifted_module::unique_name(std::map<std::string, uint32_t> &taken,
+                                       const char *name) const
+{
+    uint32_t earlier = taken[name]++;
+    return arena_format(module.arena, earlier ? "%s#%u" : "%s", name, earlier + 1);
+}
+
+void lifted_module::declare_function(cgraph_node *node)
+{
+    ir_function *function = ir_add_function(&module, unique_name(function_names, node->asm_name()));
+    function->is_nonnull = !DECL_WEAK(node->decl) && node->nonzero_address();
+    if (!is_readable(node)) {
+        function->is_open = node->address_taken;
+        function->is_sensitive =
+            fndecl_built_in_p(node->decl, BUILT_IN_CONSTANT_P) || is_inexact_math(node->decl);
+        function->is_assertion =
+            may_be_assertion(node) && !type_num_arguments(TREE_TYPE(node->decl));
+        if (node->has_gimple_body_p() && !DECL_EXTERNAL(node->decl))
+            function->obstacle = clone_obstacle(node);
+        return;
+    }
+
+    tree declaration = node->decl;
+    function->is_open = node->call_for_symbol_thunks_and_aliases(has_unseen_caller, nullptr, true);
+    function->is_main = DECL_NAME(declaration) && MAIN_NAME_P(DECL_NAME(declaration)) &&
+                        TREE_PUBLIC(declaration) && DECL_FILE_SCOPE_P(declaration) &&
+                        !may_reenter_main(node);
+    function->is_untrusted =
+        !is_trusted(node) || stdarg_p(TREE_TYPE(declaration)) || DECL_STATIC_CHAIN(declaration);
+    function->is_open |= function->is_untrusted;
+    function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
+    function->is_irregular = context_switchers.count(node);
+    function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);
+    function->is_constructor = DECL_CXX_CONSTRUCTOR_P(declaration);
+    function->is_for_size = opt_for_fn(declaration, optimize_size);
+    function->is_vectorized =
+        !function->is_for_size && opt_for_fn(declaration, flag_tree_loop_vectorize);
+    function->is_seldom_vectorized =
+        function->is_vectorized &&
+        opt_for_fn(declaration, flag_vect_cost_model) == VECT_COST_MODEL_VERY_CHEAP;
+    function->is_cold = node->frequency == NODE_FREQUENCY_UNLIKELY_EXECUTED;
+    function->is_requested = lookup_attribute("ramet_specialize", DECL_ATTRIBUTES(declaration));
+    if (node->count.ipa().initialized_p() &&
+        (node->count.ipa().nonzero_p() || opt_for_fn(declaration, flag_branch_probabilities)))
+        function->calls = double(node->count.ipa().to_gcov_type());
+    function->is_profiled = function->calls >= 0;
+}
+
+void lifted_module::define_function(uint32_t id)
+{
+    arena *lasting = module.arena;
+    module.arena = arena_create();
+    lift_body(*this, id);
+    ir_move_body(lasting, module.functions.items[id]);
+    arena_destroy(module.arena);
+    module.arena = lasting;
+    module.functions.items[id]->obstacle = clone_obstacle(symbols.function(id));
+    module.functions.items[id]->is_unique = must_exist_once(symbols.function(id));
+    has_bodies = true;
+}
+
+void lifted_module::declare_global(tree object)
+{
+    uint32_t id = module.globals.count;
+    names spelling = symbols.spelling();
+    ir_global *global =
+        ir_add_global(&module, unique_name(global_names, spelling.global(spelling.owner, id)));
+    varpool_node *node = VAR_P(object) ? varpool_node::get(object) : nullptr;
+    global->is_string = TREE_CODE(object) == STRING_CST;
+    global->is_constant = !node || node->ctor_useable_for_folding_p();
+    global->is_nonnull = !node || (!DECL_WEAK(object) && node->nonzero_address());
+    global->is_enclosed = node && is_enclosed(node);
+    global->is_duplicated = is_duplicated(object);
+}
+
+void lifted_module::declare_new_symbols()
+{
+    while (module.functions.count < symbols.function_count())
+        declare_function(symbols.function(module.functions.count));
+    while (module.globals.count < symbols.global_count())
+        declare_global(symbols.global(module.globals.count));
+}
+
+lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
+{
+    module.arena = arena_create();
+    module.source = {this, lift_initializer, lift_member};
+    declare_new_symbols();
+    for (uint32_t id = 0, defined = symbols.function_count(); id < defined; id++)
+        if (is_readable(symbols.function(id)))
+            symbols.read_briefly(id, [&] { define_function(id); });
+    declare_new_symbols();
+}

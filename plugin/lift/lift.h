@@ -1,0 +1,54 @@
+/* Lifts the unit, or under LTO the whole program, into the region IR.  The module's function and
+ * global ids are those of `symbols`. */
+#ifndef RAMET_LIFT_LIFT_H
+#define RAMET_LIFT_LIFT_H
+
+#include "base/library.h"
+#include "base/program.h"
+
+extern "C" {
+#include "ir/evaluate.h"
+}
+
+class lifted_module
+{
+public:
+    explicit lifted_module(program &all_symbols);
+    ~lifted_module() { arena_destroy(module.arena); }
+    lifted_module(const lifted_module &) = delete;
+    lifted_module &operator=(const lifted_module &) = delete;
+
+    program &symbols;
+    ir_module module = {};
+    bool has_bodies = false;
+
+    /* Declares the symbols that were given ids since the last call. */
+    void declare_new_symbols();
+
+    /* The name, with a number if it is taken, since the text form tells things apart by name. */
+    const char *unique_name(std::map<std::string, uint32_t> &taken, const char *name) const;
+
+private:
+    std::map<std::string, uint32_t> function_names, global_names;
+    std::set<cgraph_node *> context_switchers = find_context_switchers();
+    void declare_function(cgraph_node *node);
+    void define_function(uint32_t id);
+    void declare_global(tree object);
+};
+
+scalar_type lift_type(tree type);
+
+/* Values of other types live in memory.  Calls pass and return them as pointers to fresh copies. */
+inline bool is_scalar(tree type)
+{
+    return is_gimple_reg_type(type);
+}
+
+/* body.cc */
+void lift_body(lifted_module &lifted, uint32_t function);
+
+/* data.cc: the callbacks of ir_source; `owner` is the lifted_module. */
+const contents *lift_initializer(void *owner, uint32_t global);
+member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offset);
+
+#endif

@@ -1,0 +1,240 @@
+#include "lift/observe.h"
+
+#include "base/frames.h"
+#include "base/options.h"
+#include "lift/unfit_profile.h"
+#include "lift/unit.h"
+
+extern "C" {
+#include "contexts/match_sites.h"
+#include "cost/measured.h"
+}
+
+namespace
+{
+
+/* Merging many runs adds up their rare tuples.  Beyond this many, they count as one unknown. */
+constexpr uint32_t SAMPLE_LIMIT = 128;
+
+/* The unit's variables, or its functions that a pointer may hold, by the names in profiles. */
+class symbol_finder
+{
+public:
+    void add(tree declaration)
+    {
+        profile_symbol symbol = profile_symbol_of(declaration);
+        by_name[symbol.name].push_back({symbol.source, declaration});
+    }
+
+    /* Another build may spell the source differently, and a person may leave it out. */
+    tree find(const profile_symbol &symbol) const
+    {
+        auto named = by_name.find(symbol.name);
+        if (named == by_name.end())
+            return NULL_TREE;
+        for (const auto &[source, declaration] : named->second)
+            if (!strcmp(source, symbol.source))
+                return declaration;
+        for (const auto &[source, declaration] : named->second)
+            if (!*symbol.source || !strcmp(lbasename(source), lbasename(symbol.source)))
+                return declaration;
+        return NULL_TREE;
+    }
+
+private:
+    std::map<std::string, std::vector<std::pair<const char *, tree>>> by_name;
+};
+
+struct measured_heat {
+    double calls = 0;
+    std::map<uint32_t, double> iterations; /* by loop number */
+};
+
+class observer
+{
+public:
+    explicit observer(lifted_module &whole)
+        : lifted(whole), symbols(whole.symbols), memory(whole.module.arena)
+    {
+        for (uint32_t id = 0; id < symbols.global_count(); id++)
+            if (VAR_P(symbols.global(id)) && DECL_NAME(symbols.global(id)))
+                globals.add(symbols.global(id));
+        for (uint32_t id = 0; id < symbols.function_count(); id++) {
+            cgraph_node *node = symbols.function(id);
+            if (is_linkable(node) &&
+                (node->address_taken || (TREE_PUBLIC(node->decl) && node->externally_visible)))
+                functions.add(node->decl);
+        }
+    }
+
+    void add(const site_match &match)
+    {
+        cgraph_node *node = symbols.function(match.function);
+        const profile_site &site = *match.site;
+        if (match.statement != NO_ID) {
+            add_call(match.function, as_a<gcall *>(statement(match.function, match.statement)),
+                     site);
+        } else if (site.place.is_part == bool(node->split_part)) {
+            if (lifted.module.functions.items[match.function]->is_open || !node->split_part)
+                add_samples(match.function, NO_ID, match.function, site);
+            add_heat(match.function, site);
+        } else if (site.place.is_part && site.samples.count) {
+            for (const call_site &own : call_sites(symbols, match.function))
+                if (own.frames.empty())
+                    add_call(match.function, own.call, site);
+        }
+    }
+
+    void set_heat() const
+    {
+        for (const auto &[id, measured] : heat) {
+            lineage version = lineage_of(symbols.function(id));
+            std::vector<class loop *> loops =
+                numbered_loops(DECL_STRUCT_FUNCTION(symbols.function(id)->decl));
+            std::map<class loop *, uint32_t> branches;
+            for (gimple *each : symbols.statements(id))
+                if (is_a<gcond *>(each) || is_a<gswitch *>(each))
+                    branches.emplace(gimple_bb(each)->loop_father, statement_number(each));
+            std::vector<loop_count> counts;
+            for (const auto &[number, iterations] : measured.iterations)
+                if (!version.is_reshaped && number <= loops.size() &&
+                    branches.count(loops[number - 1]))
+                    counts.push_back({branches[loops[number - 1]], iterations * version.share});
+            set_measured_counts(lifted.module.functions.items[id], measured.calls * version.share,
+                                counts.data(), counts.size());
+        }
+    }
+
+private:
+    gimple *statement(uint32_t function, uint32_t number) const
+    {
+        return symbols.statements(function)[number];
+    }
+
+    void add_heat(uint32_t function, const profile_site &site)
+    {
+        if (!site.is_counted)
+            return;
+        heat[function].calls += double(site.calls);
+        EACH (counted, site.loops)
+            heat[function].iterations[counted->number] += double(counted->iterations);
+    }
+
+    void add_call(uint32_t function, gcall *call, const profile_site &site)
+    {
+        uint32_t callee =
+            gimple_call_fndecl(call) ? symbols.callee_id(gimple_call_fndecl(call)) : NO_ID;
+        if (callee < lifted.module.functions.count && calls_part(call) == site.place.is_part)
+            add_samples(function, statement_number(call), callee, site);
+    }
+
+    bool find_subject(const profile_observation &seen, const ir_function *callee,
+                      subject *found) const
+    {
+        *found = {seen.subject, seen.argument, seen.offset, seen.size,
+                  seen.kind != OBSERVED_NUMBER};
+        if (seen.subject == SUBJECT_GLOBAL) {
+            tree global = globals.find(seen.global);
+            found->index = global ? symbols.global_id(global) : NO_ID;
+            return global;
+        }
+        if (seen.argument >= callee->parameters.count)
+            return false;
+        scalar_type type = ir_at(callee, callee->parameters.items[seen.argument])->type;
+        if (seen.subject == SUBJECT_FIELD)
+            return type.kind == IR_POINTER;
+        found->size = argument_size(type.bits);
+        return type.kind != IR_OTHER && found->is_pointer == (type.kind == IR_POINTER);
+    }
+
+    bool translate(const profile_observation &seen, const ir_function *callee,
+                   observation *found) const
+    {
+        if (!find_subject(seen, callee, &found->subject))
+            return false;
+        if (seen.kind != OBSERVED_FUNCTION) {
+            found->value =
+                value_integer(int64_t(zext_hwi(seen.number, found->subject.size * BITS_PER_UNIT)));
+            return true;
+        }
+        tree target = functions.find(seen.function);
+        if (target)
+            found->value = value_make(VALUE_FUNCTION, symbols.function_id(target), 0);
+        return target;
+    }
+
+    void add_samples(uint32_t function, uint32_t number, uint32_t callee, const profile_site &site)
+    {
+        /* A later round would repeat the guards of the first. */
+        if (!site.samples.count || options.session.rounds)
+            return;
+        auto &observed = lifted.module.functions.items[function]->observed;
+        auto [place, is_new] = places.try_emplace({function, number}, observed.count);
+        if (is_new)
+            PUSH(memory, observed, {number, {}});
+        auto &samples = observed.items[place->second].samples;
+
+        const profile_sample **ranked = profile_ranked_samples(memory, &site);
+        for (uint32_t i = 0; i < site.samples.count && ranked[i]->calls; i++) {
+            if (i <= SAMPLE_LIMIT)
+                PUSH(memory, samples, {0, {}});
+            LAST(samples).weight += double(ranked[i]->calls);
+            if (i >= SAMPLE_LIMIT)
+                continue;
+            EACH (seen, ranked[i]->observations) {
+                observation found;
+                if (translate(*seen, lifted.module.functions.items[callee], &found))
+                    PUSH(memory, LAST(samples).observations, found);
+            }
+        }
+    }
+
+    lifted_module &lifted;
+    program &symbols;
+    arena *memory;
+    symbol_finder globals, functions;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> places; /* in a function's `observed` */
+    std::map<uint32_t, measured_heat> heat;
+};
+
+} // namespace
+
+profile_symbol profile_symbol_of(tree declaration)
+{
+    return {frame_name(declaration), TREE_PUBLIC(declaration) ? "" : frame_source(declaration)};
+}
+
+bool calls_part(const gcall *call)
+{
+    cgraph_node *callee =
+        gimple_call_fndecl(call) ? cgraph_node::get(gimple_call_fndecl(call)) : nullptr;
+    return callee && callee->split_part;
+}
+
+std::vector<class loop *> numbered_loops(function *body)
+{
+    std::vector<class loop *> loops;
+    basic_block block;
+    FOR_EACH_BB_FN (block, body)
+        if (block->loop_father && block->loop_father->header == block &&
+            loops.size() < PROFILE_MAX_LOOP)
+            loops.push_back(block->loop_father);
+    return loops;
+}
+
+void observe(lifted_module &lifted)
+{
+    profile *trained = options.session.profile;
+    if (!trained || !trained->sites.count || !lifted.has_bodies)
+        return;
+    std::unique_ptr<arena, decltype(&arena_destroy)> memory(arena_create(), arena_destroy);
+    unit code = describe_unit(lifted.symbols, memory.get());
+    site_matches found = match_sites(memory.get(), trained, &code);
+    if (!options.session.rounds)
+        warn_if_unfit(*trained, code, PART_VALUES, found.touches_unit, found.fit);
+    observer filler(lifted);
+    EACH (match, found.matches)
+        filler.add(*match);
+    lifted.declare_new_symbols();
+    filler.set_heat();
+}

@@ -1,0 +1,21 @@
+/* What GCC knows about a reference to memory. */
+#ifndef RAMET_LIFT_REFERENCES_H
+#define RAMET_LIFT_REFERENCES_H
+
+#include "lift/lift.h"
+
+bool is_in_memory(tree expression);
+
+/* The bytes that an access to part of a byte may touch; 0 for any other access. */
+int64_t bit_field_bytes(tree reference);
+
+/* Whether the reference is no more than its address and size. */
+bool is_plain(tree reference);
+
+/* Strict aliasing tells no more than this apart, and less for unions and may_alias types. */
+access_class class_of(tree reference);
+
+/* All that a statement may write, if we do not look into it. */
+access_class written_by(gimple *statement);
+
+#endif

@@ -1,7 +1,0 @@
-/* The pass ramet-specialize: lift, decide, apply. */
-#ifndef RAMET_PLUGIN_SPECIALIZE_PASS_H
-#define RAMET_PLUGIN_SPECIALIZE_PASS_H
-
-unsigned run_specialize_pass();
-
-#endif
