@@ -49,6 +49,7 @@ struct candidate {
 
     /* Savings are against the root, and a root's against plain GCC, less the margin. */
     double time, own_saving; /* of one run of its own code */
+    double unseen_calls;     /* in one run, of functions outside the unit */
     double whole_time;       /* with its callees, as far as that is not long */
     double saving;           /* of one call from outside, with callees and recursion */
     double size, rolled_size;

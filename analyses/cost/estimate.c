@@ -134,6 +134,9 @@ const struct solution *estimate_candidate(struct costs *costs, struct candidate 
                 value_is_constant(solution->values[*id]) && !ir_has(ir_at(function, *id), IS_PURE);
             candidate->time += frequency * cost.time;
             candidate->own_saving += estimate->saving[*id];
+            if (solution->calls[*id] && !solution->calls[*id]->context &&
+                ir_names_callee(function, ir_at(function, *id)))
+                candidate->unseen_calls += frequency;
         }
         candidate->size += estimate->size[*region];
     }

@@ -59,7 +59,8 @@ void judge_candidate(struct costs *costs, struct candidate *candidate)
     const struct cost_model *model = model_of(costs, candidate);
     bool is_second_caller =
         !candidate->is_root && !is_called_once(costs, candidate->context->function);
-    double inherited = 0, time = candidate->time, before = candidate->own_saving;
+    double inherited = 0, before = candidate->own_saving;
+    double time = candidate->time + candidate->unseen_calls * 2 * model->call_time;
     EACH (link, candidate->links) {
         if (link->instruction == NO_ID)
             continue;
