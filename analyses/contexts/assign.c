@@ -83,7 +83,8 @@ static uint32_t next_callee(const void *owner, uint32_t function, uint32_t *curs
 static void rank_functions(struct assigner *assigner)
 {
     uint32_t count = assigner->graph->functions.count;
-    struct post_order order = post_order_begin(assigner->arena, count, next_callee, assigner->graph);
+    struct post_order order =
+        post_order_begin(assigner->arena, count, next_callee, assigner->graph);
     for (uint32_t root = 0; root < count; root++)
         post_order_visit(&order, root);
     EACH (function, order.nodes)

@@ -40,7 +40,8 @@ struct context_result {
 };
 
 /* The result refers to the session's profile and the unit.  With `names`, the plan gets remarks. */
-struct context_result *contexts_plan(struct session *session, const struct unit *unit, const struct names *names);
+struct context_result *contexts_plan(struct session *session, const struct unit *unit,
+                                     const struct names *names);
 void context_result_destroy(struct context_result *result);
 
 const char *context_outcome_name(enum context_outcome outcome);

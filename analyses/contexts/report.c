@@ -59,7 +59,8 @@ static enum reason print_reason(const struct context_result *result, const struc
     if (outcome != OUTCOME_OVER_BUDGET) {
         fputs("only the callers of ", out);
         print_name(out, names->function(names->owner, outermost));
-        fprintf(out, " set it apart, and %s", outcome == OUTCOME_OBSTACLE ? "that cannot be cloned because " : "");
+        fprintf(out, " set it apart, and %s",
+                outcome == OUTCOME_OBSTACLE ? "that cannot be cloned because " : "");
     }
     fputs(reason_words[reason].phrase, out);
     return reason;
@@ -107,7 +108,8 @@ static void report_library_call(struct context_result *result, const struct libr
 {
     const struct profile_context *context = &result->profile->contexts.items[call->context];
     const char *callee = profile_library_callee(result->profile, context);
-    enum reason reason = profile_is_string_member(callee) ? REASON_LIBRARY_STRING : REASON_LIBRARY_TEMPLATE;
+    enum reason reason =
+        profile_is_string_member(callee) ? REASON_LIBRARY_STRING : REASON_LIBRARY_TEMPLATE;
     struct label text;
     FILE *out = begin_miss(&text, result->profile, call->context);
     fputs("it allocates inside ", out);

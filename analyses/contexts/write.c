@@ -76,7 +76,8 @@ static void collect_routes(struct writer *writer, uint32_t id, const struct slot
     EACH (pointer, pointers) {
         route.guards = (guard_vector){0};
         if (call->is_indirect)
-            PUSH(writer->plan->arena, route.guards, guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, *pointer, 0)));
+            PUSH(writer->plan->arena, route.guards,
+                 guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, *pointer, 0)));
         for (const struct unit_call *twin = call->first; twin; twin = twin->twin)
             PUSH(writer->arena, writer->routes, (struct pending_route){twin->statement, route});
     }

@@ -17,7 +17,7 @@ static uint32_t loop_of_statement(const struct ir_function *function,
 }
 
 void set_measured_counts(struct ir_function *function, double calls, const struct loop_count *loops,
-                       uint32_t loop_count)
+                         uint32_t loop_count)
 {
     /* GCC's own profile has counted every region. */
     if (function->is_profiled)

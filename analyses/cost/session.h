@@ -24,7 +24,8 @@ static inline struct session session_begin(const struct cost_model *model)
 static inline double session_budget(struct session *session, double unit_size)
 {
     if (!session->unit_size)
-        session->unit_size = unit_size > session->model.small_unit ? unit_size : session->model.small_unit;
+        session->unit_size =
+            unit_size > session->model.small_unit ? unit_size : session->model.small_unit;
     double left = session->model.growth * session->unit_size - session->spent;
     return left > 0 ? left : 0;
 }

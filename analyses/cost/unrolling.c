@@ -2,13 +2,15 @@
 #include "cost/instructions.h"
 #include "cost/model.h"
 
-static bool is_new_constant(const struct solution *solution, const struct value *values, uint32_t id)
+static bool is_new_constant(const struct solution *solution, const struct value *values,
+                            uint32_t id)
 {
     return value_is_constant(values[id]) && !value_is_constant(solution->values[id]);
 }
 
 /* Whether this copy of the instruction gives the solver something that the loop hid from it. */
-static bool reveals_constant(const struct solution *solution, const struct value *values, uint32_t id)
+static bool reveals_constant(const struct solution *solution, const struct value *values,
+                             uint32_t id)
 {
     const struct ir_instruction *instruction = ir_at(solution->function, id);
     const struct call *call = solution->calls[id];
@@ -18,7 +20,8 @@ static bool reveals_constant(const struct solution *solution, const struct value
         uint32_t operand = instruction->operands[i];
         /* The counter itself is passed to all kinds of functions that gain nothing from it. */
         if (is_new_constant(solution, values, operand) &&
-            (values[operand].kind != VALUE_INTEGER || ir_at(solution->function, operand)->opcode == OP_LOAD))
+            (values[operand].kind != VALUE_INTEGER ||
+             ir_at(solution->function, operand)->opcode == OP_LOAD))
             return true;
     }
     return false;
@@ -35,8 +38,10 @@ void weigh_copy(const struct solution *solution, const struct value *values, uin
     if (reveals_constant(solution, values, id)) {
         unrolling->revelations++;
         /* The next round will tell what the callee gains.  Until then, it is half of a call. */
-        bool is_long = call && call->context && solver_shape(solution->solver, call->callee)->forest.loops.count;
-        before += !call ? 0 : (is_long ? default_model.long_call_time : default_model.call_time) / 2;
+        bool is_long = call && call->context &&
+                       solver_shape(solution->solver, call->callee)->forest.loops.count;
+        before +=
+            !call ? 0 : (is_long ? default_model.long_call_time : default_model.call_time) / 2;
     }
     unrolling->unrolled_size += cost.size;
     unrolling->unrolled_time += flow * cost.time;
@@ -45,5 +50,6 @@ void weigh_copy(const struct solution *solution, const struct value *values, uin
         ++*(value_is_constant(values[id]) ? &unrolling->folded_loads : &unrolling->loads);
     unrolling->stores += instruction->opcode == OP_STORE;
     /* A callback that was resolved will be inlined, and a call that never returns is an error. */
-    unrolling->is_nested |= call && cost.time > 0 && solution->function->regions.items[instruction->region].outgoing.count;
+    unrolling->is_nested |= call && cost.time > 0 &&
+                            solution->function->regions.items[instruction->region].outgoing.count;
 }

@@ -120,13 +120,15 @@ static struct value as_comparable(struct value number, struct scalar_type type)
 {
     uint64_t sign = (uint64_t)1 << (type.bits - 1), magnitude = (uint64_t)number.bits & (sign - 1);
     uint64_t least_normal = (uint64_t)1 << (type.bits == 32 ? FLT_MANT_DIG - 1 : DBL_MANT_DIG - 1);
-    if (number.kind != VALUE_FLOAT || (magnitude && magnitude < least_normal) || magnitude > sign - least_normal)
+    if (number.kind != VALUE_FLOAT || (magnitude && magnitude < least_normal) ||
+        magnitude > sign - least_normal)
         return value_unknown();
     return value_integer(magnitude ? number.bits : 0);
 }
 
-static struct value fold_comparison(const struct ir_module *module, const struct ir_instruction *test,
-                                    struct value a, struct value b, struct scalar_type type)
+static struct value fold_comparison(const struct ir_module *module,
+                                    const struct ir_instruction *test, struct value a,
+                                    struct value b, struct scalar_type type)
 {
     enum ir_opcode opcode = test->opcode;
     if (type.kind == IR_FLOAT) {
@@ -137,7 +139,7 @@ static struct value fold_comparison(const struct ir_module *module, const struct
     if (have_one_base(module, a, b))
         type.kind = IR_SIGNED;
     else if (ir_has(test, IS_EQUALITY) && ((value_equal(a, null) && is_nonnull(module, b)) ||
-                                      (value_equal(b, null) && is_nonnull(module, a))))
+                                           (value_equal(b, null) && is_nonnull(module, a))))
         return value_integer(opcode == OP_UNEQUAL);
     else if (a.kind != VALUE_INTEGER || b.kind != VALUE_INTEGER)
         return value_unknown();
@@ -185,7 +187,8 @@ static struct value fold_conversion(struct value value, struct scalar_type from,
 }
 
 static struct value fold_instruction(const struct evaluator *evaluator,
-                                     const struct ir_instruction *instruction, const struct value *operands)
+                                     const struct ir_instruction *instruction,
+                                     const struct value *operands)
 {
     const struct ir_module *module = evaluator->module;
     const struct ir_function *function = evaluator->function;

@@ -9,7 +9,8 @@
 struct evaluator {
     const struct ir_module *module;
     const struct ir_function *function;
-    struct value (*operand)(struct evaluator *self, const struct ir_instruction *user, uint32_t index);
+    struct value (*operand)(struct evaluator *self, const struct ir_instruction *user,
+                            uint32_t index);
     /* These may be null, and then loads or phis are unknown. */
     struct value (*lookup)(struct evaluator *self, uint32_t id);
     bool (*takes_edge)(struct evaluator *self, uint32_t edge);

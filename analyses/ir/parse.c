@@ -183,8 +183,7 @@ static void parse_instruction(struct parser *parser)
     }
 
     parsed.opcode = OP_PARAMETER;
-    while (parsed.opcode < OP_COUNT &&
-           !tokens_accept(tokens, ir_opcodes[parsed.opcode].spelling))
+    while (parsed.opcode < OP_COUNT && !tokens_accept(tokens, ir_opcodes[parsed.opcode].spelling))
         parsed.opcode++;
     if (parsed.opcode == OP_COUNT) {
         tokens_fail(tokens, "expected an instruction");

@@ -12,7 +12,7 @@ enum value_kind {
     VALUE_FUNCTION, /* the address of function `symbol` */
     VALUE_GLOBAL,   /* the address of global `symbol`, plus `bits` bytes */
     VALUE_INTERIOR, /* `bits` bytes into a tracked object, or up to `symbol` bytes further */
-    VALUE_KNOWN,    /* GCC can work out instruction `symbol`, though we cannot, or leave it to GCC */
+    VALUE_KNOWN, /* GCC can work out instruction `symbol`, though we cannot, or leave it to GCC */
     VALUE_UNKNOWN,
 };
 

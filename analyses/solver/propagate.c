@@ -146,7 +146,8 @@ static void evaluate_choice(struct worklist *work, const struct ir_instruction *
         enter_region(work, take_edge(work, outgoing->items[i]));
 }
 
-static struct value operand_of(struct evaluator *work, const struct ir_instruction *user, uint32_t index)
+static struct value operand_of(struct evaluator *work, const struct ir_instruction *user,
+                               uint32_t index)
 {
     return solution_operand(((struct worklist *)work)->solution, user, index);
 }

@@ -75,7 +75,8 @@ static unsigned direct_use(const struct ir_function *function,
         return !is_foreign_comparison(function, instruction) ? 0
                : ir_has(instruction, IS_EQUALITY)            ? POINTER_EQUATED
                                                              : POINTER_ORDERED;
-    bool reads = ir_has(instruction, READS_MEMORY) && (!ir_has(instruction, WRITES_MEMORY) || operand == 1);
+    bool reads =
+        ir_has(instruction, READS_MEMORY) && (!ir_has(instruction, WRITES_MEMORY) || operand == 1);
     return reads ? 0 : POINTER_ALTERS;
 }
 

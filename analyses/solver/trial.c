@@ -50,7 +50,8 @@ static struct value operand_value(const struct trial *trial, const struct ir_ins
     return value_is_constant(solved) ? solved : trial->values[user->operands[index]];
 }
 
-static struct value operand_of(struct evaluator *trial, const struct ir_instruction *user, uint32_t index)
+static struct value operand_of(struct evaluator *trial, const struct ir_instruction *user,
+                               uint32_t index)
 {
     return operand_value((struct trial *)trial, user, index);
 }
@@ -350,7 +351,8 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
     const struct ir_function *function = solution->function;
     uint32_t loop_count = solution->shape->forest.loops.count;
     solution->unrollings = NEW_ARRAY(solution->arena, struct unrolling, loop_count);
-    struct trial trial = {{solution->solver->module, function, operand_of, look_up, has_flow}, .solution = solution};
+    struct trial trial = {{solution->solver->module, function, operand_of, look_up, has_flow},
+                          .solution = solution};
     bool is_news = false;
     for (uint32_t loop = 0; loop < loop_count && !function->is_irregular; loop++) {
         solution->unrollings[loop].trips = never_repeats(solution, loop);

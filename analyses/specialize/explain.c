@@ -124,7 +124,8 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
         unrolled += loop->action == LOOP_UNROLL;
         if (loop->action == LOOP_VECTORIZE)
             PUSH(plan->arena, plan->remarks,
-                 {REMARK_DONE, version->function, loop->statement, index, .text = "asked for a vector copy of this loop"});
+                 {REMARK_DONE, version->function, loop->statement, index,
+                  .text = "asked for a vector copy of this loop"});
     }
     EACH (guess, candidate->changes)
         for (uint32_t i = 0; guess->is_accepted && i < guess->target_count; i++)
@@ -147,7 +148,8 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
         text = arena_format(plan->arena, "%s; unrolled %u loop%s", text, unrolled,
                             unrolled > 1 ? "s" : "");
     PUSH(plan->arena, plan->remarks,
-         {REMARK_DONE, version->function, NO_ID, index, text, fmax(candidate->saving, 0), (uint32_t)candidate->size, candidate->frequency, REASON_NONE});
+         {REMARK_DONE, version->function, NO_ID, index, text, fmax(candidate->saving, 0),
+          (uint32_t)candidate->size, candidate->frequency, REASON_NONE});
 }
 
 /* Returns the remark, for its estimates; null if the function has too many. */
@@ -155,7 +157,9 @@ static struct remark *add_miss(struct specializer *specializer, uint32_t functio
                                uint32_t statement, const char *what, enum reason reason)
 {
     struct plan *plan = specializer->plan;
-    const char *text = reason == REASON_ESCAPE ? what : arena_format(plan->arena, "%s, because %s", what, reason_words[reason].phrase);
+    const char *text = reason == REASON_ESCAPE ? what
+                                               : arena_format(plan->arena, "%s, because %s", what,
+                                                              reason_words[reason].phrase);
     /* Several versions of a function tend to miss the same thing. */
     struct function_state *state = &specializer->functions[function];
     EACH (index, state->misses) {
@@ -180,18 +184,20 @@ static void explain_link(struct specializer *specializer, const struct candidate
     if (link_destination(&specializer->costs, link) || !context_has_constants(link->context) ||
         (missed && missed->is_root))
         return;
-    enum reason reason = function->obstacle      ? function->obstacle
+    enum reason reason = function->obstacle           ? function->obstacle
                          : missed && missed->obstacle ? missed->obstacle
-                         : missed                ? (missed->refusal ? missed->refusal : REASON_SMALL_GAIN)
+                         : missed ? (missed->refusal ? missed->refusal : REASON_SMALL_GAIN)
                          : function->is_for_size ? REASON_FOR_SIZE
                                                  : specializer->solver.limit_met[callee];
     if (!reason)
         return;
-    struct remark *miss = add_miss(
-        specializer, caller->context->function, link_statement(body_of(&specializer->costs, caller), link),
-        arena_format(specializer->plan->arena, "did not specialize %s for %s", function_name(specializer, callee),
-                     describe_key(specializer, missed ? missed->context : link->context)),
-        reason);
+    struct remark *miss =
+        add_miss(specializer, caller->context->function,
+                 link_statement(body_of(&specializer->costs, caller), link),
+                 arena_format(specializer->plan->arena, "did not specialize %s for %s",
+                              function_name(specializer, callee),
+                              describe_key(specializer, missed ? missed->context : link->context)),
+                 reason);
     if (miss && missed) {
         miss->benefit = fmax(missed->saving, 0);
         miss->size = (uint32_t)missed->size;
@@ -212,7 +218,8 @@ static void explain_unentered(struct specializer *specializer, const struct solu
         has_constant |= value_is_constant(solution_operand(solution, site, i));
     if (obstacle && has_constant)
         add_miss(specializer, solution->context->function, site->statement,
-                 arena_format(specializer->plan->arena, "did not specialize %s", function_name(specializer, target.symbol)),
+                 arena_format(specializer->plan->arena, "did not specialize %s",
+                              function_name(specializer, target.symbol)),
                  obstacle);
 }
 
@@ -251,8 +258,11 @@ static void explain_request(struct specializer *specializer, uint32_t function)
             return;
     const struct ir_function *requested = specializer->module->functions.items[function];
     add_miss(specializer, function, NO_ID,
-             arena_format(specializer->plan->arena, "did not specialize %s as requested", function_name(specializer, function)),
-             requested->obstacle ? requested->obstacle : requested->is_for_size ? REASON_FOR_SIZE : REASON_NO_CONSTANT);
+             arena_format(specializer->plan->arena, "did not specialize %s as requested",
+                          function_name(specializer, function)),
+             requested->obstacle      ? requested->obstacle
+             : requested->is_for_size ? REASON_FOR_SIZE
+                                      : REASON_NO_CONSTANT);
 }
 
 void explain_misses(struct specializer *specializer, const struct candidate *candidate)
@@ -275,8 +285,8 @@ void explain_misses(struct specializer *specializer, const struct candidate *can
     uint32_t function = candidate->context->function;
     if (candidate->is_root && specializer->solver.limit_met[function])
         add_miss(specializer, function, NO_ID,
-                 arena_format(
-                     specializer->plan->arena, "some calls of %s were left unknown", function_name(specializer, function)),
+                 arena_format(specializer->plan->arena, "some calls of %s were left unknown",
+                              function_name(specializer, function)),
                  specializer->solver.limit_met[function]);
     if (candidate->is_root && body_of(&specializer->costs, candidate)->is_requested)
         explain_request(specializer, function);

@@ -76,11 +76,14 @@ static void ask_for_operand(struct splitter *splitter, uint32_t id)
                    ir_at(solution->function, operands[0])->type.bits == 1;
     if (is_flag || instruction->opcode == OP_SELECT)
         chosen(splitter, false, operands[0], 2);
-    if (splitter->depth && instruction->opcode == OP_AND && value_equal(solution->values[operands[1]], value_integer(1)))
+    if (splitter->depth && instruction->opcode == OP_AND &&
+        value_equal(solution->values[operands[1]], value_integer(1)))
         chosen(splitter, false, id, 2);
     if (instruction->opcode == OP_ELEMENT &&
-        survey_constant_data(solution->solver->module, &solution->solver->survey, solution->values[operands[0]]))
-        chosen(splitter, false, before_conversions(solution->function, operands[1]), instruction->count);
+        survey_constant_data(solution->solver->module, &solution->solver->survey,
+                             solution->values[operands[0]]))
+        chosen(splitter, false, before_conversions(solution->function, operands[1]),
+               instruction->count);
 }
 
 static struct value value_on_path(struct splitter *splitter, uint32_t id)
@@ -100,15 +103,19 @@ static struct value value_on_path(struct splitter *splitter, uint32_t id)
     return value_unknown();
 }
 
-static struct value operand_of(struct evaluator *splitter, const struct ir_instruction *user, uint32_t index)
+static struct value operand_of(struct evaluator *splitter, const struct ir_instruction *user,
+                               uint32_t index)
 {
-    return user->opcode == OP_COMPUTE ? value_unknown() : value_on_path((struct splitter *)splitter, user->operands[index]);
+    return user->opcode == OP_COMPUTE
+               ? value_unknown()
+               : value_on_path((struct splitter *)splitter, user->operands[index]);
 }
 
 static struct value look_up(struct evaluator *splitter, uint32_t id)
 {
     const struct ir_instruction *load = ir_at(splitter->function, id);
-    return read_constant_data(((struct splitter *)splitter)->solution->solver, load, operand_of(splitter, load, 0));
+    return read_constant_data(((struct splitter *)splitter)->solution->solver, load,
+                              operand_of(splitter, load, 0));
 }
 
 static bool is_on_path(struct evaluator *splitter, uint32_t edge)
@@ -262,8 +269,9 @@ static void explore(struct splitter *splitter, struct binding *bindings)
 uint32_t split_call(const struct solution *solution, uint32_t instruction,
                     struct context *ways[WAY_LIMIT])
 {
-    struct splitter splitter = {.evaluator = {solution->solver->module, solution->function, operand_of, look_up, is_on_path},
-.solution = solution,
+    struct splitter splitter = {.evaluator = {solution->solver->module, solution->function,
+                                              operand_of, look_up, is_on_path},
+                                .solution = solution,
                                 .instruction = instruction,
                                 .site = ir_at(solution->function, instruction),
                                 .whole = solution->calls[instruction]->context,

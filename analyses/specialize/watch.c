@@ -87,7 +87,8 @@ static subject_set track_access(struct appraisal *appraisal, uint32_t pointer,
                                              access.size, access.is_pointer});
 }
 
-static struct value operand_of(struct evaluator *appraisal, const struct ir_instruction *user, uint32_t index)
+static struct value operand_of(struct evaluator *appraisal, const struct ir_instruction *user,
+                               uint32_t index)
 {
     return ((struct appraisal *)appraisal)->values[user->operands[index]];
 }
@@ -261,7 +262,8 @@ static void add_watch(struct chooser *chooser, struct watch_list *list, uint32_t
         saving += credit->saving;
         PUSH(chooser->arena, watch.subjects, credit->subject);
     }
-    if (!watch.subjects.count || saving < chooser->specializer->costs.model->call_time || caller->is_irregular)
+    if (!watch.subjects.count || saving < chooser->specializer->costs.model->call_time ||
+        caller->is_irregular)
         return;
     PUSH(chooser->arena, list->watches, watch);
     chooser->is_counted[callee] = true;
