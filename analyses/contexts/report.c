@@ -83,6 +83,7 @@ static void add_miss(struct context_result *result, struct label *text, uint32_t
     fclose(text->text);
     miss.kind = REMARK_MISSED;
     miss.version = NO_ID;
+    miss.subject = miss.function;
     miss.text = arena_copy(result->arena, text->buffer, text->size + 1);
     miss.benefit = (double)result->profile->contexts.items[context].counts.bytes;
     PUSH(result->arena, result->plan.remarks, miss);
@@ -114,7 +115,7 @@ static void report_library_call(struct context_result *result, const struct libr
     FILE *out = begin_miss(&text, result->profile, call->context);
     fputs("it allocates inside ", out);
     print_name(out, callee);
-    fprintf(out, ", %s. %s", reason_words[reason].phrase, reason_words[reason].remedy);
+    fprintf(out, ", %s", reason_words[reason].phrase);
     add_miss(result, &text, call->context,
              (struct remark){
                  .function = call->function, .statement = call->statement, .reason = reason});

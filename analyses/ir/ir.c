@@ -6,7 +6,7 @@
 #define OPCODE_ROW(enumerator, ...) {__VA_ARGS__},
 const struct ir_opcode_row ir_opcodes[OP_COUNT] = {IR_OPCODES(OPCODE_ROW)};
 
-#define REASON_ROW(enumerator, ...) {__VA_ARGS__},
+#define REASON_ROW(enumerator, phrase) {#enumerator, phrase},
 const struct reason_words reason_words[REASON_COUNT] = {{0}, REASONS(REASON_ROW)};
 
 const char *const access_class_names[] = {"any", "i16", "i32",     "i64",

@@ -179,6 +179,7 @@ struct ir_function {
     IR_FUNCTION_FLAGS(IR_MEMBER)
     enum reason obstacle; /* why it must not be cloned or specialized in place */
     double calls;         /* as measured by a profile; negative without one */
+    double unread_time; /* of one call, by GCC's estimate, if it has a body that we may not read */
     id_vector parameters;
     VECTOR(struct ir_instruction) instructions;
     VECTOR(struct ir_region) regions; /* the entry comes first; a declaration has none */

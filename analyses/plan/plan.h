@@ -118,7 +118,8 @@ struct version {
     VECTOR(struct check_edit) checks;
 };
 
-enum remark_kind { REMARK_DONE, REMARK_MISSED };
+/* A remark on time says what a function costs and why it would stay so.  Only records hold it. */
+enum remark_kind { REMARK_DONE, REMARK_MISSED, REMARK_TIME };
 
 struct remark {
     enum remark_kind kind;
@@ -130,6 +131,9 @@ struct remark {
     uint32_t size;      /* estimated instructions in the clone; 0 if not estimated */
     double calls;       /* over the whole run, each with that benefit; 0 if not estimated */
     enum reason reason; /* for a miss */
+    uint32_t subject;   /* the function that the reason is about, if there is one */
+    double own_benefit; /* the part of `benefit` that is not in callees */
+    bool is_counted;    /* `calls` comes from a training run */
 };
 
 struct plan {

@@ -13,24 +13,28 @@
 
 #define RECORD_SECTION ".ramet.record"
 #define RECORD_MARK "\177ramet-record"
-#define RECORD_VERSION "1"
+#define RECORD_VERSION "2"
 
 /* A record keeps this many misses, the most valuable first. */
 #define RECORD_MISS_LIMIT 2000
 
 enum remark_field {
-    FIELD_KIND, /* "clone", "edit" or "miss" */
+    FIELD_KIND, /* "clone", "edit", "miss" or "time" */
     FIELD_PASS,
     FIELD_FUNCTION, /* a linkage name */
     FIELD_SYMBOL,   /* of a clone */
     FIELD_TEXT,     /* for a clone, what is constant in it */
-    FIELD_REMEDY,
+    FIELD_REASON,   /* the enumerator's name */
     FIELD_FILE,
     FIELD_LINE,
     FIELD_SOURCE, /* the text of that line */
     FIELD_BENEFIT,
     FIELD_CALLS,
     FIELD_SIZE,
+    FIELD_SUBJECT, /* a linkage name */
+    FIELD_OWN_BENEFIT,
+    FIELD_IS_COUNTED,
+    FIELD_OPTIONS, /* which of -flto and -fprofile-use were given */
     FIELD_COUNT
 };
 
@@ -38,6 +42,7 @@ enum remark_field {
 struct remark_place {
     const char *symbol, *file, *source;
     uint32_t line;
+    bool uses_lto, uses_pgo; /* advice must not ask for what is in use */
 };
 
 typedef struct remark_place remark_locator(void *owner, const struct remark *remark);

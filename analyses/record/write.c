@@ -39,22 +39,27 @@ static int most_valuable_first(const void *left, const void *right)
 static void write_remark(const struct plan *plan, const struct remark *remark, const char *pass,
                          const struct names *names, struct remark_place place, FILE *out)
 {
+    static const char *const kinds[] = {"edit", "miss", "time"};
     const struct version *version =
         remark->version == NO_ID ? NULL : &plan->versions.items[remark->version];
-    bool is_clone = version && version->is_clone;
+    bool is_clone = version && version->is_clone && remark->statement == NO_ID;
     put(out, "remark");
-    put(out, remark->kind == REMARK_MISSED ? "miss" : is_clone ? "clone" : "edit");
+    put(out, is_clone ? "clone" : kinds[remark->kind]);
     put(out, pass);
     put(out, names->function(names->owner, remark->function));
     put(out, is_clone ? place.symbol : "");
     put(out, is_clone ? version->description : remark->text);
-    put(out, reason_words[remark->reason].remedy);
+    put(out, reason_words[remark->reason].name);
     put(out, place.file);
     FIELD(out, "%u", place.line);
     FIELD(out, "%.*s", SOURCE_LIMIT, place.source + strspn(place.source, " \t"));
     FIELD(out, "%.0f", remark->benefit);
     FIELD(out, "%.3g", remark->calls);
     FIELD(out, "%u", remark->size);
+    put(out, names->function(names->owner, remark->reason ? remark->subject : remark->function));
+    FIELD(out, "%.4g", remark->own_benefit);
+    FIELD(out, "%d", remark->is_counted);
+    FIELD(out, "%s %s", place.uses_lto ? "-flto" : "", place.uses_pgo ? "-fprofile-use" : "");
 }
 
 void record_write_plan(const struct plan *plan, const char *pass, const struct names *names,

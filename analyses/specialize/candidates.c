@@ -123,13 +123,18 @@ static void add_links(struct specializer *specializer, const struct solution *so
     }
 
     struct context *ways[WAY_LIMIT];
-    uint32_t way_count = split_call(solution, instruction, ways);
+    double shares[WAY_LIMIT];
+    uint32_t way_count = split_call(solution, instruction, ways, shares);
     uint32_t first_link = caller->links.count;
     struct link way = whole;
     for (uint32_t i = 0; i < way_count; i++) {
         way.context = ways[i];
-        way.probability = 1.0 / way_count;
-        add_way(specializer, solution, caller, way, &whole);
+        way.probability = isnan(shares[i]) ? 1.0 / way_count : shares[i];
+        uint32_t count = caller->links.count;
+        if (way.probability > 0 || is_exhaustive(specializer->costs.model))
+            add_way(specializer, solution, caller, way, &whole);
+        if (caller->links.count > count && isnan(shares[i]))
+            link_target(&specializer->costs, &LAST(caller->links))->edits->has_guessed_way = true;
     }
     if (caller->links.count == first_link && !solution->function->is_trapping &&
         !solution->function->is_irregular)

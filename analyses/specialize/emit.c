@@ -246,5 +246,6 @@ bool emit_plan(struct specializer *specializer)
     EACH (candidate, versions)
         if (!(*candidate)->is_root)
             explain_misses(specializer, *candidate);
+    explain_times(specializer);
     return reveals_more;
 }

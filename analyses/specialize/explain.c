@@ -12,11 +12,22 @@
 #define DESCRIBED_CONSTANTS 16
 
 #define MISSES_PER_FUNCTION 100
+#define CAUSE_DEPTH 32
+
+/* A '#' and a number tell apart the globals of one name. */
+static const char *unnumbered(const struct specializer *specializer, const char *name)
+{
+    const char *mark = strrchr(name, '#');
+    bool has_number = mark && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")];
+    return arena_format(specializer->plan->arena, "%.*s", has_number ? (int)(mark - name) : -1,
+                        name);
+}
 
 static const char *readable_name(const struct specializer *specializer, const char *symbol)
 {
+    symbol = unnumbered(specializer, symbol);
     char *demangled = cplus_demangle_v3(symbol, DMGL_ANSI);
-    const char *name = arena_format(specializer->plan->arena, "%s", demangled ? demangled : symbol);
+    const char *name = demangled ? arena_format(specializer->plan->arena, "%s", demangled) : symbol;
     free(demangled);
     return name;
 }
@@ -46,7 +57,7 @@ static void describe_value(const struct specializer *specializer, struct value v
         const struct ir_global *global = module->globals.items[value.symbol];
         fputs(global->is_string ? "string " : "&", out);
         print_name(out,
-                   global->is_string ? global->name : readable_name(specializer, global->name));
+                   (global->is_string ? unnumbered : readable_name)(specializer, global->name));
         if (value.bits)
             fprintf(out, "%+" PRId64, value.bits);
     } else {
@@ -65,7 +76,7 @@ static struct scalar_type describe_slot(const struct specializer *specializer,
     const char *name = global == NO_ID ? ir_at(function, function->parameters.items[slot])->name
                                        : module->globals.items[global]->name;
     if (name)
-        fputs(name, out);
+        fputs(readable_name(specializer, name), out);
     else
         fprintf(out, "argument %u", slot + 1);
     struct member member = {0};
@@ -115,24 +126,43 @@ const char *describe_key(const struct specializer *specializer, const struct con
     return description;
 }
 
+static bool has_counted_calls(const struct specializer *specializer,
+                              const struct candidate *candidate)
+{
+    return body_of(&specializer->costs, candidate)->calls >= 0 &&
+           !candidate->edits->has_guessed_way;
+}
+
+static void add_done(struct specializer *specializer, const struct candidate *candidate,
+                     uint32_t statement, const char *text, double saving, double own_saving)
+{
+    PUSH(specializer->plan->arena, specializer->plan->remarks,
+         {REMARK_DONE, candidate->context->function, statement, candidate->edits->version, text,
+          fmax(saving, 0), statement == NO_ID ? (uint32_t)candidate->size : 0, candidate->frequency,
+          .own_benefit = fmax(own_saving, 0) * activations(&specializer->costs, candidate),
+          .is_counted = has_counted_calls(specializer, candidate)});
+}
+
 void explain_version(struct specializer *specializer, const struct candidate *candidate)
 {
     struct plan *plan = specializer->plan;
     const struct version *version = &plan->versions.items[candidate->edits->version];
-    uint32_t index = candidate->edits->version, unrolled = 0;
+    uint32_t unrolled = 0;
     EACH (loop, version->loops) {
         unrolled += loop->action == LOOP_UNROLL;
+        double saving = 0;
+        EACH (change, candidate->changes)
+            saving += change->statement == loop->statement ? change->saving : 0;
         if (loop->action == LOOP_VECTORIZE)
-            PUSH(plan->arena, plan->remarks,
-                 {REMARK_DONE, version->function, loop->statement, index,
-                  .text = "asked for a vector copy of this loop"});
+            add_done(specializer, candidate, loop->statement,
+                     "asked for a vector copy of this loop", saving, saving);
     }
     EACH (guess, candidate->changes)
         for (uint32_t i = 0; guess->is_accepted && i < guess->target_count; i++)
-            PUSH(plan->arena, plan->remarks,
-                 {REMARK_DONE, version->function, guess->statement, index,
-                  .text = arena_format(plan->arena, "calls %s directly when the pointer is to it",
-                                       function_name(specializer, guess->targets[i]))});
+            add_done(specializer, candidate, guess->statement,
+                     arena_format(plan->arena, "calls %s directly when the pointer is to it",
+                                  function_name(specializer, guess->targets[i])),
+                     i ? 0 : guess->saving, i ? 0 : guess->saving);
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",
@@ -147,14 +177,13 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
     if (unrolled)
         text = arena_format(plan->arena, "%s; unrolled %u loop%s", text, unrolled,
                             unrolled > 1 ? "s" : "");
-    PUSH(plan->arena, plan->remarks,
-         {REMARK_DONE, version->function, NO_ID, index, text, fmax(candidate->saving, 0),
-          (uint32_t)candidate->size, candidate->frequency, REASON_NONE});
+    add_done(specializer, candidate, NO_ID, text, candidate->saving, candidate->own_saving);
 }
 
 /* Returns the remark, for its estimates; null if the function has too many. */
 static struct remark *add_miss(struct specializer *specializer, uint32_t function,
-                               uint32_t statement, const char *what, enum reason reason)
+                               uint32_t statement, uint32_t subject, double calls, const char *what,
+                               enum reason reason)
 {
     struct plan *plan = specializer->plan;
     const char *text = reason == REASON_ESCAPE ? what
@@ -164,15 +193,34 @@ static struct remark *add_miss(struct specializer *specializer, uint32_t functio
     struct function_state *state = &specializer->functions[function];
     EACH (index, state->misses) {
         struct remark *earlier = &plan->remarks.items[*index];
-        if (earlier->statement == statement && !strcmp(earlier->text, text))
+        if (earlier->statement == statement && !strcmp(earlier->text, text)) {
+            earlier->calls += calls;
             return earlier;
+        }
     }
     if (state->misses.count == MISSES_PER_FUNCTION)
         return NULL;
     PUSH(specializer->arena, state->misses, plan->remarks.count);
     PUSH(plan->arena, plan->remarks,
-         {REMARK_MISSED, function, statement, NO_ID, text, .reason = reason});
+         {REMARK_MISSED, function, statement, NO_ID, text, .calls = calls, .reason = reason,
+          .subject = subject,
+          .is_counted = specializer->module->functions.items[subject]->calls >= 0});
     return &LAST(plan->remarks);
+}
+
+/* A clone that gains only through its calls is missed for the reason that the best of those is. */
+static const struct candidate *cause_of(const struct costs *costs, const struct candidate *missed)
+{
+    for (unsigned depth = 0; missed->refusal == REASON_IDLE && depth < CAUSE_DEPTH; depth++) {
+        const struct candidate *caller = missed;
+        double most = 0;
+        EACH (link, caller->links)
+            if (link_gain(costs, caller, link) > most) {
+                most = link_gain(costs, caller, link);
+                missed = link_target(costs, link);
+            }
+    }
+    return missed;
 }
 
 static void explain_link(struct specializer *specializer, const struct candidate *caller,
@@ -184,30 +232,35 @@ static void explain_link(struct specializer *specializer, const struct candidate
     if (link_destination(&specializer->costs, link) || !context_has_constants(link->context) ||
         (missed && missed->is_root))
         return;
+    const struct candidate *cause = missed ? cause_of(&specializer->costs, missed) : NULL;
     enum reason reason = function->obstacle           ? function->obstacle
                          : missed && missed->obstacle ? missed->obstacle
-                         : missed ? (missed->refusal ? missed->refusal : REASON_SMALL_GAIN)
+                         : missed ? (cause->refusal ? cause->refusal : REASON_SMALL_GAIN)
                          : function->is_for_size ? REASON_FOR_SIZE
                                                  : specializer->solver.limit_met[callee];
     if (!reason)
         return;
+    uint32_t subject = cause ? cause->context->function : callee;
+    const char *what =
+        arena_format(specializer->plan->arena, "did not specialize %s for %s%s%s",
+                     function_name(specializer, callee),
+                     describe_key(specializer, missed ? missed->context : link->context),
+                     cause != missed ? ", whose gain lies in " : "",
+                     cause != missed ? function_name(specializer, subject) : "");
     struct remark *miss =
         add_miss(specializer, caller->context->function,
-                 link_statement(body_of(&specializer->costs, caller), link),
-                 arena_format(specializer->plan->arena, "did not specialize %s for %s",
-                              function_name(specializer, callee),
-                              describe_key(specializer, missed ? missed->context : link->context)),
-                 reason);
+                 link_statement(body_of(&specializer->costs, caller), link), subject,
+                 link_calls(&specializer->costs, caller, link), what, reason);
     if (miss && missed) {
         miss->benefit = fmax(missed->saving, 0);
         miss->size = (uint32_t)missed->size;
-        miss->calls += link_calls(&specializer->costs, caller, link);
+        miss->is_counted = has_counted_calls(specializer, missed);
     }
 }
 
 /* A callee that is defined here, but that the solver could not enter. */
 static void explain_unentered(struct specializer *specializer, const struct solution *solution,
-                              const struct ir_instruction *site)
+                              const struct ir_instruction *site, double calls)
 {
     struct value target = solution_operand(solution, site, 0);
     enum reason obstacle = target.kind == VALUE_FUNCTION
@@ -215,9 +268,10 @@ static void explain_unentered(struct specializer *specializer, const struct solu
                                : REASON_NONE;
     bool has_constant = false;
     for (uint32_t i = 1; i < site->operand_count; i++)
-        has_constant |= value_is_constant(solution_operand(solution, site, i));
+        has_constant |= value_is_constant(solution_operand(solution, site, i)) ||
+                        solution_operand(solution, site, i).kind == VALUE_INTERIOR;
     if (obstacle && has_constant)
-        add_miss(specializer, solution->context->function, site->statement,
+        add_miss(specializer, solution->context->function, site->statement, target.symbol, calls,
                  arena_format(specializer->plan->arena, "did not specialize %s",
                               function_name(specializer, target.symbol)),
                  obstacle);
@@ -225,7 +279,7 @@ static void explain_unentered(struct specializer *specializer, const struct solu
 
 /* An object that reaches a known callee too late: the remark goes where it escaped. */
 static void explain_escapes(struct specializer *specializer, const struct solution *solution,
-                            uint32_t id)
+                            uint32_t id, double calls)
 {
     const struct objects *objects = &solution->shape->objects;
     uint32_t end = objects_end_node(objects, id);
@@ -240,9 +294,10 @@ static void explain_escapes(struct specializer *specializer, const struct soluti
                                : ir_at(solution->function, object->origin)->name;
         add_miss(
             specializer, after->escape_function, after->escape_statement,
+            solution->calls[id]->callee, calls,
             arena_format(specializer->plan->arena,
                          "the address of %s in %s escapes here, so %s cannot rely on its fields",
-                         name ? name : "an object",
+                         name ? readable_name(specializer, name) : "an object",
                          function_name(specializer, solution->context->function),
                          function_name(specializer, solution->calls[id]->callee)),
             REASON_ESCAPE);
@@ -257,7 +312,8 @@ static void explain_request(struct specializer *specializer, uint32_t function)
             !final_candidate(*candidate)->is_root)
             return;
     const struct ir_function *requested = specializer->module->functions.items[function];
-    add_miss(specializer, function, NO_ID,
+    add_miss(specializer, function, NO_ID, function,
+             specializer->costs.functions[function].frequency,
              arena_format(specializer->plan->arena, "did not specialize %s as requested",
                           function_name(specializer, function)),
              requested->obstacle      ? requested->obstacle
@@ -274,20 +330,47 @@ void explain_misses(struct specializer *specializer, const struct candidate *can
     const struct solution *solution =
         solver_solve(&specializer->solver, candidate->context, NULL, scratch);
     for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
+        const struct ir_instruction *site = ir_at(solution->function, id);
+        double calls =
+            candidate->frequency * solution->function->regions.items[site->region].weight;
         if (solution->calls[id] && solution->calls[id]->context)
-            explain_escapes(specializer, solution, id);
+            explain_escapes(specializer, solution, id, calls);
         else if (solution->calls[id])
-            explain_unentered(specializer, solution, ir_at(solution->function, id));
+            explain_unentered(specializer, solution, site, calls);
     }
     arena_destroy(scratch);
     solver_tidy(&specializer->solver);
 
     uint32_t function = candidate->context->function;
     if (candidate->is_root && specializer->solver.limit_met[function])
-        add_miss(specializer, function, NO_ID,
+        add_miss(specializer, function, NO_ID, function, candidate->frequency,
                  arena_format(specializer->plan->arena, "some calls of %s were left unknown",
                               function_name(specializer, function)),
                  specializer->solver.limit_met[function]);
     if (candidate->is_root && body_of(&specializer->costs, candidate)->is_requested)
         explain_request(specializer, function);
+}
+
+void explain_times(struct specializer *specializer)
+{
+    const struct costs *costs = &specializer->costs;
+    uint32_t count = specializer->solver.survey.function_count;
+    bool *has_constants = NEW_ARRAY(specializer->arena, bool, count);
+    EACH (candidate, costs->candidates)
+        if (*candidate && !final_candidate(*candidate)->is_root)
+            has_constants[(*candidate)->context->function] = true;
+    for (uint32_t id = 0; id < count; id++) {
+        const struct candidate *root = costs->functions[id].root;
+        const struct ir_function *function = specializer->module->functions.items[id];
+        double time = root ? root->time + fmax(root->own_saving, 0) : function->unread_time;
+        double calls = root ? costs->functions[id].frequency : function->calls;
+        enum reason reason = function->obstacle      ? function->obstacle
+                             : function->is_for_size ? REASON_FOR_SIZE
+                             : has_constants[id]     ? REASON_SMALL_GAIN
+                                                     : REASON_NO_CONSTANT;
+        if (calls && time)
+            PUSH(specializer->plan->arena, specializer->plan->remarks,
+                 {REMARK_TIME, id, NO_ID, NO_ID, reason_words[reason].phrase, .calls = calls,
+                  .own_benefit = time, .is_counted = function->calls >= 0});
+    }
 }

@@ -6,6 +6,8 @@
  */
 #include "specialize/specializer.h"
 
+#include <math.h>
+
 #define CHOICE_LIMIT 4
 #define EXPRESSION_DEPTH_LIMIT 6
 #define STORE_DEPTH_LIMIT 16
@@ -35,6 +37,7 @@ struct splitter {
     struct choice wanted;    /* what would tell more, if it has alternatives */
     struct origins *origins; /* of each parameter */
     struct context **ways;
+    double *shares; /* of the calls that go each way; NAN unless they were counted */
     uint32_t way_count, path_count;
 };
 
@@ -183,16 +186,48 @@ static const struct contents *slot_on_path(struct splitter *splitter, uint32_t s
     return known;
 }
 
+/* An edge from a branch has what the branch's other targets leave. */
+static double edge_weight(const struct ir_function *function, uint32_t edge)
+{
+    const struct ir_region *from = &function->regions.items[function->edges.items[edge].from];
+    double weight = from->weight;
+    EACH (other, from->outgoing) {
+        const struct ir_region *to = &function->regions.items[function->edges.items[*other].to];
+        if (*other != edge)
+            weight -= to->incoming.count == 1 ? to->weight : NAN;
+    }
+    return weight;
+}
+
+static double share_of_path(const struct splitter *splitter)
+{
+    const struct ir_function *function = splitter->solution->function;
+    double share = function->is_profiled ? 1 : NAN;
+    for (uint32_t i = 0; i < splitter->choice_count; i++) {
+        struct choice choice = splitter->choices[i];
+        const struct ir_region *join =
+            &function->regions.items[choice.is_edge ? choice.subject : 0];
+        share *= choice.is_edge
+                     ? edge_weight(function, join->incoming.items[choice.chosen]) / join->weight
+                     : NAN;
+    }
+    return share;
+}
+
 static void add_way(struct splitter *splitter, const struct binding *bindings)
 {
     const struct context *whole = splitter->whole;
     struct context *way = context_intern(&splitter->solution->solver->contexts, whole->function,
                                          bindings, whole->slot_count);
     for (uint32_t i = 0; i < splitter->way_count && i < WAY_LIMIT; i++)
-        if (splitter->ways[i] == way)
+        if (splitter->ways[i] == way) {
+            splitter->shares[i] += share_of_path(splitter);
             return;
-    if (way != whole && splitter->way_count++ < WAY_LIMIT)
+        }
+    if (way != whole && splitter->way_count++ < WAY_LIMIT) {
         splitter->ways[splitter->way_count - 1] = way;
+        splitter->shares[splitter->way_count - 1] = share_of_path(splitter);
+    }
 }
 
 static bool is_possible(const struct solution *solution, struct choice choice)
@@ -267,7 +302,7 @@ static void explore(struct splitter *splitter, struct binding *bindings)
 }
 
 uint32_t split_call(const struct solution *solution, uint32_t instruction,
-                    struct context *ways[WAY_LIMIT])
+                    struct context *ways[WAY_LIMIT], double shares[WAY_LIMIT])
 {
     struct splitter splitter = {.evaluator = {solution->solver->module, solution->function,
                                               operand_of, look_up, is_on_path},
@@ -275,7 +310,8 @@ uint32_t split_call(const struct solution *solution, uint32_t instruction,
                                 .instruction = instruction,
                                 .site = ir_at(solution->function, instruction),
                                 .whole = solution->calls[instruction]->context,
-                                .ways = ways};
+                                .ways = ways,
+                                .shares = shares};
     /* A call that can be left by a jump has no single place to resume at. */
     if (solution->function->is_irregular)
         return 0;

@@ -17,6 +17,7 @@
 
 /* What a candidate's constants allow. */
 struct edits {
+    bool has_guessed_way; /* how often some call leads here was not counted */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct check_edit) checks;
     id_vector exclusive;         /* the private parameters that GCC gains from knowing about */
@@ -73,7 +74,7 @@ void conceal_sensitive_calls(struct specializer *specializer, const candidate_ve
 
 /* The contexts that a call has on different paths, if there are few.  Returns their count. */
 uint32_t split_call(const struct solution *solution, uint32_t instruction,
-                    struct context *ways[WAY_LIMIT]);
+                    struct context *ways[WAY_LIMIT], double shares[WAY_LIMIT]);
 
 /* The candidate's context without what only gains less than `threshold` depend on. */
 struct context *trim_key(const struct costs *costs, const struct solution *solution,
@@ -92,6 +93,7 @@ uint32_t version_of(struct specializer *specializer, struct candidate *candidate
 /* The constants of a context, by their names in the source. */
 const char *describe_key(const struct specializer *specializer, const struct context *context);
 void explain_version(struct specializer *specializer, const struct candidate *candidate);
+void explain_times(struct specializer *specializer);
 void explain_misses(struct specializer *specializer, const struct candidate *candidate);
 
 static inline uint32_t link_statement(const struct ir_function *caller, const struct link *link)

@@ -97,6 +97,8 @@ void plan_writer::give_remarks(const char *pass_name)
     if (!dump_enabled_p())
         return;
     EACH (note, changes.remarks) {
+        if (note->kind == REMARK_TIME)
+            continue;
         bool is_named = note->version != NO_ID;
         dump_printf_loc(
             note->kind == REMARK_DONE ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,

@@ -4,6 +4,7 @@
 #include "base/source_lines.h"
 
 #include "file-prefix-map.h"
+#include "profile.h"
 
 extern "C" {
 #include "support/quote.h"
@@ -41,8 +42,9 @@ void record_plan(const plan &changes, const char *pass_name, const names &spelli
                  const std::function<location_t(const remark &)> &locate)
 {
     auto describe = [&](const remark &note) {
-        remark_place described = {note.version == NO_ID ? "" : nodes[note.version]->asm_name(), "",
-                                  "", 0};
+        const char *symbol = note.version == NO_ID ? "" : nodes[note.version]->asm_name();
+        remark_place described = {
+            symbol, "", "", 0, in_lto_p || flag_generate_lto, flag_profile_use || profile_info};
         expanded_location place = expand_location(locate(note));
         if (!place.file)
             return described;

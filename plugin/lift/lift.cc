@@ -78,7 +78,12 @@ void lifted_module::declare_function(cgraph_node *node)
 {
     ir_function *function = ir_add_function(&module, unique_name(function_names, node->asm_name()));
     function->is_nonnull = !DECL_WEAK(node->decl) && node->nonzero_address();
+    if (node->has_gimple_body_p() && node->count.ipa().initialized_p() &&
+        (node->count.ipa().nonzero_p() || opt_for_fn(node->decl, flag_branch_probabilities)))
+        function->calls = double(node->count.ipa().to_gcov_type());
     if (!is_readable(node)) {
+        if (ipa_fn_summaries && ipa_fn_summaries->get(node))
+            function->unread_time = ipa_fn_summaries->get(node)->time.to_double();
         function->is_open = node->address_taken;
         function->is_sensitive =
             fndecl_built_in_p(node->decl, BUILT_IN_CONSTANT_P) || is_inexact_math(node->decl);
@@ -109,9 +114,6 @@ void lifted_module::declare_function(cgraph_node *node)
         opt_for_fn(declaration, flag_vect_cost_model) == VECT_COST_MODEL_VERY_CHEAP;
     function->is_cold = node->frequency == NODE_FREQUENCY_UNLIKELY_EXECUTED;
     function->is_requested = lookup_attribute("ramet_specialize", DECL_ATTRIBUTES(declaration));
-    if (node->count.ipa().initialized_p() &&
-        (node->count.ipa().nonzero_p() || opt_for_fn(declaration, flag_branch_probabilities)))
-        function->calls = double(node->count.ipa().to_gcov_type());
     function->is_profiled = function->calls >= 0;
 }
 

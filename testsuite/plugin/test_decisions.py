@@ -23,8 +23,8 @@ def test_decisions(tools, workload):
     lto = ["-flto"] if len(sources.files) > 1 else []
     flags = ["-w", "-O2", *lto, "-fopt-info-ipa-optimized", *plugin(), *sources.flags]
     remarks = tools.compile(*flags, *sources.files, *sources.libraries).stderr
-    # The numbers of clones and literals say nothing.
-    found = re.sub(r"\.ramet\.\d+|#\d+", "", remarks)
+    # The numbers of clones say nothing.
+    found = re.sub(r"\.ramet\.\d+", "", remarks)
     decided = "".join(sorted(re.findall(r"optimized: ramet: (.*\n)", found))) or "nothing\n"
     pinned = TESTSUITE / "decisions" / f"{workload.name}.txt"
     if os.environ.get("RAMET_PIN"):

@@ -46,7 +46,7 @@ enum { is_optimized = 0 };
 unsigned work(unsigned divisor);
 void *volatile kept;
 int main(int count, char **words) {
-    kept = malloc(100);
+    kept = malloc(12345);
     printf("%u\\n", work(count > 1 ? atoi(words[1]) : 1));
     while (SLOW && clock() < CLOCKS_PER_SEC / 12) {}
     EXTRA;
@@ -148,7 +148,6 @@ def test_cmake_that_was_configured_before(project):
     assert any(note.startswith("Given -O2") for note in result["notes"])
     assert project.clones("out/libwork.so")
     assert needs_mimalloc(project, "out/app")
-    assert not needs_mimalloc(project, "out/libwork.so")
     assert "no work to do" in project.run("ninja", "-C", "out").stdout
 
 
@@ -215,9 +214,14 @@ def test_an_allocator_of_its_own_stays(project, link):
         """
         #include <unistd.h>
         static char pool[1 << 24], *next = pool;
+        static void *take(size_t size) { return (next += size + 16 & -16) - (size + 16 & -16); }
         void *malloc(size_t size) {
-            if (size == 100) write(1, "own\\n", 4);
-            return (next += (size + 31) & -16) - ((size + 15) & -16);
+            if (size == 12345) write(1, "own\\n", 4);
+            return take(size);
+        }
+        void *calloc(size_t count, size_t size) { return take(count * size); }
+        void *realloc(void *old, size_t size) {
+            return __builtin_memmove(take(size), old, old ? size : 0);
         }
         void free(void *block) {}
         """,

@@ -98,7 +98,8 @@ static void note_files(struct project *project, enum journal_kind kind, const ch
 static void note_final_build(struct project *project)
 {
     note_files(project, JOURNAL_NO_LEVEL, "Given -O2, for want of any -O, which counts as LTO's");
-    note_files(project, JOURNAL_UNOPTIMIZED, "Left unoptimized, as the build asks");
+    note_files(project, JOURNAL_UNOPTIMIZED,
+               "Left at -O0 or -Og, as the build asks; a release build would gain more");
     note_files(project, JOURNAL_UNFIT, "Some steps were left alone");
     note_files(project, JOURNAL_OWN_ALLOCATOR, "Left with its own allocator");
     note_files(project, JOURNAL_MIMALLOC, "Needs the shared library of mimalloc when optimized");
@@ -177,6 +178,11 @@ static bool save_results(struct project *project)
         fputs(report.measurement, out);
     bool is_saved = out && file_close(out, result) && save_profiles(project) &&
                     report_save(&report, project_result(project, REPORT_FILE));
+    struct label text;
+    write_text(&report, label_begin(&text));
+    fclose(text.text);
+    project->findings = arena_format(project->arena, "%s", text.buffer);
+    free(text.buffer);
     report_destroy(&report);
     return is_saved;
 }
@@ -239,7 +245,8 @@ bool cycle_optimize(struct project *project)
     if (project->request.prints_json)
         summary_print_json(project, stdout);
     else if (!has_changed)
-        printf("The report is %s.\n", project_result_as_shown(project, REPORT_FILE));
+        printf("\n%s\nThe report is %s.\n", project->findings,
+               project_result_as_shown(project, REPORT_FILE));
     return !has_changed;
 }
 

@@ -57,7 +57,8 @@ struct project {
 
     struct build builds[STAGE_RAMET + 1];
     struct comparison comparison;
-    string_vector notes; /* sentences for the summary */
+    string_vector notes;  /* sentences for the summary */
+    const char *findings; /* the report's short form */
 };
 
 /* project.c */

@@ -155,6 +155,8 @@ void summary_print_json(const struct project *project, FILE *out)
     fprintf(out, "{\n  \"speedup\": %.4f,\n  \"noise\": %.4f,\n",
             speedup_of(project, STAGE_ORIGINAL, STAGE_RAMET),
             noise_of(project, STAGE_ORIGINAL, STAGE_RAMET));
+    fprintf(out, "  \"is_within_noise\": %s,\n",
+            is_within_noise(project, STAGE_ORIGINAL, STAGE_RAMET) ? "true" : "false");
     print_json_string("clock", comparison->uses_wall_time ? "elapsed" : "cpu", out);
     print_json_string("kept",
                       stage_name(comparison->keeps_optimized ? STAGE_RAMET : STAGE_ORIGINAL), out);

@@ -17,11 +17,12 @@
 #define THIN_ARCHIVE_MARK "!<thin>\n"
 
 static const char usage[] =
-    "Usage: ramet report [-o FILE] INPUT...\n"
+    "Usage: ramet report [-o FILE] [--text] INPUT...\n"
     "Writes one HTML page on clones, misses and heap contexts.  An INPUT is a profile, a "
     "directory\n"
     "of them, or a program, library or object file built with -fplugin-arg-ramet-record.\n\n"
-    "  -o, --output=FILE   write FILE (default ramet-report.html); - is standard output\n\n"
+    "  -o, --output=FILE   write FILE (default ramet-report.html); - is standard output\n"
+    "  -t, --text          print the effect and the main findings, and no page without -o\n\n"
     "A bad input is named and left out.  The page is still written, and the status is 1.\n";
 
 struct mapping {
@@ -125,13 +126,17 @@ int command_report(int argc, char **argv)
 {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},
+        {"text", no_argument, NULL, 't'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    const char *output = "ramet-report.html";
+    const char *output = NULL;
+    bool wants_text = false;
     int option;
-    while ((option = getopt_long(argc, argv, "o:h", options, NULL)) == 'o')
-        output = optarg;
+    while ((option = getopt_long(argc, argv, "o:th", options, NULL)) == 'o' || option == 't') {
+        output = option == 'o' ? optarg : output;
+        wants_text |= option == 't';
+    }
     if (option != -1 || optind == argc) {
         fputs(usage, option == 'h' ? stdout : stderr);
         return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
@@ -144,7 +149,11 @@ int command_report(int argc, char **argv)
         if (i > optind)
             report.title = arena_format(report.build->arena, "%s, %s", report.title, argv[i]);
     }
-    bool is_saved = (report.has_build || report.profile) && report_save(&report, output);
+    bool is_saved = report.has_build || report.profile;
+    if (is_saved && wants_text)
+        write_text(&report, stdout);
+    if (is_saved && (output || !wants_text))
+        is_saved = report_save(&report, output ? output : "ramet-report.html");
     report_destroy(&report);
     return is_saved && !complaints ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,6 +1,8 @@
 // The profile as a tree of calls.  There may be millions of stacks, so they stay in typed arrays,
 // and a box is made only for a call that is drawn.
 
+const FIRST_FRAMES = 3;
+
 const TEMPERATURES = { 1: "cold", 128: "neither", 254: "hot" };
 const COLOURS = {
   hot: [240, 128, 100],
@@ -13,7 +15,7 @@ const KINDS = { temperature: ["hot", "neither", "cold"], delivery: ["hot", "no h
 
 const OUTCOMES = {
   "": "not in this build",
-  stale: "the source has changed",
+  stale: "a call from training is not in this build",
   "no-hinted-form": "the allocator takes no hint",
   "needs-lto": "needs -flto",
   "cannot-clone": "a caller cannot be cloned",
@@ -89,12 +91,35 @@ class Heap {
     return marks;
   }
 
-  search(matches) {
-    const isNamed = this.functions.map(([name, file]) => matches(`${name} ${file}`));
-    const marks = this.below((stack) => isNamed[this.functionOf(stack)]);
-    return this.contexts.filter(
-      (context) => marks[context.stack] || matches(`${context.allocator} ${context.temperature} ${context.delivery} ${context.reason}`),
-    );
+  labelOf(stack) {
+    this.shortNames ??= this.functions.map(([name]) => shortName(name, 32));
+    return this.shortNames[this.functionOf(stack)] + this.lineOf(stack);
+  }
+
+  labelsOf(context) {
+    return (context.labels ??= [shortName(context.allocator, 32), ...this.stacksOf(context).map((at) => this.labelOf(at))]);
+  }
+
+  // The first frames, and those at which the context parts from one of the others.
+  outline(context, others) {
+    const labels = this.labelsOf(context);
+    const kept = new Set(labels.slice(0, FIRST_FRAMES + 1).keys());
+    for (const other of others) kept.add(labels.findIndex((label, i) => label !== this.labelsOf(other)[i]));
+    return labels.flatMap((label, i) => (kept.has(i) ? label : kept.has(i - 1) ? ELLIPSIS : [])).join(" \u2190 ");
+  }
+
+  // Each word must be in some frame of the context, or in its own row.
+  search(words) {
+    return words.reduce((found, word) => {
+      const has = (text) => text.toLowerCase().includes(word);
+      const isFound = [];
+      const textOf = (stack) => `${this.labelOf(stack)} ${this.nameOf(stack)}${this.lineOf(stack)} at ${this.placeOf(stack)}`;
+      const marks = this.below((stack) => (isFound[this.frame[stack]] ??= has(textOf(stack))));
+      const figures = (context) => (/^\d/.test(word) ? [context.bytes, context.allocations, context.accesses].map(amount) : []);
+      return found.filter(
+        (context) => marks[context.stack] || [context.allocator, context.temperature, context.delivery, context.reason, ...figures(context)].some(has),
+      );
+    }, this.contexts);
   }
 
   // Sums the contexts' weights up the tree, apart for each kind of the colouring.
@@ -112,7 +137,7 @@ class Heap {
     const parts = this.kinds.map((kind) => (context?.[this.colouring] === kind ? context[this.measure] : 0));
     for (const stack of stacks) parts.forEach((_, kind) => (parts[kind] += this.sums[stack * parts.length + kind]));
     const weight = parts.reduce((sum, part) => sum + part);
-    return { parent, name, via, stacks, context, parts, weight, depth: parent ? parent.depth + 1 : 0 };
+    return { parent, name, via, stacks, context, parts, weight };
   }
 
   topBox() {
@@ -121,11 +146,11 @@ class Heap {
 
   // One box for neighbours that are too thin to draw.
   group(boxes) {
-    const { parent, via, depth } = boxes[0];
+    const { parent, via } = boxes[0];
     const parts = this.kinds.map((_, kind) => boxes.reduce((sum, box) => sum + box.parts[kind], 0));
     const weight = parts.reduce((sum, part) => sum + part);
     const stacks = boxes.flatMap((box) => box.stacks);
-    return { parent, name: `${exact(boxes.length)} smaller`, via, stacks, parts, weight, depth, boxes, isGroup: true };
+    return { parent, name: `${exact(boxes.length)} smaller`, via, stacks, parts, weight, boxes, isGroup: true };
   }
 
   boxesUnder(box) {

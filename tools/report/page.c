@@ -4,39 +4,22 @@
 
 #include "json.h"
 #include "page_text.h"
-#include "support/quote.h"
+#include "report/effect.h"
+#include "report/wording.h"
 
 #include <inttypes.h>
-#include <libiberty/demangle.h>
-#include <libiberty/safe-ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void write_name(const char *symbol, FILE *out)
+static void write_name(struct arena *arena, const char *symbol, FILE *out)
 {
-    char *demangled = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
-    json_write_string(demangled ? demangled : symbol, out);
-    free(demangled);
+    json_write_string(readable_name(arena, symbol, true), out);
 }
 
-/* Remarks on heap contexts spell functions as the profile does. */
-static void write_remark_text(const char *text, FILE *out)
+static void write_member(const char *key, const char *text, FILE *out)
 {
-    struct label readable;
-    label_begin(&readable);
-    while (*text) {
-        size_t length = 1;
-        while (ISIDNUM(*text) && ISIDNUM(text[length]))
-            length++;
-        char *word = xstrndup(text, length), *demangled = cplus_demangle_v3(word, DMGL_ANSI);
-        fputs(demangled ? demangled : word, readable.text);
-        free(demangled);
-        free(word);
-        text += length;
-    }
-    fclose(readable.text);
-    json_write_string(readable.buffer, out);
-    free(readable.buffer);
+    fprintf(out, ",\"%s\":", key);
+    json_write_string(text, out);
 }
 
 /* What goes before item `index` of an array. */
@@ -46,30 +29,50 @@ static void separate(size_t index, FILE *out)
         fputs(index % 16 ? "," : ",\n", out);
 }
 
-static void write_remarks(const struct build_record *build, FILE *out)
+static void write_finding(struct arena *arena, const struct finding *finding, FILE *out)
 {
-    static const char *const names[FIELD_COUNT] = {
-        [FIELD_KIND] = "kind",       [FIELD_PASS] = "pass",   [FIELD_FUNCTION] = "name",
-        [FIELD_SYMBOL] = "symbol",   [FIELD_TEXT] = "text",   [FIELD_REMEDY] = "remedy",
-        [FIELD_FILE] = "file",       [FIELD_LINE] = "line",   [FIELD_SOURCE] = "source",
-        [FIELD_BENEFIT] = "benefit", [FIELD_CALLS] = "calls", [FIELD_SIZE] = "size",
-    };
-    fprintf(out, ",\n\"omitted\":%" PRIu64 ",\"usesProfile\":%d,\"remarks\":[",
-            build->omitted_misses, build->has_used_profile);
-    EACH (remark, build->remarks) {
-        separate(remark - build->remarks.items, out);
-        for (size_t field = 0; field < FIELD_COUNT; field++) {
-            fprintf(out, "%c\"%s\":", field ? ',' : '{', names[field]);
-            if (field == FIELD_FUNCTION)
-                write_name(remark->fields[field], out);
-            else if (field == FIELD_TEXT && !strcmp(remark->fields[FIELD_PASS], "contexts"))
-                write_remark_text(remark->fields[field], out);
-            else
-                json_write_string(remark->fields[field], out);
-        }
-        fputc('}', out);
+    const char *const *fields = finding->remark->fields;
+    fprintf(
+        out,
+        "{\"share\":%.4g,\"benefit\":%g,\"calls\":%g,\"size\":%lu,\"isGuess\":%d,\"isMinor\":%d",
+        finding->share, finding->benefit, finding->calls, strtoul(fields[FIELD_SIZE], NULL, 10),
+        finding->is_guess, finding->is_minor);
+    fprintf(out, ",\"hasGuessedCalls\":%d", finding->has_guessed_calls);
+    write_member("kind", fields[FIELD_KIND], out);
+    write_member("pass", fields[FIELD_PASS], out);
+    write_member("name", readable_name(arena, fields[FIELD_FUNCTION], true), out);
+    write_member("symbol", fields[FIELD_SYMBOL], out);
+    write_member("text", readable_text(arena, finding->remark), out);
+    write_member("remedy", readable_remedy(arena, finding->remark), out);
+    write_member("file", fields[FIELD_FILE], out);
+    write_member("line", fields[FIELD_LINE], out);
+    write_member("source", fields[FIELD_SOURCE], out);
+    fputc('}', out);
+}
+
+static void write_build(struct build_record *build, FILE *out)
+{
+    struct effect effect = effect_of(build);
+    fprintf(out, ",\n\"omitted\":%" PRIu64 ",\"usesProfile\":%d,\"minorShare\":%g,\"remarks\":[",
+            build->omitted_misses, build->has_used_profile, MINOR_SHARE);
+    EACH (finding, effect.findings) {
+        separate(finding - effect.findings.items, out);
+        write_finding(build->arena, finding, out);
     }
     fputc(']', out);
+    if (!effect.is_known)
+        return;
+    fprintf(out, ",\n\"effect\":{\"speedup\":%.4f,\"isGuess\":%d", effect.speedup, effect.is_guess);
+    write_member("verdict", effect.verdict, out);
+    write_member("basis", effect.basis, out);
+    fputs(",\"sources\":[", out);
+    EACH (source, effect.sources) {
+        separate(source - effect.sources.items, out);
+        fprintf(out, "{\"share\":%.4g", source->share);
+        write_member("name", readable_name(build->arena, source->function, true), out);
+        fputc('}', out);
+    }
+    fputs("]}", out);
 }
 
 static void write_stacks(const struct profile *profile, FILE *out)
@@ -78,7 +81,7 @@ static void write_stacks(const struct profile *profile, FILE *out)
     EACH (function, profile->functions) {
         separate(function - profile->functions.items, out);
         fputc('[', out);
-        write_name(function->name, out);
+        write_name(profile->arena, function->name, out);
         fputc(',', out);
         json_write_string(function->source, out);
         fputc(']', out);
@@ -141,7 +144,7 @@ static void write_contexts(const struct profile *profile, struct build_record *b
                             sizeof wanted, by_key);
         separate(id, out);
         fprintf(out, "[%u,", context->stack);
-        write_name(context->allocator, out);
+        write_name(profile->arena, context->allocator, out);
         fprintf(out, ",%u,%u,", context->temperature, found ? found->hint : 0);
         json_write_string(found ? found->outcome : "", out);
         fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", context->counts.bytes,
@@ -156,7 +159,7 @@ void write_page(const struct report *report, FILE *out)
     fprintf(out, "{\"version\":\"" RAMET_VERSION "\",\"hasBuild\":%d,\"measurement\":%s,\"title\":",
             report->has_build, report->measurement ? report->measurement : "null");
     json_write_string(report->title, out);
-    write_remarks(report->build, out);
+    write_build(report->build, out);
     if (report->profile) {
         fputs(",\n\"profile\":{", out);
         write_stacks(report->profile, out);

@@ -1,4 +1,4 @@
-/* The page that `ramet report` writes. */
+/* The page that `ramet report` writes, and its short form. */
 #ifndef RAMET_TOOLS_REPORT_PAGE_H
 #define RAMET_TOOLS_REPORT_PAGE_H
 
@@ -23,5 +23,6 @@ void report_add_input(struct report *report, const char *path, unsigned *complai
 bool report_save(struct report *report, const char *output);
 
 void write_page(const struct report *report, FILE *out);
+void write_text(const struct report *report, FILE *out);
 
 #endif

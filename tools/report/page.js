@@ -1,61 +1,25 @@
 // Fills the page from its data, and keeps it in step with the search.
 
+const COMPARED_ROWS = 200; // a context's outline tells it from this many others
+
 const data = JSON.parse(byId("data").textContent);
 const hasHeap = data.profile?.contexts.length > 0;
-const views = []; // each shows what passes a test of its text
+const views = []; // each shows what has all the words that it is given
 
-const placeOf = (remark) => `${remark.file}:${remark.line}`;
-const worth = (remark) => remark.benefit * (remark.calls || 1);
-const estimate = (title, field) => ({ title, key: (remark) => remark[field], style: "number" });
 const swatch = (kind) => element("span", { className: "swatch", style: `background: ${rgb(COLOURS[kind])}` });
 
 function addTotal(section, figure, meaning) {
   byId("summary").append(element("a", { href: `#${section}` }, element("b", {}, figure), meaning));
 }
 
-function addRemarks(section, belongs, columns, isOptional) {
-  const remarks = data.remarks.filter(belongs);
-  byId(section).hidden = !data.hasBuild || (isOptional && !remarks.length);
-  const table = new Table(byId(section), columns, worth);
-  const textOf = (remark) => [remark.name, remark.symbol, placeOf(remark), remark.text, remark.remedy, remark.source].join(" ");
-  views.push((matches) => table.show(remarks.filter((remark) => matches(textOf(remark)))));
-  return remarks.length;
-}
-
-// The cause gets its own line, so that long names before it cannot push it out of sight.
-function sentences(text) {
-  const [, subject, cause] = text.match(/^(.*(?:,(?= because )|bytes\):)) (.*)$/s) ?? [];
-  return cause ? [prose(subject), prose(cause)] : [prose(text)];
-}
-
-function showBuild() {
-  for (const remark of data.remarks) for (const field of ["benefit", "calls", "size"]) remark[field] = Number(remark[field]);
-  const estimates = [estimate("Benefit", "benefit"), estimate("Calls", "calls"), estimate("Size", "size")];
-  const owner = { title: "Function", key: (remark) => remark.name, cell: (remark) => [code(remark.name), small(placeOf(remark))] };
-  const constants = { title: "Made for", key: (remark) => remark.text, cell: (remark) => [code(remark.text), small(remark.symbol)], style: "wide" };
-  const line = { title: "Source", key: placeOf, cell: (remark) => [code(remark.source), small(`${placeOf(remark)} in ${remark.name}`)] };
-  const reason = { title: "Reason", key: (remark) => remark.text, cell: (remark) => sentences(remark.text), style: "wide" };
-  const remedy = { title: "What would unlock it", key: (remark) => remark.remedy || "Nothing that Ramet knows of." };
-  const isMiss = (remark, isHeap) => remark.kind === "miss" && (remark.pass === "contexts") === isHeap;
-
-  const clones = addRemarks("clones", (remark) => remark.kind === "clone", [owner, constants, ...estimates]);
-  const misses = addRemarks("misses", (remark) => isMiss(remark, false), [line, reason, remedy, ...estimates]);
-  addRemarks("missed-hints", (remark) => isMiss(remark, true), [line, reason, remedy, estimate("Bytes", "benefit")], true);
-  addRemarks("edits", (remark) => remark.kind === "edit", [owner, { ...reason, title: "Change" }, ...estimates], true);
-  if (!data.hasBuild) return;
-  addTotal("clones", exact(clones), "clones");
-  addTotal("misses", exact(misses), "missed specializations");
-}
-
 function contextColumns(heap) {
-  const stack = (context) => {
-    const stacks = heap.stacksOf(context);
-    const names = [context.allocator, ...stacks.slice(0, 5).map((at) => brief(heap.nameOf(at), 30).replace(/(.{30})\(.*/, "$1") + heap.lineOf(at))];
-    const summary = element("summary", {}, element("code", {}, names.join(" \u2190 ") + (stacks.length > 5 ? " \u2190 \u2026" : "")));
-    const details = element("details", {}, summary);
-    details.ontoggle = () => details.replaceChildren(summary, ...stacks.map((at) => small(`${heap.nameOf(at)} at ${heap.placeOf(at)}`)));
-    return [details];
+  const stack = (context, shown) => {
+    const summary = element("summary", {}, element("code", {}, heap.outline(context, shown.slice(0, COMPARED_ROWS))));
+    const frames = element("div", {});
+    const list = () => frames.replaceChildren(...heap.stacksOf(context).map((at) => element("small", {}, `${heap.nameOf(at)} at ${heap.placeOf(at)}`)));
+    return [element("details", { ontoggle: list }, summary, frames)];
   };
+  const count = (title, field) => ({ title, key: (context) => context[field], style: "number" });
   const kind = (title, field, note) => ({
     title,
     key: (context) => context[field],
@@ -63,12 +27,12 @@ function contextColumns(heap) {
     style: "word",
   });
   return [
-    { title: "Context", key: (context) => heap.nameOf(context.stack), cell: stack },
+    { title: "Context", key: (context) => heap.labelsOf(context).join(" "), cell: stack },
     kind("Temperature", "temperature"),
     ...(data.hasBuild ? [kind("Hint delivered", "delivery", "reason")] : []),
-    estimate("Bytes", "bytes"),
-    estimate("Allocations", "allocations"),
-    estimate("Accesses", "accesses"),
+    count("Bytes", "bytes"),
+    count("Allocations", "allocations"),
+    count("Accesses", "accesses"),
   ];
 }
 
@@ -83,17 +47,19 @@ function addHeapTotals(contexts, measure) {
 
 function showHeap() {
   const heap = new Heap(data.profile);
-  const [colour, measure, detail] = ["colour", "measure", "detail"].map(byId);
+  const [colour, measure] = ["colour", "measure"].map(byId);
   colour.options[1].disabled = !data.hasBuild;
   // A profile that was written by hand may have no counts.
   if (!heap.contexts.some((context) => context.bytes)) measure.value = "contexts";
   addHeapTotals(heap.contexts, measure.value);
 
   const table = new Table(byId("contexts"), contextColumns(heap), (context) => context[measure.value]);
-  const describe = (box) => {
+  const describe = (chain) => {
+    const box = chain.at(-1);
     const shares = heap.kinds.flatMap((kind, i) => (box.parts[i] ? `${percent(box.parts[i], box.weight)} ${kind}` : []));
     const call = box.via === heap.root || box.isGroup ? "" : ` called at ${heap.placeOf(box.via)}`;
-    detail.replaceChildren(code(box.name), `${call}: ${exact(box.weight)} ${measure.value}; ${shares.join(", ")}`);
+    const names = [...chain.slice(0, -1).map(({ name }) => shortName(name, 32)), shortName(box.name, 200)];
+    return [element("code", {}, names.join(" \u2192 ")), [`${call}: ${exact(box.weight)} ${measure.value}`, ...(shares.length ? [shares.join(", ")] : [])].join("; ")];
   };
   const flame = new Flame(document.querySelector("canvas"), heap, (box) => table.show(heap.contextsIn(box)), describe);
 
@@ -109,8 +75,8 @@ function showHeap() {
     flame.zoom(box);
   };
   colour.onchange = measure.onchange = () => weigh(true);
-  views.push((matches) => {
-    found = heap.search(matches);
+  views.push((words) => {
+    found = heap.search(words);
     weigh(false);
   });
 }
@@ -124,9 +90,22 @@ function advice() {
   return isKnown ? "" : "None of these contexts is in this build. Was it made with another profile?";
 }
 
+// What shortening puts in may be pasted too, so it only separates words.
 function search() {
-  const wanted = byId("search").value.trim().toLowerCase();
-  for (const view of views) view((text) => !wanted || text.toLowerCase().includes(wanted));
+  const words = byId("search").value.toLowerCase().split(/[\s\u2026\u2039\u203a\u2190\u2192~\u2264]+/);
+  for (const view of views) view(words.filter(Boolean));
+}
+
+// A browser that goes back puts old values into the controls, and sends no event for them.
+function followControls() {
+  const values = () => [...document.querySelectorAll("input, select")].map(({ value }) => value).join();
+  let shown = values();
+  document.addEventListener("input", () => (shown = values()));
+  const catchUp = () => {
+    if (shown !== values()) search();
+    shown = values();
+  };
+  for (const type of ["pageshow", "popstate"]) addEventListener(type, () => setTimeout(catchUp));
 }
 
 document.title += `: ${data.title}`;
@@ -134,10 +113,12 @@ byId("inputs").append(data.title);
 byId("advice").append(advice());
 byId("advice").hidden = !advice();
 document.querySelector("footer").append(`Ramet ${data.version}.`, data.omitted ? ` ${exact(data.omitted)} lesser misses were not recorded.` : "");
-showBuild();
+showEffect();
+showRemarks();
 byId("heap").hidden = !hasHeap;
 if (hasHeap) showHeap();
 search();
+followControls();
 
 let typing;
 byId("search").oninput = () => {
