@@ -202,6 +202,16 @@ def test_probes_see_the_plain_compiler(project):
     assert result_of(project, f"{probes} && {build_with()}")["kept"] == "optimized"
 
 
+def test_a_precompiled_header_and_a_link_of_one_archive(project):
+    project.write("all.h", "#include <stdio.h>")
+    build = f"""set -e; {CC} -O2 all.h; {CC} -O2 -Winvalid-pch -Werror -include all.h -c main.c library.c
+        ar rc all.a main.o library.o; {CC} -Wl,--whole-archive,all.a,--no-whole-archive -o app"""
+    assert result_of(project, build)["notes"] == [
+        "Needs the shared library of mimalloc when optimized: app."
+    ]
+    assert project.clones("app")
+
+
 def test_a_new_warning_does_not_fail_the_build(project):
     project.write("new.h", "#ifdef __RAMET_PROFILE_USE__\n#warning new\n#endif")
     assert result_of(project, build_with("-Werror", "-include", "new.h"))["kept"] == "optimized"
@@ -242,6 +252,8 @@ def test_a_build_that_lto_breaks(project):
     assert b"i / divisor" not in built[1]
     project.run(RAMET, "optimize", "--replay", "--build", build)
     assert bytes_of(project, "app", "library.o") == built
+    project.run(RAMET, "optimize", "--replay", "--build", "find . -name '*.gcda' -delete")
+    assert len(list(project.directory.rglob("*.gcda"))) == 2
 
 
 def test_explain(project):
@@ -348,11 +360,13 @@ def test_interruption(project):
 
 
 def test_bad_command_lines(project):
+    project.write("notes/mine", "")
     for arguments, (status, message) in {
         ("--train=a",): (2, "--build is missing"),
         ("--build", "make", "all", "--train=a"): (2, "unexpected 'all'"),
         ("--build=a", "--train=a", "--runs=1"): (2, "--runs takes a number"),
-        ("--build=a", "--train=a", "--directory=."): (1, "holds other files"),
+        ("--build=a", "--train=a", "--directory=."): (1, "a directory of their own"),
+        ("--build=a", "--train=a", "--directory=notes"): (1, "holds other files, such as mine"),
         ("--build=a", "--replay"): (1, "holds no profiles"),
     }.items():
         finished = project.run(RAMET, "optimize", *arguments, check=False)

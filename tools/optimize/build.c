@@ -1,6 +1,5 @@
 /* Runs the project's build for one stage, and keeps what it made. */
 #include "commands.h"
-#include "optimize/journal.h"
 #include "optimize/project.h"
 
 static const struct {
@@ -20,15 +19,10 @@ const char *stage_name(enum stage stage)
     return stages[stage].name;
 }
 
-static string_vector noted(const struct project *project, enum journal_kind kind)
-{
-    return journal_read(project->arena, project->journal, kind);
-}
-
 static bool has_compiled(const struct project *project, const char *log)
 {
-    string_vector unfit = noted(project, JOURNAL_UNFIT);
-    if (noted(project, JOURNAL_SOURCE).count)
+    string_vector unfit = project_noted(project, JOURNAL_UNFIT);
+    if (project_noted(project, JOURNAL_SOURCE).count)
         return true;
     const char *cause =
         unfit.count ? arena_format(project->arena, "the plugin does not fit the compiler: %s",
@@ -47,8 +41,7 @@ bool build_run(struct project *project, enum stage stage)
     project->recipe.stage = stage;
     const char *log = arena_format(project->arena, "build-%s%s", stages[stage].name,
                                    project->recipe.uses_lto ? "" : "-without-lto");
-    FILE *journal = file_create(project->journal);
-    return journal && file_close(journal, project->journal) &&
+    return file_make_empty(project->journal) &&
            project_run_logged(project, project_command(project, project->request.build), log,
                               stages[stage].title) &&
            has_compiled(project, log);
@@ -67,7 +60,7 @@ static bool warm_up(struct project *project, enum stage stage)
         process.output = process.errors = "/dev/null";
         process.time_limit = time_limit_for(project->builds[STAGE_ORIGINAL].first_run_seconds);
         process_run(&process);
-        return !process_interruption();
+        return !measure_was_interrupted(project);
     }
     if (!is_training)
         process.words = WORDS(arena, "sh", "-c", "sh -c \"$1\"; s=$?; exit $((s < 126 ? 0 : s))",
@@ -87,7 +80,8 @@ static string_vector products_since(const struct project *project, struct timesp
     struct arena *arena = project->arena;
     const char *root = project->recipe.root;
     string_vector paths = files_changed_since(arena, root, start, &project->ours), outside = {0};
-    string_vector known[] = {noted(project, JOURNAL_OUTPUT), noted(project, JOURNAL_LOADED)};
+    string_vector known[] = {project_noted(project, JOURNAL_OUTPUT),
+                             project_noted(project, JOURNAL_LOADED)};
     for (size_t i = 0; i < 2; i++)
         EACH (path, known[i])
             if (!path_below(root, *path) && file_changed_since(*path, start))
@@ -100,7 +94,7 @@ static string_vector products_since(const struct project *project, struct timesp
 /* A static program or a plug-in is not seen to load, so without any sign all modules count. */
 static void find_loaded(struct project *project, struct build *build)
 {
-    string_vector loaded = noted(project, JOURNAL_LOADED);
+    string_vector loaded = project_noted(project, JOURNAL_LOADED);
     uint64_t all = 0;
     EACH (product, build->snapshot.products) {
         all += product->loaded_bytes;

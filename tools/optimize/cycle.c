@@ -1,7 +1,6 @@
 /* The steps of `ramet optimize`, in order.  However they end, the project is left with a whole
  * build, and the results directory with a whole set of profiles if it had one. */
 #include "commands.h"
-#include "optimize/journal.h"
 #include "optimize/project.h"
 #include "optimize/settings.h"
 #include "report/page.h"
@@ -16,14 +15,13 @@
 #define NOTE(project, ...)                                                                         \
     PUSH((project)->arena, (project)->notes, arena_format((project)->arena, __VA_ARGS__))
 
-static string_vector noted(const struct project *project, enum journal_kind kind)
-{
-    return journal_read(project->arena, project->journal, kind);
-}
-
 /* Files get replaced in it, so it must hold nobody else's. */
 static bool may_use_directory(const struct project *project)
 {
+    if (path_below(project->results, project->recipe.root)) {
+        print_error("the results need a directory of their own; name another with --directory");
+        return false;
+    }
     struct settings settings;
     string_vector files = files_under(project->arena, project->results);
     bool has_profiles =
@@ -44,7 +42,7 @@ static bool build_for_training(struct project *project)
     if (build_run(project, STAGE_TRAINING))
         return true;
     if (!project->recipe.uses_lto || process_interruption() ||
-        !noted(project, JOURNAL_SOURCE).count)
+        !project_noted(project, JOURNAL_SOURCE).count)
         return false;
     /* Top-level assembly, symbol versions and tools that read objects can all defeat LTO. */
     print_error("trying again without LTO");
@@ -86,7 +84,7 @@ static bool train(struct project *project)
 
 static void note_files(struct project *project, enum journal_kind kind, const char *what)
 {
-    string_vector files = noted(project, kind);
+    string_vector files = project_noted(project, kind);
     if (!files.count)
         return;
     const char *first = path_below(project->recipe.root, files.items[0]);
@@ -97,6 +95,9 @@ static void note_files(struct project *project, enum journal_kind kind, const ch
 
 static void note_final_build(struct project *project)
 {
+    if (!project->builds[STAGE_RAMET].loaded.count &&
+        strcmp(project->request.measure, project->request.train) != 0)
+        NOTE(project, "The measured command was not seen to start a program that the build made.");
     note_files(project, JOURNAL_NO_LEVEL, "Given -O2, for want of any -O, which counts as LTO's");
     note_files(project, JOURNAL_UNOPTIMIZED,
                "Left at -O0 or -Og, as the build asks; a release build would gain more");
@@ -108,7 +109,7 @@ static void note_final_build(struct project *project)
 /* GCC knows a static function by the name that it was given for its file. */
 static bool has_absolute_sources(const struct project *project)
 {
-    string_vector sources = noted(project, JOURNAL_SOURCE);
+    string_vector sources = project_noted(project, JOURNAL_SOURCE);
     EACH (source, sources)
         if (path_below(project->recipe.root, *source))
             return true;
@@ -134,8 +135,8 @@ static string_vector report_inputs(const struct project *project)
 {
     struct arena *arena = project->arena;
     const string_vector *loaded = &project->builds[STAGE_RAMET].loaded;
-    string_vector outputs = noted(project, JOURNAL_OUTPUT), inputs = {0};
-    string_vector programs = noted(project, JOURNAL_MIMALLOC);
+    string_vector outputs = project_noted(project, JOURNAL_OUTPUT), inputs = {0};
+    string_vector programs = project_noted(project, JOURNAL_MIMALLOC);
     bool has_run_any = false;
     EACH (program, programs)
         has_run_any |= strings_contain(loaded, *program);
@@ -269,18 +270,17 @@ bool cycle_replay(struct project *project)
     recipe->stage = STAGE_RAMET;
     recipe->uses_lto = settings.uses_lto;
     recipe->arguments = arena_format(arena, "%s %s", settings.arguments, recipe->arguments);
-    FILE *journal = file_create(project->journal);
+
     const char *kept = project_scratch(project, SCRATCH_PROFILES);
-    if (!journal || !file_close(journal, project->journal) || !tree_copy(recipe->profiles, kept))
+    if (!file_make_empty(project->journal) || !tree_copy(recipe->profiles, kept))
         return false;
 
     struct process process = project_command(project, project->request.build);
     int status = process_run(&process).status;
-    if (!path_exists(path_join(arena, recipe->profiles, SETTINGS_FILE)) &&
-        !tree_copy(kept, recipe->profiles))
+    if (!tree_complete(kept, recipe->profiles))
         return false;
-    string_vector unfit = noted(project, JOURNAL_UNFIT);
-    bool has_compiled = noted(project, JOURNAL_OUTPUT).count;
+    string_vector unfit = project_noted(project, JOURNAL_UNFIT);
+    bool has_compiled = project_noted(project, JOURNAL_OUTPUT).count;
     if (process_interruption())
         print_error("the build was interrupted");
     else if (status)

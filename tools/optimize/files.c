@@ -145,6 +145,12 @@ bool file_close(FILE *file, const char *path)
     return false;
 }
 
+bool file_make_empty(const char *path)
+{
+    FILE *file = file_create(path);
+    return file && file_close(file, path);
+}
+
 static bool copy_bytes(const char *source, const char *target, mode_t mode)
 {
     int from = open(source, O_RDONLY | O_CLOEXEC);
@@ -187,16 +193,28 @@ bool file_copy(const char *source, const char *target, const struct timespec *mo
     return is_copied;
 }
 
-bool tree_copy(const char *source, const char *target)
+static bool copy_files(const char *source, const char *target, bool replaces)
 {
     struct arena *arena = arena_create();
     string_vector files = files_under(arena, source);
     bool is_copied = true;
-    EACH (file, files)
-        is_copied = is_copied &&
-                    file_copy(*file, path_join(arena, target, path_below(source, *file)), NULL);
+    EACH (file, files) {
+        const char *copy = path_join(arena, target, path_below(source, *file));
+        if (is_copied && (replaces || !path_exists(copy)))
+            is_copied = file_copy(*file, copy, NULL);
+    }
     arena_destroy(arena);
     return is_copied;
+}
+
+bool tree_copy(const char *source, const char *target)
+{
+    return copy_files(source, target, true);
+}
+
+bool tree_complete(const char *source, const char *target)
+{
+    return copy_files(source, target, false);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)

@@ -39,14 +39,19 @@ uint64_t file_hash(const char *path);
 /* Makes missing directories.  Null after an error. */
 FILE *file_create(const char *path);
 bool file_close(FILE *file, const char *path);
+bool file_make_empty(const char *path);
 
 /* Replaces `target` in one step, with the mode of `source`.  A link stays a link.  The copy gets
  * the modification time of `source`, unless another is given. */
 bool file_copy(const char *source, const char *target, const struct timespec *modified);
 
 bool directory_make(const char *path);
-bool tree_copy(const char *source, const char *target);
+
 void tree_remove(const char *path);
+bool tree_copy(const char *source, const char *target);
+
+/* Copies only the files that `target` lacks. */
+bool tree_complete(const char *source, const char *target);
 
 /* A moment that is later than every change to a file so far, and no later than any to come. */
 struct timespec moment_between_changes(void);

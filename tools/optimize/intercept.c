@@ -11,7 +11,7 @@
 /* gcc, x86_64-linux-gnu-g++-12 and clang-15 are drivers; gcc-ar and distcc are not. */
 static bool is_driver(const char *path)
 {
-    static const char *const names[] = {"gcc", "g++", "cc", "c++", "clang", "clang++"};
+    static const char *const names[] = {"gcc", "g++", "cc", "c++", "clang", "clang++", "gfortran"};
     const char *end = path + strlen(path);
     while (end > path && strchr("-.0123456789", end[-1]))
         end--;

@@ -42,14 +42,15 @@ bool invocation_has(const struct invocation *invocation, const char *pattern)
     return false;
 }
 
-static void add_input(struct arena *arena, struct invocation *invocation, const char *name,
-                      const char *language)
+static bool is_header(const char *name, const char *language)
 {
-    bool is_by_name = !strcmp(language, "none");
-    if (is_by_name ? matches(header_names, name) : ends_with(language, "header"))
-        invocation->is_special |= !invocation->links || !is_by_name;
-    else if (is_by_name ? matches(source_names, name) : starts_with(language, "c"))
-        PUSH(arena, invocation->sources, name);
+    return strcmp(language, "none") != 0 ? ends_with(language, "header")
+                                         : matches(header_names, name);
+}
+
+static bool is_source(const char *name, const char *language)
+{
+    return strcmp(language, "none") != 0 ? starts_with(language, "c") : matches(source_names, name);
 }
 
 static void add_default_outputs(struct arena *arena, struct invocation *invocation)
@@ -73,15 +74,20 @@ struct invocation invocation_parse(struct arena *arena, int argc, char **argv)
         PUSH(arena, invocation.words, argv[i]);
     invocation.links = !invocation_has(&invocation, "-c");
 
-    const char *language = "none", *output = NULL;
+    const char *language = "none", *output = NULL, *header = NULL;
     bool has_code = false;
     for (int i = 1; i < argc; i++) {
         const char *word = argv[i];
         bool has_value = matches(options_with_value, word) && i + 1 < argc;
         const char *value = has_value ? argv[++i] : word + strnlen(word, 2);
         if (word[0] != '-' || !word[1]) {
-            add_input(arena, &invocation, word, language);
-            has_code |= !matches(header_names, word);
+            if (is_header(word, language)) {
+                header = word;
+                continue;
+            }
+            if (is_source(word, language))
+                PUSH(arena, invocation.sources, word);
+            has_code = true;
         } else if (word[1] == 'x') {
             language = value;
         } else if (word[1] == 'o' || !strcmp(word, "--output")) {
@@ -92,6 +98,13 @@ struct invocation invocation_parse(struct arena *arena, int argc, char **argv)
             has_code |= word[1] == 'l';
             invocation.is_special |= matches(special_options, word);
         }
+    }
+    has_code |= output && invocation_has(&invocation, "-Wl,*.[ao]*");
+    /* A precompiled header holds its options, so it needs the same ones as its users. */
+    if (header && !has_code) {
+        invocation.links = false;
+        PUSH(arena, invocation.sources, header);
+        output = output ? output : arena_format(arena, "%s.gch", header);
     }
     invocation.is_special |= invocation.links ? !has_code : !invocation.sources.count;
     if (output)

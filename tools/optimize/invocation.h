@@ -11,8 +11,8 @@ struct invocation {
     const char *level; /* the last -O option, or null */
     bool links;
 
-    /* It makes no ordinary code for this machine: it preprocesses, asks a question, precompiles a
-     * header, links partly, or builds for 32 bits or without a C library. */
+    /* It makes no ordinary code for this machine: it preprocesses, asks a question, links partly,
+     * or builds for 32 bits or without a C library. */
     bool is_special;
 };
 

@@ -22,6 +22,14 @@ unsigned time_limit_for(double seconds)
     return 60 + (unsigned)(20 * seconds);
 }
 
+bool measure_was_interrupted(const struct project *project)
+{
+    if (process_interruption())
+        print_error("the measurement was interrupted; the logs are in %s",
+                    project_result_as_shown(project, "logs"));
+    return process_interruption();
+}
+
 /* Copies are named by their contents, so that a steady output is kept once. */
 static bool keep_output(struct project *project, struct run *run, const char *name,
                         const char *path)
@@ -61,11 +69,8 @@ static bool run_once(struct project *project, enum stage stage)
         return false;
     struct timespec start = moment_between_changes();
     struct run run = {.outcome = process_run(&process)};
-    if (process_interruption()) {
-        print_error("the measurement was interrupted; the logs are in %s",
-                    project_result_as_shown(project, "logs"));
+    if (measure_was_interrupted(project))
         return false;
-    }
     bool is_kept = keep_output(project, &run, STANDARD_OUTPUT, process.output) &&
                    keep_output(project, &run, STANDARD_ERROR, process.errors);
     const char *root = project->recipe.root;

@@ -1,7 +1,6 @@
 #include "optimize/project.h"
 
 #include "commands.h"
-#include "optimize/journal.h"
 
 #include <errno.h>
 #include <libiberty/libiberty.h>
@@ -22,6 +21,11 @@ char *project_result(const struct project *project, const char *name)
 char *project_result_as_shown(const struct project *project, const char *name)
 {
     return path_join(project->arena, project->request.directory, name);
+}
+
+string_vector project_noted(const struct project *project, enum journal_kind kind)
+{
+    return journal_read(project->arena, project->journal, kind);
 }
 
 bool project_open(struct project *project)
@@ -101,8 +105,7 @@ bool project_run_logged(struct project *project, struct process process, const c
     struct arena *arena = project->arena;
     const char *name = arena_format(arena, "logs/%s.log", log);
     process.output = process.errors = project_scratch(project, name);
-    FILE *file = file_create(process.output);
-    if (!file || !file_close(file, process.output))
+    if (!file_make_empty(process.output))
         return false;
     int status = process_run(&process).status;
     if (!tree_copy(project_scratch(project, "logs"), project_result(project, "logs")))

@@ -2,6 +2,7 @@
 #ifndef RAMET_TOOLS_OPTIMIZE_PROJECT_H
 #define RAMET_TOOLS_OPTIMIZE_PROJECT_H
 
+#include "optimize/journal.h"
 #include "optimize/outputs.h"
 #include "optimize/process.h"
 #include "optimize/recipe.h"
@@ -68,6 +69,9 @@ char *project_scratch(const struct project *project, const char *name);
 char *project_result(const struct project *project, const char *name);
 char *project_result_as_shown(const struct project *project, const char *name);
 
+/* What the processes of the last build have written into the journal. */
+string_vector project_noted(const struct project *project, enum journal_kind kind);
+
 /* A shell command whose compilers follow the project's recipe. */
 struct process project_command(const struct project *project, const char *command);
 
@@ -90,6 +94,9 @@ struct timing {
 
 /* How long another build may take, for a command that took the original so long. */
 unsigned time_limit_for(double seconds);
+
+/* Says so, if it was. */
+bool measure_was_interrupted(const struct project *project);
 
 bool measure_builds(struct project *project);
 struct timing timing_of(const struct build *build, bool is_wall_time);

@@ -30,7 +30,8 @@ static void classify(struct product *product)
         if (is_elf && (header.e_type == ET_EXEC || header.e_type == ET_DYN)) {
             product->kind = PRODUCT_MODULE;
             product->loaded_bytes = loaded_bytes(file, &header);
-        } else if (is_elf || !memcmp(header.e_ident, ARMAG, SARMAG) ||
+        } else if (is_elf || !memcmp(header.e_ident, "gpch", 4) ||
+                   !memcmp(header.e_ident, ARMAG, SARMAG) ||
                    !memcmp(header.e_ident, "!<thin>\n", SARMAG)) {
             product->kind = PRODUCT_OBJECT;
         }

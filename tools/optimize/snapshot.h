@@ -6,7 +6,7 @@
 
 enum product_kind {
     PRODUCT_OTHER,
-    PRODUCT_OBJECT, /* or an archive */
+    PRODUCT_OBJECT, /* or an archive, or a precompiled header */
     PRODUCT_MODULE, /* a program or shared library */
 };
 

@@ -110,12 +110,7 @@ static bool provide_profiles(const struct step *step)
     const char *kept = path_join(step->arena, recipe->scratch, SCRATCH_PROFILES);
     int lock = open(kept, O_RDONLY | O_CLOEXEC);
     flock(lock, LOCK_EX);
-    string_vector files = files_under(step->arena, kept);
-    bool is_provided = true;
-    EACH (file, files) {
-        const char *wanted = path_join(step->arena, recipe->profiles, path_below(kept, *file));
-        is_provided = is_provided && (path_exists(wanted) || file_copy(*file, wanted, NULL));
-    }
+    bool is_provided = tree_complete(kept, recipe->profiles);
     close(lock);
     return is_provided;
 }
