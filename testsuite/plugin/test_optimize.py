@@ -148,6 +148,7 @@ def test_cmake_that_was_configured_before(project):
     assert any(note.startswith("Given -O2") for note in result["notes"])
     assert project.clones("out/libwork.so")
     assert needs_mimalloc(project, "out/app")
+    assert " T ramet_malloc" in project.run("nm", "out/app").stdout
     assert "no work to do" in project.run("ninja", "-C", "out").stdout
 
 

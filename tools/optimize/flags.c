@@ -143,10 +143,20 @@ static void add_libraries(const struct step *step, string_vector *words, bool li
     }
 }
 
+/* The project's shared libraries export the hinted functions, but only a program's copies have a
+ * fast path.  Named first, the program's are linked all the same, and serve the libraries too. */
+static void add_hinted_functions(const struct step *step, string_vector *words)
+{
+    ADD("-Wl,-u,ramet_malloc,-u,_Znwm12__hot_cold_t");
+    ADD("%s/libramet.a", RAMET_LIBRARY_DIRECTORY);
+}
+
 string_vector flags_for(const struct step *step, bool links_mimalloc)
 {
     string_vector words = WORDS(step->arena, step->words.items[0]);
     add_defaults(step, &words);
+    if (links_mimalloc && step->recipe.stage == STAGE_RAMET)
+        add_hinted_functions(step, &words);
     for (uint32_t i = 1; i < step->words.count; i++)
         PUSH(step->arena, words, step->words.items[i]);
     add_gcc_profile(step, &words);
