@@ -44,7 +44,7 @@ opt_pass *make_simplifying_passes()
     for (opt_pass *pass : std::initializer_list<opt_pass *>{
              make_pass_ccp(g), make_pass_forwprop(g), make_pass_build_ealias(g), redundancy,
              make_pass_cd_dce(g), make_pass_release_ssa_names(g)}) {
-        pass->static_pass_number = -1; /* no dump file */
+        pass->static_pass_number = TDI_none; /* no dump file, but a number to keep statistics by */
         pass->todo_flags_finish |= TODO_do_not_ggc_collect;
         *link = pass;
         link = &pass->next;
@@ -89,16 +89,11 @@ void body_edit::simplify()
 
     static opt_pass *passes = make_simplifying_passes();
     opt_pass *our_pass = current_pass;
-    FILE *our_dump = dump_file;
-    const char *our_dump_name = dump_file_name;
-    dump_flags_t our_dump_flags = dump_flags;
-    dump_file_name = nullptr;
-    set_dump_file(nullptr);
+    pass_fini_dump_file(our_pass);
+    dump_flags = TDF_NONE;
     execute_pass_list(cfun, passes);
     current_pass = our_pass;
-    set_dump_file(our_dump);
-    dump_file_name = our_dump_name;
-    dump_flags = our_dump_flags;
+    pass_init_dump_file(our_pass);
 
     /* What was one of many guessed paths may now be the only one, and must not look cold. */
     if (profile_status_for_fn(cfun) == PROFILE_GUESSED)

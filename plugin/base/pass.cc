@@ -17,6 +17,9 @@ public:
                          nullptr),
           run(body)
     {
+        /* -fprofile-report crashes on a transform whose pass is numbered after GCC's own. */
+        if (profile_report)
+            function_transform = nullptr;
     }
 
     /* A link line need not repeat -O: each function carries its own level. */
