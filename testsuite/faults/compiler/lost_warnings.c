@@ -1,9 +1,10 @@
 /* Real faults that have nothing to do with a clone's constants must still stop a -Werror build.
  * `host` only has a clone inlined into it; `cloned` is replaced by its clones.
  *
- *   W="-O2 -Wall -Werror -D_FORTIFY_SOURCE=2 -Wframe-larger-than=1024 -Wstack-usage=1024 -c lost_warnings.c"
- *   ! gcc $W                                    # refuses, with errors in both functions
- *   ! gcc $W $(pkg-config --cflags ramet)       # exit 0 = right */
+ *   W="-O2 -Wall -Werror -D_FORTIFY_SOURCE=2 -Wframe-larger-than=1024 -Wstack-usage=1024 -shared -fPIC -fno-semantic-interposition lost_warnings.c"
+ *   ! gcc $W 2>plain && grep -o '\[-Werror=.*' plain | sort -u >kinds && grep frame-larger kinds && grep attribute-warning kinds
+ *   ! gcc $W $(pkg-config --cflags ramet) 2>changed && grep -o '\[-Werror=.*' changed | sort -u | diff kinds -
+ */
 #include <limits.h>
 #include <stdlib.h>
 void forbidden(void) __attribute__((warning("do not call this")));
