@@ -113,6 +113,7 @@ struct ir_instruction {
     struct scalar_type type;
     uint8_t access;     /* an access_class */
     bool is_implicit;   /* it spells out part of another statement, and costs nothing */
+    bool is_sensitive;  /* GCC would evaluate it on constants to another result than at run time */
     uint32_t region;    /* NO_ID for a constant, which may be used anywhere */
     uint32_t statement; /* the number by which a plan names it, or NO_ID */
     uint32_t operand_count;
@@ -154,6 +155,8 @@ struct ir_region {
     X(is_assertion, "assertion")     /* the build may fail if a call of it remains */              \
     X(is_trapping, "trapping")       /* a load that faults in it throws an exception */            \
     X(is_unique, "unique") /* its assembly defines a label, so it must not be inlined twice */     \
+    X(is_dependent, "dependent") /* a check or an operand in it may rely on its being inlined */   \
+    X(is_absorbed, "absorbed")   /* GCC inlines it into its only caller */                         \
     X(is_constructor, "constructor")                                                               \
     X(is_irregular, "irregular") /* control may re-enter it through longjmp or the like */         \
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \

@@ -158,6 +158,8 @@ static bool parse_attribute(struct tokens *tokens, struct ir_instruction *instru
         instruction->access = parse_class(tokens);
     else if (tokens_accept(tokens, "implicit"))
         instruction->is_implicit = true;
+    else if (tokens_accept(tokens, "sensitive"))
+        instruction->is_sensitive = true;
     else
         return false;
     return true;

@@ -117,6 +117,8 @@ static void print_instruction(const struct printer *printer, uint32_t id, FILE *
         fprintf(out, " class %s", access_class_names[instruction->access]);
     if (instruction->is_implicit)
         fputs(" implicit", out);
+    if (instruction->is_sensitive)
+        fputs(" sensitive", out);
     if (instruction->statement != NO_ID)
         fprintf(out, " at %u", instruction->statement);
     if (printer->annotator->instruction)

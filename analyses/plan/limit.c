@@ -1,5 +1,5 @@
 /* Cuts a plan short, for bisection.  Each change holds for every call that the whole plan would
- * send to its version, as long as the required and the concealed calls stay. */
+ * send to its version, as long as the required calls stay. */
 #include "plan/plan.h"
 
 static uint32_t take(uint32_t wanted, uint32_t *allowance)
@@ -33,8 +33,7 @@ static bool *trim_versions(struct plan *plan, uint32_t *allowance)
         version->folds.count = take(version->folds.count, allowance);
         trim_calls(version, allowance);
         version->loops.count = take(version->loops.count, allowance);
-        is_kept[queue.items[next]] |=
-            has_changes || version->calls.count || version->concealed.count;
+        is_kept[queue.items[next]] |= has_changes || version->calls.count;
         EACH (call, version->calls)
             EACH (route, call->routes)
                 if (route->version != NO_ID && plan->versions.items[route->version].is_clone &&

@@ -110,7 +110,6 @@ struct version {
     const char *description; /* what is special about it, for people */
     VECTOR(struct constant_edit) parameters;
     id_vector hidden;    /* parameters whose values GCC must not propagate either */
-    id_vector concealed; /* calls whose arguments GCC must not get to know */
     id_vector exclusive; /* pointer parameters that could be declared restrict */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
@@ -140,12 +139,13 @@ struct plan {
     struct arena *arena; /* holds everything below */
     VECTOR(struct version) versions;
     id_vector kept_whole; /* functions that GCC must neither inline nor clone from now on */
+    id_vector inlined;    /* functions that GCC must inline at every call, whatever their size */
     VECTOR(struct remark) remarks;
 };
 
 /* Keeps the first `*allowance` changes and takes them from it.  A change is one edit of a call,
- * statement or loop; clones that no kept edit reaches are dropped.  Required calls and concealed
- * ones are no changes of their own: they stay as long as any change does. */
+ * statement or loop; clones that no kept edit reaches are dropped.  Required calls are
+ * no changes of their own: they stay as long as any change does. */
 void plan_limit(struct plan *plan, uint32_t *allowance);
 
 void plan_print(const struct plan *plan, const struct names *names, FILE *out);

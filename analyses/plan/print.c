@@ -75,8 +75,6 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         print_constant("parameter", parameter, names, out);
     EACH (hidden, version->hidden)
         fprintf(out, "  parameter %u is hidden from GCC\n", *hidden);
-    EACH (statement, version->concealed)
-        fprintf(out, "  the arguments at statement %u are hidden from GCC\n", *statement);
     EACH (exclusive, version->exclusive)
         fprintf(out, "  parameter %u has no alias\n", *exclusive);
     EACH (fold, version->folds)

@@ -234,8 +234,6 @@ static void evaluate_root(struct specializer *specializer, uint32_t function)
 {
     if (specializer->costs.functions[function].root)
         return;
-    uint32_t count = specializer->module->functions.items[function]->instructions.count;
-    specializer->functions[function].is_reached = NEW_ARRAY(specializer->arena, bool, count);
     evaluate_new(specializer, solver_root(&specializer->solver, function), true);
 }
 

@@ -236,7 +236,7 @@ bool emit_plan(struct specializer *specializer)
     EACH (caller, versions)
         EACH (link, (*caller)->links)
             hide_withheld(specializer, link);
-    conceal_sensitive_calls(specializer, &versions);
+    keep_inlining(specializer);
 
     if (!specializer->session->explains || specializer->session->rounds)
         return reveals_more;

@@ -17,7 +17,10 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
     specializer->solver.may_borrow = may_borrow;
     costs_begin(arena, &session->model, &specializer->solver, &specializer->costs);
     index_fields(specializer);
+    find_sensitive_parameters(specializer);
+    find_reliance_on_inlining(specializer);
     find_candidates(specializer);
+    spare_fragile_functions(specializer);
 }
 
 void specializer_end(struct specializer *specializer)

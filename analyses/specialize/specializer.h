@@ -3,6 +3,7 @@
  *   candidates.c  solves each context that a call leads to, using
  *     edits.c       for what may be changed in it,
  *     visibility.c  for what must not be,
+ *     inlining.c    for what GCC must still inline,
  *     callbacks.c   to guess where unknown calls go,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
@@ -20,16 +21,21 @@ struct edits {
     bool has_guessed_way; /* how often some call leads here was not counted */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct check_edit) checks;
-    id_vector exclusive;         /* the private parameters that GCC gains from knowing about */
-    bool reaches_sensitive_call; /* with a constant that its root does not give it */
-    bool proves_assertion;       /* its constants remove a call that may fail the build */
-    bool borrows;                /* it relies on the body of a replaceable constructor */
-    uint32_t version;            /* in the plan, or NO_ID */
+    id_vector exclusive;   /* the private parameters that GCC gains from knowing about */
+    bool shows_constant;   /* to a sensitive operand, perhaps */
+    bool proves_assertion; /* its constants remove a call that may fail the build */
+    bool borrows;          /* it relies on the body of a replaceable constructor */
+    uint32_t version;      /* in the plan, or NO_ID */
 };
 
 struct function_state {
-    bool *is_reached;   /* of each call: the root gets a constant to a sensitive call there */
-    bool is_exposed;    /* our constants may get to the original */
+    /* visibility.c has a bit for each parameter */
+    uint64_t feeding;      /* those that get to a sensitive operand */
+    uint64_t given;        /* those of them that may be constants which no context holds */
+    uint64_t result_needs; /* those that must be constant before the result can be */
+    bool is_result_fed;    /* a caller hands the result to a sensitive operand */
+    bool is_fragile;       /* it is left alone in every context */
+    bool relies_on_inlining, holds_label; /* it does, or a callee that GCC may inline */
     bool is_copied;     /* others rely on this very body, so all calls go to a private copy */
     uint32_t copy;      /* its version in the plan */
     uint32_t evaluated; /* candidates so far */
@@ -63,12 +69,19 @@ void index_fields(struct specializer *specializer);
 void find_callbacks(struct specializer *specializer, const struct solution *solution,
                     struct candidate *candidate, const struct estimate *estimate);
 
+/* These two come before any candidate, in this order. */
+void find_sensitive_parameters(struct specializer *specializer);
+void find_reliance_on_inlining(struct specializer *specializer);
+
 /* The candidate must have its links. */
 void find_sensitive_calls(struct specializer *specializer, const struct solution *solution,
                           struct candidate *candidate);
 
-/* Completes a plan that has these versions. */
-void conceal_sensitive_calls(struct specializer *specializer, const candidate_vector *versions);
+/* Once all candidates are evaluated. */
+void spare_fragile_functions(struct specializer *specializer);
+
+/* Completes a plan that has all its versions. */
+void keep_inlining(struct specializer *specializer);
 
 #define WAY_LIMIT 8
 

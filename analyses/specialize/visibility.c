@@ -1,35 +1,318 @@
 /* Some code behaves differently once GCC can see its operands.  GCC evaluates cbrt(27) more exactly
- * than the library does, and __builtin_constant_p may set off a compile-time assertion.  Such calls
- * are sensitive, and two rules keep what they see as it is without Ramet:
+ * than the library does, and __builtin_constant_p may set off a compile-time assertion.  Such
+ * operations are sensitive.  We cannot tell what plain GCC would see, so a function in which a
+ * sensitive operand may turn constant is left alone, and so is all that the constant comes through.
  *
- * - Where a context is known to give one a constant, nothing is specialized on the way
- *   there.  Plain GCC may or may not find that constant, and is left to do the same.
- * - Wherever else our constants might get to, their arguments are concealed from GCC. */
+ * Each value has its needs: the parameters that must be constant before it can be.  A pointer also
+ * stands for the memory behind it.  With no needs, a value may be constant as things are. */
 #include "specialize/specializer.h"
 
-static const struct ir_function *callee_of(const struct ir_module *module, struct value callee)
+#define PARAMETER_BITS 61
+#define PARAMETERS ((UINT64_C(1) << PARAMETER_BITS) - 1)
+#define ELSEWHERE (UINT64_C(1) << 61) /* it needs memory that no parameter points to */
+#define HAS_FACTS (UINT64_C(1) << 62) /* no need: it points to an object with known fields */
+#define NEVER UINT64_MAX
+
+struct flow {
+    struct specializer *specializer;
+    const struct ir_function *function;
+    struct function_state *state;
+    const struct solution *solution; /* null for what holds in every context */
+    uint64_t *needs;
+    bool *is_fed; /* of each value: it gets to a sensitive operand */
+    bool has_changed;
+};
+
+static uint64_t parameter_bit(uint32_t index)
 {
-    return callee.kind == VALUE_FUNCTION ? module->functions.items[callee.symbol] : NULL;
+    return index < PARAMETER_BITS ? UINT64_C(1) << index : 0;
 }
 
-static const struct ir_function *named_callee(const struct ir_module *module,
-                                              const struct ir_function *caller,
-                                              const struct ir_instruction *call)
+static struct value value_at(const struct flow *flow, uint32_t id)
 {
-    return call->opcode == OP_CALL && ir_names_callee(caller, call)
-               ? callee_of(module, ir_operand(caller, call, 0)->constant)
+    const struct ir_instruction *instruction = ir_at(flow->function, id);
+    return instruction->opcode == OP_CONSTANT ? instruction->constant
+           : flow->solution                   ? flow->solution->values[id]
+                                              : value_unknown();
+}
+
+static bool is_dead(const struct flow *flow, const struct ir_instruction *instruction)
+{
+    return flow->solution && instruction->region != NO_ID &&
+           !flow->solution->is_live_region[instruction->region];
+}
+
+static const struct ir_function *callee_of(const struct flow *flow,
+                                           const struct ir_instruction *call)
+{
+    struct value callee =
+        call->opcode == OP_CALL ? value_at(flow, call->operands[0]) : value_unknown();
+    return callee.kind == VALUE_FUNCTION ? flow->specializer->module->functions.items[callee.symbol]
+                                         : NULL;
+}
+
+/* Null unless it is a call of a function with a body. */
+static struct function_state *callee_state(const struct flow *flow,
+                                           const struct ir_instruction *call)
+{
+    const struct ir_function *callee = callee_of(flow, call);
+    return callee && callee->regions.count
+               ? &flow->specializer->functions[value_at(flow, call->operands[0]).symbol]
                : NULL;
 }
 
-/* What the source itself writes at a call by name, GCC has seen already. */
-static bool has_known_argument(const struct solution *solution, const struct ir_instruction *call)
+static uint64_t needs_of_call(const struct flow *flow, const struct ir_instruction *call)
 {
+    /* Of the functions without a body, GCC evaluates those that work on floats. */
+    const struct function_state *callee = callee_state(flow, call);
+    bool is_math =
+        call->operand_count > 1 &&
+        (call->type.kind >= IR_FLOAT || ir_operand(flow->function, call, 1)->type.kind >= IR_FLOAT);
+    uint64_t used = callee ? callee->result_needs : is_math ? PARAMETERS : NEVER;
+    uint64_t needs = used == NEVER ? NEVER : used & ELSEWHERE;
     for (uint32_t i = 1; i < call->operand_count; i++)
-        if (value_is_known(solution_operand(solution, call, i)) &&
-            !(ir_names_callee(solution->function, call) &&
-              ir_operand(solution->function, call, i)->opcode == OP_CONSTANT))
+        needs |= used & parameter_bit(i - 1) ? flow->needs[call->operands[i]] : 0;
+    return needs;
+}
+
+/* GCC may treat each way into a merge apart, as it does with or without us for a literal.  But the
+ * first trip of a loop comes apart when we unroll it. */
+static uint64_t needs_of_phi(const struct flow *flow, uint32_t id)
+{
+    const struct ir_instruction *phi = ir_at(flow->function, id);
+    const id_vector *edges = &flow->function->regions.items[phi->region].incoming;
+    uint64_t all = NEVER, computed = NEVER;
+    bool has_computed = false, is_loop = false;
+    for (uint32_t i = 0; i < phi->operand_count; i++) {
+        if (flow->solution && !flow->solution->is_live_edge[edges->items[i]])
+            continue;
+        is_loop |= flow->function->edges.items[edges->items[i]].from >= phi->region;
+        all &= flow->needs[phi->operands[i]];
+        if (ir_operand(flow->function, phi, i)->opcode != OP_CONSTANT) {
+            computed &= flow->needs[phi->operands[i]];
+            has_computed = true;
+        }
+    }
+    return has_computed && !is_loop ? computed : all;
+}
+
+/* For a load that the solver does not know.  It would, if that were a constant integer field. */
+static bool is_beyond_facts(const struct flow *flow, const struct ir_instruction *load)
+{
+    struct value place = value_at(flow, load->operands[0]);
+    return load->type.kind == IR_POINTER ||
+           (ir_is_integer(load->type) && place.kind == VALUE_INTERIOR && !place.symbol);
+}
+
+static uint64_t needs_of(const struct flow *flow, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(flow->function, id);
+    const struct solver *solver = &flow->specializer->solver;
+    struct value value = value_at(flow, id);
+    if (is_dead(flow, instruction))
+        return NEVER;
+    if (value.kind == VALUE_GLOBAL)
+        return survey_constant_data(solver->module, &solver->survey, value) ? 0 : ELSEWHERE;
+    if (value_is_known(value) || instruction->opcode == OP_ALLOCATE)
+        return 0;
+    if (instruction->opcode == OP_CALL)
+        return needs_of_call(flow, instruction);
+    if (instruction->opcode == OP_PARAMETER) {
+        const struct contents *facts =
+            flow->solution ? flow->solution->context->bindings[instruction->count].contents : NULL;
+        return facts && facts->count ? HAS_FACTS
+                                     : parameter_bit(instruction->count) & ~flow->state->given;
+    }
+    /* The results of an opaque statement follow it. */
+    if (instruction->opcode == OP_OPAQUE && instruction->type.kind != IR_VOID)
+        return id && instruction->is_implicit ? flow->needs[id - 1] : NEVER;
+    if (instruction->opcode == OP_OPAQUE && instruction->access != ACCESS_NONE)
+        return NEVER;
+    if (instruction->opcode == OP_PHI)
+        return needs_of_phi(flow, id);
+    if (instruction->opcode == OP_SELECT)
+        return flow->needs[instruction->operands[1]] & flow->needs[instruction->operands[2]];
+    uint64_t needs = 0;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        needs |= flow->needs[instruction->operands[i]];
+    return instruction->opcode == OP_LOAD && needs && needs != NEVER &&
+                   is_beyond_facts(flow, instruction)
+               ? ELSEWHERE
+               : needs;
+}
+
+static bool may_be_constant(const struct flow *flow, uint32_t id)
+{
+    return !(flow->needs[id] & ~HAS_FACTS);
+}
+
+static struct flow find_needs(struct specializer *specializer, struct arena *arena,
+                              uint32_t function, const struct solution *solution)
+{
+    const struct ir_function *body = specializer->module->functions.items[function];
+    uint32_t count = body->instructions.count;
+    struct flow flow = {specializer,
+                        body,
+                        &specializer->functions[function],
+                        solution,
+                        NEW_ARRAY(arena, uint64_t, count),
+                        NEW_ARRAY(arena, bool, count),
+                        false};
+    for (uint32_t id = 0; id < count; id++)
+        flow.needs[id] = NEVER;
+    for (bool goes_on = true; goes_on;) {
+        goes_on = false;
+        for (uint32_t id = 0; id < count; id++) {
+            uint64_t needs = flow.needs[id] & needs_of(&flow, id);
+            goes_on |= needs != flow.needs[id];
+            flow.needs[id] = needs;
+        }
+    }
+    return flow;
+}
+
+static bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction *call,
+                                  uint32_t operand)
+{
+    const struct ir_function *callee = callee_of(flow, call);
+    const struct function_state *state = callee_state(flow, call);
+    if (call->opcode != OP_CALL || !operand)
+        return false;
+    return state    ? state->feeding & parameter_bit(operand - 1)
+           : callee ? callee->is_sensitive
+                    : flow->specializer->has_sensitive_pointer && call->type.kind >= IR_FLOAT;
+}
+
+static void add_bits(struct flow *flow, uint64_t *set, uint64_t bits)
+{
+    flow->has_changed |= (bits & ~*set) != 0;
+    *set |= bits;
+}
+
+static void feed(struct flow *flow, uint32_t id)
+{
+    flow->is_fed[id] = true;
+    uint64_t needs = flow->needs[id];
+    if (needs != NEVER)
+        add_bits(flow, &flow->state->feeding, needs & ELSEWHERE ? ELSEWHERE : needs);
+}
+
+static void summarize_instruction(struct flow *flow, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(flow->function, id);
+    struct function_state *callee = callee_state(flow, instruction);
+    if (instruction->is_sensitive)
+        feed(flow, id);
+    if (callee)
+        add_bits(flow, &flow->state->feeding, callee->feeding & ELSEWHERE);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        uint32_t operand = instruction->operands[i];
+        if (instruction->opcode == OP_RETURN) {
+            flow->has_changed |= (flow->state->result_needs & ~flow->needs[operand]) != 0;
+            flow->state->result_needs &= flow->needs[operand];
+            flow->is_fed[operand] |= flow->state->is_result_fed;
+        }
+        if (!is_sensitive_argument(flow, instruction, i))
+            continue;
+        feed(flow, operand);
+        if (callee && !flow->needs[operand] && !value_is_constant(value_at(flow, operand)) &&
+            ir_at(flow->function, operand)->type.kind != IR_POINTER)
+            add_bits(flow, &callee->given, parameter_bit(i - 1));
+    }
+}
+
+/* A clone's result may turn constant in the caller that it is inlined into. */
+static void find_fed_results(struct flow *flow, struct arena *arena)
+{
+    id_vector pending = {0};
+    for (uint32_t id = 0; id < flow->function->instructions.count; id++)
+        if (flow->is_fed[id])
+            PUSH(arena, pending, id);
+    while (pending.count) {
+        uint32_t id = POP(pending);
+        const struct ir_instruction *source = ir_at(flow->function, id);
+        struct function_state *callee = callee_state(flow, source);
+        if (flow->needs[id] == NEVER || (source->opcode == OP_LOAD && flow->needs[id] & ELSEWHERE))
+            continue;
+        if (callee && !callee->is_result_fed)
+            callee->is_result_fed = flow->has_changed = true;
+        for (uint32_t i = 0; i < source->operand_count; i++)
+            if (!flow->is_fed[source->operands[i]]) {
+                flow->is_fed[source->operands[i]] = true;
+                PUSH(arena, pending, source->operands[i]);
+            }
+    }
+}
+
+void find_sensitive_parameters(struct specializer *specializer)
+{
+    EACH (function, specializer->costs.bottom_up)
+        specializer->functions[*function].result_needs = NEVER;
+    for (bool goes_on = true; goes_on;) {
+        goes_on = false;
+        EACH (function, specializer->costs.bottom_up) {
+            struct arena *scratch = arena_create();
+            struct flow flow = find_needs(specializer, scratch, *function, NULL);
+            for (uint32_t id = 0; id < flow.function->instructions.count; id++)
+                summarize_instruction(&flow, id);
+            find_fed_results(&flow, scratch);
+            goes_on |= flow.has_changed;
+            arena_destroy(scratch);
+        }
+    }
+}
+
+/* GCC can work out such a float, but it is not among the facts that a callee is solved with. */
+static bool stores_computed_float(const struct flow *flow)
+{
+    EACH (store, flow->function->instructions)
+        if (store->opcode == OP_STORE &&
+            ir_operand(flow->function, store, 1)->type.kind >= IR_FLOAT &&
+            may_be_constant(flow, store->operands[1]) &&
+            !value_is_constant(value_at(flow, store->operands[1])))
             return true;
     return false;
+}
+
+/* The callee was solved with all that is known of this argument, and nothing sensitive came of it.
+ */
+static bool is_cleared(const struct flow *flow, const struct candidate *caller, uint32_t call,
+                       uint32_t slot)
+{
+    EACH (link, caller->links) {
+        if (link->instruction != call || link->unsplit)
+            continue;
+        const struct binding *binding = &link->context->bindings[slot];
+        if (binding->contents ? stores_computed_float(flow) : !value_is_constant(binding->value))
+            return false;
+        return (binding->contents && !binding->contents->count) ||
+               (link->callee && link->callee->is_finished && !link->callee->edits->shows_constant);
+    }
+    return false;
+}
+
+/* What the source itself writes at a call by name, GCC sees with or without us. */
+static bool may_show_constant(const struct flow *flow, const struct candidate *candidate,
+                              uint32_t id)
+{
+    const struct ir_instruction *user = ir_at(flow->function, id);
+    if (is_dead(flow, user))
+        return false;
+    if (user->opcode == OP_STORE)
+        return flow->needs[user->operands[0]] != NEVER &&
+               (flow->needs[user->operands[0]] & flow->state->feeding) &&
+               ir_operand(flow->function, user, 1)->opcode != OP_CONSTANT &&
+               value_is_known(value_at(flow, user->operands[1]));
+    if (user->opcode == OP_RETURN)
+        return flow->state->is_result_fed && user->operand_count &&
+               may_be_constant(flow, user->operands[0]);
+    for (uint32_t i = 0; i < user->operand_count; i++)
+        if (may_be_constant(flow, user->operands[i]) && is_sensitive_argument(flow, user, i) &&
+            !is_cleared(flow, candidate, id, i - 1) &&
+            !(ir_names_callee(flow->function, user) &&
+              ir_operand(flow->function, user, i)->opcode == OP_CONSTANT))
+            return true;
+    return user->is_sensitive && may_be_constant(flow, id);
 }
 
 static bool yields_constants(const struct solution *solution, uint32_t call)
@@ -43,91 +326,40 @@ static bool yields_constants(const struct solution *solution, uint32_t call)
                             after))
             return true;
     }
-    return value_is_constant(solution->values[call]);
-}
-
-static void note_reached(struct specializer *specializer, struct candidate *candidate, uint32_t id)
-{
-    bool *in_root = &specializer->functions[candidate->context->function].is_reached[id];
-    candidate->edits->reaches_sensitive_call |= !*in_root;
-    *in_root |= candidate->is_root;
-}
-
-static bool leads_to_sensitive_call(const struct link *link)
-{
-    return link->callee && !link->callee->is_root && link->callee->edits->reaches_sensitive_call;
+    return false;
 }
 
 void find_sensitive_calls(struct specializer *specializer, const struct solution *solution,
                           struct candidate *candidate)
 {
-    const struct ir_function *function = solution->function;
+    struct flow flow =
+        find_needs(specializer, solution->arena, candidate->context->function, solution);
     struct edits *edits = candidate->edits;
-    for (uint32_t id = 0; id < function->instructions.count; id++) {
-        const struct ir_instruction *call = ir_at(function, id);
-        const struct ir_function *callee =
-            solution->calls[id]
-                ? callee_of(specializer->module, solution_operand(solution, call, 0))
-                : named_callee(specializer->module, function, call);
-        if (callee && !solution->calls[id])
-            edits->proves_assertion |= callee->is_assertion && !candidate->is_root;
-        else if (callee && callee->is_sensitive && has_known_argument(solution, call))
-            note_reached(specializer, candidate, id);
+    for (uint32_t id = 0; id < flow.function->instructions.count; id++) {
+        const struct ir_function *callee = callee_of(&flow, ir_at(flow.function, id));
+        edits->proves_assertion |=
+            callee && callee->is_assertion && !solution->calls[id] && !candidate->is_root;
+        edits->shows_constant |= may_show_constant(&flow, candidate, id);
     }
-    EACH (link, candidate->links)
-        if (link->callee && !link->unsplit) {
+    EACH (link, candidate->links) {
+        if (link->callee && !link->unsplit)
             edits->proves_assertion |= link->callee->edits->proves_assertion && !candidate->is_root;
-            if (leads_to_sensitive_call(link))
-                note_reached(specializer, candidate, link->instruction);
-        }
-    candidate->needs_own_key =
-        !candidate->is_root && (edits->reaches_sensitive_call || edits->proves_assertion);
-    if (!edits->reaches_sensitive_call)
-        return;
-    candidate->obstacle = candidate->obstacle ? candidate->obstacle : REASON_SENSITIVE;
-    /* An original still calls clones, but none that GCC could draw those constants from. */
-    EACH (link, candidate->links)
-        if (link->instruction != NO_ID && !leads_to_sensitive_call(link) &&
+        /* An original still calls clones, but none that GCC could draw those constants from. */
+        if (edits->shows_constant && link->instruction != NO_ID &&
             yields_constants(solution, link->instruction))
             link->callee = NULL;
+    }
+    candidate->needs_own_key = !candidate->is_root && edits->proves_assertion;
+    flow.state->is_fragile |= edits->shows_constant;
+    if (flow.state->is_fragile && !candidate->obstacle)
+        candidate->obstacle = REASON_SENSITIVE;
 }
 
-static void conceal(struct specializer *specializer, struct candidate *candidate)
+/* With other calls gone to clones, GCC would carry the constant into the original. */
+void spare_fragile_functions(struct specializer *specializer)
 {
-    const struct ir_function *body = body_of(&specializer->costs, candidate);
-    EACH (call, body->instructions) {
-        const struct ir_function *callee = named_callee(specializer->module, body, call);
-        if (callee ? callee->is_sensitive
-                   : call->opcode == OP_CALL && call->type.kind == IR_FLOAT &&
-                         specializer->has_sensitive_pointer) {
-            uint32_t version = version_of(specializer, candidate);
-            PUSH(specializer->plan->arena, specializer->plan->versions.items[version].concealed,
-                 call->statement);
-        }
-    }
-}
-
-/* GCC may carry the constants of a version into the originals that it calls, and on from there.
- * And with fewer callers, its own original may get constants from them all. */
-void conceal_sensitive_calls(struct specializer *specializer, const candidate_vector *versions)
-{
-    const struct costs *costs = &specializer->costs;
-    candidate_vector pending = {0};
-    EACH (version, *versions) {
-        if ((*version)->is_accepted)
-            PUSH(specializer->arena, pending, *version);
-        if (!(*version)->is_root && costs_of(costs, *version)->is_live)
-            PUSH(specializer->arena, pending, costs_of(costs, *version)->root);
-    }
-    while (pending.count) {
-        struct candidate *candidate = POP(pending);
-        bool *is_exposed = &specializer->functions[candidate->context->function].is_exposed;
-        if (candidate->is_root && *is_exposed)
-            continue;
-        *is_exposed |= candidate->is_root;
-        conceal(specializer, candidate);
-        EACH (link, candidate->links)
-            if (!link_destination(costs, link) && !leads_to_sensitive_call(link))
-                PUSH(specializer->arena, pending, costs->functions[link->context->function].root);
-    }
+    EACH (entry, specializer->costs.candidates)
+        if (*entry && !(*entry)->obstacle &&
+            specializer->functions[(*entry)->context->function].is_fragile)
+            (*entry)->obstacle = REASON_SENSITIVE;
 }

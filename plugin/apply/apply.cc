@@ -250,11 +250,6 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     body_edit body(node);
     number_statements(wanted.function);
 
-    tree one = wanted.concealed.count ? hidden_one() : NULL_TREE;
-    EACH (concealed, wanted.concealed)
-        for (gimple *statement : find(*concealed))
-            conceal_arguments(as_a<gcall *>(statement), one);
-
     /* Without its checks, a guarded clone is only right as a plain copy. */
     if (wanted.checks.count && !add_checks(wanted, body))
         return;
@@ -303,6 +298,8 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
         excuse_callbacks_from_inlining();
         EACH (function, changes.kept_whole)
             keep_whole(symbols.function(*function));
+        EACH (function, changes.inlined)
+            DECL_DISREGARD_INLINE_LIMITS(symbols.function(*function)->decl) = true;
     }
     plan_writer writer(symbols, changes);
     writer.make_clones();

@@ -119,48 +119,6 @@ void hide_value(tree name)
     copy_through_assembly(name, hidden);
 }
 
-tree hidden_one()
-{
-    tree one = make_ssa_name(integer_type_node);
-    copy_through_assembly(integer_one_node, one);
-    return one;
-}
-
-/* An asm at the call itself would keep it from being moved out of a loop. */
-void conceal_arguments(gcall *call, tree one)
-{
-    if (gimple_call_fndecl(call) &&
-        fndecl_built_in_p(gimple_call_fndecl(call), BUILT_IN_CONSTANT_P)) {
-        if (tree result = gimple_call_lhs(call))
-            assume_constant(result, build_zero_cst(TREE_TYPE(result)), false);
-        return;
-    }
-    gimple_seq code = nullptr;
-    auto times_one = [&](tree real) {
-        return gimple_build(&code, MULT_EXPR, TREE_TYPE(real), real,
-                            gimple_build(&code, FLOAT_EXPR, TREE_TYPE(real), one));
-    };
-    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
-        tree argument = gimple_call_arg(call, i), type = TREE_TYPE(argument);
-        if (CONSTANT_CLASS_P(argument) && gimple_call_fndecl(call))
-            continue;
-        if (SCALAR_FLOAT_TYPE_P(type)) {
-            argument = times_one(argument);
-        } else if (COMPLEX_FLOAT_TYPE_P(type)) {
-            tree real = times_one(gimple_build(&code, REALPART_EXPR, TREE_TYPE(type), argument));
-            tree imaginary = gimple_build(&code, IMAGPART_EXPR, TREE_TYPE(type), argument);
-            argument = gimple_build(&code, COMPLEX_EXPR, type, real, imaginary);
-        } else if (INTEGRAL_TYPE_P(type)) {
-            argument =
-                gimple_build(&code, MULT_EXPR, type, argument, gimple_convert(&code, type, one));
-        }
-        gimple_call_set_arg(call, i, argument);
-    }
-    gimple_stmt_iterator at = gsi_for_stmt(call);
-    gsi_insert_seq_before(&at, code, GSI_SAME_STMT);
-    update_stmt(call);
-}
-
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops)
 {
     /* Inner loops first, so that copies of an outer one hold them unrolled. */

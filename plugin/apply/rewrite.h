@@ -11,12 +11,6 @@ void assume_constant(tree name, tree constant, bool is_checked);
 /* Passes a parameter through an empty asm, so that GCC knows nothing of its value. */
 void hide_value(tree name);
 
-/* The number 1, computed on entry in a way that GCC cannot see through. */
-tree hidden_one();
-
-/* Keeps GCC from evaluating the call, by multiplying its arguments by the hidden one. */
-void conceal_arguments(gcall *call, tree one);
-
 void declare_restrict(tree parameter_name);
 
 /* Puts `trips` copies of each loop's body ahead of it.  That is right for any trip count, and

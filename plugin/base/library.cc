@@ -9,7 +9,7 @@ bool is_library_function(cgraph_node *node)
 /* All of libm counts, but for the functions that IEEE 754 defines exactly. */
 bool is_inexact_math(tree function)
 {
-    if (!fndecl_built_in_p(function, BUILT_IN_NORMAL) || flag_unsafe_math_optimizations)
+    if (!fndecl_built_in_p(function, BUILT_IN_NORMAL))
         return false;
     tree parameters = TYPE_ARG_TYPES(TREE_TYPE(function));
     bool takes_float = false;
@@ -18,13 +18,18 @@ bool is_inexact_math(tree function)
     const char *name = IDENTIFIER_POINTER(DECL_NAME(function));
     name += startswith(name, "__builtin_") ? strlen("__builtin_") : 0;
     static const char *const exact[] = {
-        "ceil",   "cimag",  "conj",  "copysign", "cproj", "creal", "drem",      "fabs",
-        "fdim",   "finite", "floor", "fma",      "fmin",  "fmod",  "frexp",     "iceil",
-        "ifloor", "ilogb",  "irint", "iround",   "is",    "lceil", "ldexp",     "lfloor",
-        "ll",     "logb",   "lrint", "lround",   "modf",  "next",  "nearbyint", "rem",
-        "rint",   "round",  "scalb", "sign",     "sqrt",  "trunc"};
-    return takes_float && std::none_of(std::begin(exact), std::end(exact),
-                                       [&](const char *stem) { return startswith(name, stem); });
+        "ceil",      "cimag",      "conj",      "copysign", "cproj",  "creal",     "drem",
+        "fabs",      "fdim",       "finite",    "floor",    "fma",    "fmax",      "fmin",
+        "fmod",      "frexp",      "iceil",     "ifloor",   "ilogb",  "irint",     "iround",
+        "isinf",     "isnan",      "lceil",     "ldexp",    "lfloor", "llceil",    "llfloor",
+        "llrint",    "llround",    "logb",      "lrint",    "lround", "modf",      "nearbyint",
+        "nextafter", "nexttoward", "remainder", "rint",     "round",  "roundeven", "scalbln",
+        "scalbn",    "signbit",    "sqrt",      "trunc"};
+    return takes_float && std::none_of(std::begin(exact), std::end(exact), [&](const char *stem) {
+               /* A suffix names the type, as in sqrtf, sqrtl and sqrtf128. */
+               return startswith(name, stem) &&
+                      !name[strlen(stem) + strspn(name + strlen(stem), "flx123468")];
+           });
 }
 
 bool may_be_assertion(cgraph_node *node)

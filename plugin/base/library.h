@@ -7,8 +7,7 @@
 /* The compiler or the system provides it. */
 bool is_library_function(cgraph_node *node);
 
-/* GCC would evaluate it on constants, with a result that the library need not give.
- * Under -ffast-math, that is allowed. */
+/* GCC would evaluate it on constants, with a result that the library need not give. */
 bool is_inexact_math(tree function);
 
 /* It may exist only to fail the build if a call of it remains. */

@@ -1,6 +1,7 @@
 #include "base/program.h"
 
 #include "base/borrow.h"
+#include "base/library.h"
 #include "tree-inline.h"
 
 program::program()
@@ -137,18 +138,26 @@ bool is_trusted(cgraph_node *node)
            !(DECL_WEAK(node->decl) && !DECL_COMDAT(node->decl) && !node->binds_to_current_def_p());
 }
 
-/* Labels that are numbers, or hold %=, may be defined many times. */
+/* Only labels that are numbers or hold %=, and directives that define no name, may be repeated. */
 static bool defines_label(gimple *statement)
 {
+    static const std::set<std::string> harmless = {
+        "align",      "ascii",    "asciz",       "att_syntax",   "balign",  "byte",
+        "error",      "inst",     "int",         "intel_syntax", "long",    "p2align",
+        "popsection", "previous", "pushsection", "quad",         "section", "short",
+        "string",     "word",     "2byte",       "4byte",        "8byte"};
     const gasm *assembly = dyn_cast<gasm *>(statement);
-    for (const char *at = assembly ? gimple_asm_string(assembly) : ""; *at;
-         at += strcspn(at, "\n;")) {
-        at += strspn(at, " \t\n;");
-        const char *name = at;
-        while (ISIDNUM(*at) || *at == '.' || *at == '$')
-            at++;
-        if (*at == ':' && at != name && !ISDIGIT(*name))
+    for (const char *at = assembly ? gimple_asm_string(assembly) : ""; *at;) {
+        at += strspn(at, " \t\n;:{|");
+        size_t length = strcspn(at, *at == '"' ? "\n;:" : " \t\n;:");
+        std::string word(at, length);
+        at += length + strspn(at + length, " \t");
+        if (*at == ':'
+                ? word.find_first_not_of("0123456789") != word.npos && word.find("%=") == word.npos
+                : word[0] == '.' && !harmless.count(word.substr(1)) &&
+                      !startswith(word.c_str(), ".cfi_"))
             return true;
+        at += *at == ':' ? 0 : strcspn(at, "\n;");
     }
     return false;
 }
@@ -172,6 +181,32 @@ bool must_exist_once(cgraph_node *node)
     std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(node->decl));
     return std::any_of(statements.begin(), statements.end(), defines_label) &&
            std::none_of(statements.begin(), statements.end(), needs_immediate);
+}
+
+bool builds_only_inlined(cgraph_node *node)
+{
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+        if (has_attribute(call->callee, "error") || has_attribute(call->callee, "warning") ||
+            (may_be_assertion(call->callee) && !type_num_arguments(TREE_TYPE(call->callee->decl))))
+            return true;
+    std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(node->decl));
+    return std::any_of(statements.begin(), statements.end(), needs_immediate);
+}
+
+bool is_absorbed(cgraph_node *node)
+{
+    cgraph_edge *call = node->callers;
+    if (!call || call->next_caller || call->recursive_p() || DECL_UNINLINABLE(node->decl) ||
+        !opt_for_fn(node->decl, flag_inline_functions_called_once) ||
+        !node->will_be_removed_from_program_if_no_direct_calls_p())
+        return false;
+    /* GCC keeps a large frame out of a small one. */
+    auto frame = [](cgraph_node *owner) {
+        ipa_size_summary *summary = ipa_size_summaries ? ipa_size_summaries->get(owner) : nullptr;
+        return summary ? summary->estimated_self_stack_size : 0;
+    };
+    return frame(node) <=
+           MAX(param_large_stack_frame, frame(call->caller) * param_stack_frame_growth / 100);
 }
 
 bool is_linkable(symtab_node *node)

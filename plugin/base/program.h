@@ -70,6 +70,12 @@ bool is_trusted(cgraph_node *node);
  */
 bool must_exist_once(cgraph_node *node);
 
+/* Out of line, it may fail the build or draw a warning.  The body must be loaded. */
+bool builds_only_inlined(cgraph_node *node);
+
+/* GCC will inline it into its only caller, whatever its size. */
+bool is_absorbed(cgraph_node *node);
+
 /* The unit defines the symbol or refers to it already.  One that only an external initializer or
  * body names may be hidden in its library, or gone. */
 bool is_linkable(symtab_node *node);

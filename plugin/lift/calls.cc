@@ -4,14 +4,33 @@
 #include "base/allocators.h"
 #include "lift/references.h"
 
-/* Where nothing can fail the build, __builtin_constant_p only picks among equivalent code. */
-static bool is_sensitive(tree callee)
+/* Unless it guards an assertion, a system header's __builtin_constant_p only picks among equivalent
+ * code. */
+static bool is_sensitive(const gcall *call)
 {
-    if (!fndecl_built_in_p(callee, BUILT_IN_CONSTANT_P))
-        return is_inexact_math(callee);
-    for (cgraph_edge *call = cgraph_node::get(cfun->decl)->callees; call; call = call->next_callee)
-        if (may_be_assertion(call->callee))
+    if (!gimple_call_builtin_p(call, BUILT_IN_CONSTANT_P))
+        return is_inexact_math(gimple_call_fndecl(call)) && !flag_unsafe_math_optimizations;
+    for (cgraph_edge *other = cgraph_node::get(cfun->decl)->callees; other;
+         other = other->next_callee)
+        if (may_be_assertion(other->callee))
             return true;
+    return !in_system_header_at(gimple_location(call));
+}
+
+/* GCC's own comparison of strings gives -1, 0 or 1, and the library's any number of that sign. */
+static bool uses_more_than_sign(tree result)
+{
+    imm_use_iterator uses;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_FAST (use, uses, result) {
+        gimple *user = USE_STMT(use);
+        bool is_test = is_a<gcond *>(user) ||
+                       (is_gimple_assign(user) &&
+                        TREE_CODE_CLASS(gimple_assign_rhs_code(user)) == tcc_comparison);
+        if (!is_gimple_debug(user) &&
+            !(is_test && integer_zerop(gimple_op(user, is_a<gcond *>(user) ? 1 : 2))))
+            return true;
+    }
     return false;
 }
 
@@ -71,10 +90,11 @@ bool body_lifter::lift_builtin(gcall *call)
         break;
     case BUILT_IN_MEMCMP:
     case BUILT_IN_STRNCMP:
-        id = emit(OP_SCAN, type, {argument(0), argument(1), argument(2)});
-        break;
     case BUILT_IN_STRCMP:
-        id = emit(OP_SCAN, type, {argument(0), argument(1), unknown(size_type)});
+        id = emit(OP_SCAN, type,
+                  {argument(0), argument(1),
+                   gimple_call_num_args(call) > 2 ? argument(2) : unknown(size_type)});
+        ir_at(target, id)->is_sensitive = result && uses_more_than_sign(result);
         break;
     case BUILT_IN_STRLEN:
         id = emit(OP_LENGTH, type, {argument(0)});
@@ -93,11 +113,13 @@ bool body_lifter::lift_builtin(gcall *call)
         break;
     case BUILT_IN_OBJECT_SIZE:
     case BUILT_IN_DYNAMIC_OBJECT_SIZE:
+        target->is_dependent |= TREE_CODE(gimple_call_arg(call, 0)) == SSA_NAME;
+        [[fallthrough]];
     case BUILT_IN_PREFETCH:
         id = unknown(type);
         break;
     default:
-        if (is_sensitive(callee) || !(gimple_call_flags(call) & ECF_CONST) || !result ||
+        if (is_sensitive(call) || !(gimple_call_flags(call) & ECF_CONST) || !result ||
             !gimple_call_num_args(call))
             return false;
         operand_list operands;

@@ -104,6 +104,7 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_open |= function->is_untrusted;
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
     function->is_irregular = context_switchers.count(node);
+    function->is_absorbed = is_absorbed(node);
     function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);
     function->is_constructor = DECL_CXX_CONSTRUCTOR_P(declaration);
     function->is_for_size = opt_for_fn(declaration, optimize_size);
@@ -127,6 +128,7 @@ void lifted_module::define_function(uint32_t id)
     module.arena = lasting;
     module.functions.items[id]->obstacle = clone_obstacle(symbols.function(id));
     module.functions.items[id]->is_unique = must_exist_once(symbols.function(id));
+    module.functions.items[id]->is_dependent |= builds_only_inlined(symbols.function(id));
     has_bodies = true;
 }
 

@@ -203,8 +203,13 @@ bool body_lifter::lift_assignment(gassign *assignment)
         operand_list operands = {lift_condition(right)};
         for (unsigned i = 2; i < gimple_num_ops(assignment); i++)
             operands.push_back(operand(gimple_op(assignment, i)));
-        define(left, lift_operation(gimple_assign_rhs_code(assignment), lift_type(TREE_TYPE(left)),
-                                    operands));
+        tree_code code = gimple_assign_rhs_code(assignment);
+        uint32_t id = lift_operation(code, lift_type(TREE_TYPE(left)), operands);
+        /* GCC rounds once for complex constants, and the code that it emits at each step. */
+        ir_at(target, id)->is_sensitive = COMPLEX_FLOAT_TYPE_P(TREE_TYPE(left)) &&
+                                          (code == MULT_EXPR || code == RDIV_EXPR) &&
+                                          !flag_unsafe_math_optimizations;
+        define(left, id);
         return TREE_CODE(left) == SSA_NAME;
     }
 

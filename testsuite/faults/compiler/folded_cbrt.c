@@ -1,6 +1,8 @@
 /* In the clone GCC works out cbrt(27) as 3; glibc gives 3.0000000000000004.  So the count is 300 with
  * Ramet, and 400 without.  Exits 1.
  *   gcc -O2 $(pkg-config --cflags ramet) folded_cbrt.c -lm && ./a.out
+ * -ffast-math at the link does not change what the function was compiled with.
+ *   R="-O2 -flto $(pkg-config --cflags ramet)"; gcc $R -S folded_cbrt.c && gcc $R -ffast-math folded_cbrt.s -lm && ./a.out
  */
 #include <math.h>
 struct box {

@@ -1,0 +1,52 @@
+/* GCC inlines a function of any size into its only caller, and some code relies on that:
+ * _FORTIFY_SOURCE to learn an object's size, an assertion or an "i" operand to build at all, and a
+ * sensitive operation for its result.  A copy of the caller, or of a loop in it, would be a second
+ * caller, so the plan has GCC inline such a function regardless. */
+#include "specialize/specializer.h"
+
+void find_reliance_on_inlining(struct specializer *specializer)
+{
+    struct function_state *states = specializer->functions;
+    EACH (id, specializer->costs.bottom_up) {
+        const struct ir_function *function = specializer->module->functions.items[*id];
+        struct function_state *state = &states[*id];
+        state->relies_on_inlining |=
+            function->is_dependent || state->feeding || state->is_result_fed;
+        /* A label in its assembly cannot be inlined twice. */
+        state->holds_label |= function->obstacle == REASON_ASM_LABEL && !function->is_unique;
+        state->is_fragile |= state->holds_label;
+        EACH (site, specializer->solver.survey.callers[*id]) {
+            states[site->function].relies_on_inlining |= state->relies_on_inlining;
+            states[site->function].holds_label |= state->holds_label && function->is_absorbed;
+        }
+    }
+}
+
+void keep_inlining(struct specializer *specializer)
+{
+    struct plan *plan = specializer->plan;
+    const id_vector *order = &specializer->costs.bottom_up;
+    bool *is_copied =
+        NEW_ARRAY(specializer->arena, bool, specializer->solver.survey.function_count);
+    EACH (version, plan->versions) {
+        is_copied[version->function] |=
+            version->is_clone || version->loops.count || version->calls.count;
+        if (version->inlining == INLINING_NEVER &&
+            specializer->module->functions.items[version->function]->is_dependent)
+            version->inlining = INLINING_DEFAULT;
+    }
+    for (uint32_t i = order->count; i-- > 0;) {
+        uint32_t id = order->items[i];
+        const struct ir_function *function = specializer->module->functions.items[id];
+        const site_vector *callers = &specializer->solver.survey.callers[id];
+        if (!function->is_absorbed || function->is_unique || callers->count != 1)
+            continue;
+        uint32_t caller = callers->items[0].function;
+        is_copied[id] |= is_copied[caller];
+        /* The caller may ask for the size of what this allocates. */
+        if (is_copied[id] && (specializer->functions[id].relies_on_inlining ||
+                              (function->result.kind == IR_POINTER &&
+                               specializer->functions[caller].relies_on_inlining)))
+            PUSH(plan->arena, plan->inlined, id);
+    }
+}
