@@ -91,7 +91,7 @@ static string_vector products_since(const struct project *project, struct timesp
     return paths;
 }
 
-/* A static program or a plug-in is not seen to load, so without any sign all modules count. */
+/* A static program is not seen to load, so without any sign all modules count. */
 static void find_loaded(struct project *project, struct build *build)
 {
     string_vector loaded = project_noted(project, JOURNAL_LOADED);

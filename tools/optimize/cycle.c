@@ -130,20 +130,22 @@ static bool save_profiles(struct project *project)
     return settings_write(&settings, path) && tree_copy(kept, project->recipe.profiles);
 }
 
-/* Programs that did not run, such as tests and generators, would only repeat their libraries. */
+/* What did not run, such as a test or the shared form of a library, would only repeat the rest. */
 static string_vector report_inputs(const struct project *project)
 {
     struct arena *arena = project->arena;
-    const string_vector *loaded = &project->builds[STAGE_RAMET].loaded;
-    string_vector outputs = project_noted(project, JOURNAL_OUTPUT), inputs = {0};
-    string_vector programs = project_noted(project, JOURNAL_MIMALLOC);
+    const struct build *build = &project->builds[STAGE_RAMET];
+    string_vector outputs = project_noted(project, JOURNAL_OUTPUT), inputs = {0}, idle = {0};
     bool has_run_any = false;
-    EACH (program, programs)
-        has_run_any |= strings_contain(loaded, *program);
+    EACH (module, build->loaded)
+        has_run_any |= strings_contain(&outputs, *module);
+    EACH (product, build->snapshot.products)
+        if (has_run_any && product->kind == PRODUCT_MODULE &&
+            !strings_contain(&build->loaded, product->path))
+            PUSH(arena, idle, product->path);
     EACH (output, outputs) {
         const char *record = recipe_record_path(arena, &project->recipe, *output);
-        bool is_idle = strings_contain(&programs, *output) && !strings_contain(loaded, *output);
-        if (path_exists(record) && !(is_idle && has_run_any))
+        if (path_exists(record) && !strings_contain(&idle, *output))
             PUSH(arena, inputs, record);
     }
     const char *profile = path_join(arena, project->recipe.profiles, RAMET_PROFILE);

@@ -24,13 +24,20 @@ static bool is_driver(const char *path)
     return false;
 }
 
-static int note_module(struct dl_phdr_info *module, size_t size, void *program)
+static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
 {
-    (void)size;
+    (void)size, (void)unused;
     char path[PATH_MAX];
-    if (realpath(*module->dlpi_name ? module->dlpi_name : program, path))
+    if (realpath(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", path))
         journal_note(JOURNAL_LOADED, path);
     return 0;
+}
+
+/* Also at the end, for what dlopen has added. */
+__attribute__((destructor)) static void note_modules(void)
+{
+    if (getenv(WATCH_VARIABLE) && getenv(STAND_IN_VARIABLE))
+        dl_iterate_phdr(note_module, NULL);
 }
 
 /* glibc gives constructors the arguments of main. */
@@ -41,8 +48,7 @@ __attribute__((constructor)) static void intercept(int argc, char **argv)
     if (!stand_in || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         return;
     if (!is_driver(program)) {
-        if (getenv(WATCH_VARIABLE))
-            dl_iterate_phdr(note_module, program);
+        note_modules();
         return;
     }
     char *words[argc + 4];
