@@ -194,3 +194,9 @@ def test_names_are_those_of_the_source(tools):
     texts = {remark["text"] for remark in remarks(build(tools, [], PROGRAM + users), "clone")}
     assert "format = &e" in texts
     assert not any("#" in text for text in texts)
+
+
+def test_no_advice_asks_to_edit_the_library(tools):
+    inside = PROGRAM.replace("    SHOW;", '#line 9 "/usr/include/c++/tuple"\n    SHOW;')
+    top = remarks(build(tools, ["-DSHOW=show(&format)"], inside), "miss")[0]
+    assert ("escapes here" in top["text"], top["remedy"]) == (True, "")

@@ -1,5 +1,6 @@
 #include "report/effect.h"
 
+#include "report/wording.h"
 #include "support/table.h"
 
 #include <math.h>
@@ -146,8 +147,11 @@ static bool explain_if_unhelped(struct tally *tally, struct finding *finding)
         return false;
     if (function->best_miss) {
         struct recorded_remark *copy = arena_copy(tally->arena, finding->remark, sizeof *copy);
+        /* The place stays the function's own, so the remedy must suit the miss's place. */
+        bool has_remedy = *readable_remedy(tally->arena, function->best_miss->remark);
         copy->fields[FIELD_TEXT] = function->best_miss->remark->fields[FIELD_TEXT];
-        copy->fields[FIELD_REASON] = function->best_miss->remark->fields[FIELD_REASON];
+        copy->fields[FIELD_REASON] =
+            has_remedy ? function->best_miss->remark->fields[FIELD_REASON] : "";
         finding->remark = copy;
     }
     return true;

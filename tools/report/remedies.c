@@ -56,8 +56,17 @@ static bool names_option_in_use(const char *sentence, const struct recorded_rema
     return false;
 }
 
+/* The user cannot pass a copy inside the C++ library. */
+static bool is_out_of_reach(const struct recorded_remark *remark)
+{
+    return !strcmp(remark->fields[FIELD_REASON], reason_words[REASON_ESCAPE].name) &&
+           strstr(remark->fields[FIELD_FILE], "/include/c++/");
+}
+
 const char *readable_remedy(struct arena *arena, const struct recorded_remark *remark)
 {
+    if (is_out_of_reach(remark))
+        return "";
     const char *remedy = "", *subject = readable_name(arena, remark->fields[FIELD_SUBJECT], false);
     for (const char *rest = remedy_for(remark->fields[FIELD_REASON]); *rest;
          rest += strspn(rest, " ")) {
