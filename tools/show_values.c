@@ -25,7 +25,7 @@ static bool has_subject(subject_list subjects, const struct profile_observation 
         if (known->subject == seen->subject && known->argument == seen->argument &&
             known->global.name == seen->global.name &&
             known->global.source == seen->global.source && known->offset == seen->offset &&
-            known->size == seen->size)
+            known->size == seen->size && path_equal(&known->path, &seen->path))
             return true;
     }
     return false;
@@ -73,8 +73,8 @@ static void print_tuple(struct arena *arena, const struct profile_sample *sample
     printf("  %5.1f%% ", 100 * (double)sample->calls / (double)calls);
     EACH (observation, sample->observations) {
         printf(" %s=", subject_name(arena, *observation));
-        if (observation->kind == OBSERVED_FUNCTION)
-            printf("&%s", demangled(arena, observation->function.name));
+        if (observation->kind == OBSERVED_ADDRESS)
+            printf("&%s", demangled(arena, observation->address.name));
         else
             fputs(profile_spell_value(arena, observation), stdout);
     }

@@ -11,7 +11,8 @@ static uint64_t budget_for(const struct unit *unit, struct session *session)
     double size = 0;
     EACH (function, unit->functions)
         size += function->size;
-    double budget = session_budget(session, size);
+    /* Hints come first, and would otherwise leave nothing for constants. */
+    double budget = session_budget(session, size) / 2;
     return budget < (double)INT64_MAX ? (uint64_t)budget : UINT64_MAX;
 }
 

@@ -2,6 +2,7 @@
  * the root is the one that stands for its original.  The steps:
  *
  *   estimate.c   weighs what a context's constants save, with loops.c for its loops
+ *   guesses.c    weighs a copy of some code for a guessed value
  *   judge.c      adds what its callees gain
  *   frequency.c  says how often each function runs
  *   select.c     spends the budget, best first */
@@ -24,14 +25,16 @@ struct link {
     id_vector withheld; /* parameters given an address that must not become a constant in them */
 };
 
-#define TARGET_LIMIT 2
+/* Of a comparison and its branch; also their size. */
+#define TEST_TIME 2
 
-/* A change within a version that is decided on its own: a vector copy of a loop, or if it has
- * targets, tests for these callees at an indirect call. */
+/* A change within a version that is decided on its own: copies for these guesses, or if there are
+ * none, a vector copy of a loop. */
 struct change {
     uint32_t statement;
-    uint32_t targets[TARGET_LIMIT], target_count;
+    guess_vector guesses;
     double saving, size; /* for each run of the version */
+    bool reveals_more;   /* to another round */
     bool is_accepted;
 };
 
@@ -111,14 +114,26 @@ const struct solution *estimate_candidate(struct costs *costs, struct candidate 
                                           struct arena *scratch, struct estimate *estimate);
 void choose_loops(struct costs *costs, const struct solution *solution, struct candidate *candidate,
                   struct estimate *estimate);
+
+/* An instruction by whose statement the plan can name the loop, or NO_ID. */
+uint32_t loop_anchor(const struct solution *solution, uint32_t loop);
 bool is_vectorizable(const struct solution *solution, uint32_t loop, int64_t *strides);
 void charge_checks(const struct costs *costs, const struct solution *solution,
                    struct candidate *candidate, const struct estimate *estimate,
                    const clobber_vector *clobbers);
 
-/* Adds tests for the change's targets to those of the candidate, unless they would save nothing. */
-void offer_guess(struct costs *costs, struct candidate *candidate, struct change guess,
-                 double frequency);
+struct guess_estimate {
+    double saving, size; /* for each run of the version, if the guess is right */
+    bool reveals_more;   /* it counts on loops or callees that the next round specializes */
+    bool *is_copied;     /* of each instruction */
+    id_vector ends;      /* the last instructions of the copy; none if nothing gains */
+};
+
+/* Compares the solutions and candidates without and with a guess.  The estimate is the latter's. */
+struct guess_estimate weigh_guess(const struct costs *costs, const struct solution *plain,
+                                  const struct candidate *without, const struct solution *guessed,
+                                  const struct candidate *with, const struct estimate *estimate,
+                                  bool copies_loop);
 
 /* Completes the savings, once the candidate has its links. */
 void judge_candidate(struct costs *costs, struct candidate *candidate);
@@ -144,8 +159,8 @@ double link_calls(const struct costs *costs, const struct candidate *caller,
 /* Sends the measured calls through these versions, and sets the frequency of each. */
 void distribute_calls(struct costs *costs, const candidate_vector *versions);
 
-/* Returns the instructions that the choice adds. */
-double select_candidates(struct costs *costs, double budget);
+/* `budget` is what earlier passes and rounds have left.  Returns the instructions that it adds. */
+double select_candidates(struct costs *costs, double budget, double spent_before);
 
 /* The accepted clone that the link goes to; otherwise null. */
 struct candidate *link_destination(const struct costs *costs, const struct link *link);

@@ -159,17 +159,3 @@ void charge_checks(const struct costs *costs, const struct solution *solution,
     candidate->size += costs_of(costs, candidate)->root->rolled_size;
     candidate->gives_up = 1 - giving_up < costs->model->guess_odds && !is_exhaustive(costs->model);
 }
-
-/* A direct call gains next to nothing unless GCC then inlines it. */
-void offer_guess(struct costs *costs, struct candidate *candidate, struct change guess,
-                 double frequency)
-{
-    for (uint32_t i = 0; i < guess.target_count; i++) {
-        double size = plain_size(costs->solver->module->functions.items[guess.targets[i]]);
-        if (size > costs->model->inlined_size)
-            return;
-        guess.size += FUNCTION_OVERHEAD / 2.0 + size;
-    }
-    guess.saving = costs->model->guess_odds * frequency * default_model.call_time / 2;
-    PUSH(costs->arena, candidate->changes, guess);
-}

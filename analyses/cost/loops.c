@@ -10,15 +10,14 @@
 #define VECTOR_GROWTH 3
 #define VECTOR_OVERHEAD 25
 
-/* A statement by which the plan can name the loop, or NO_ID. */
-static uint32_t loop_anchor(const struct solution *solution, uint32_t loop)
+uint32_t loop_anchor(const struct solution *solution, uint32_t loop)
 {
     const struct loop_forest *forest = &solution->shape->forest;
     EACH (region, forest->loops.items[loop].regions) {
         const struct ir_instruction *last = ir_terminator(solution->function, *region);
         if (forest->innermost[*region] == loop && last && solution->is_live_region[*region] &&
             !value_is_constant(solution->values[last->operands[0]]))
-            return last->statement;
+            return (uint32_t)(last - solution->function->instructions.items);
     }
     return NO_ID;
 }
@@ -27,8 +26,10 @@ static void add_edit(struct costs *costs, const struct solution *solution,
                      struct candidate *candidate, uint32_t loop, enum loop_action action,
                      uint32_t trips)
 {
-    if (loop != NO_ID && loop_anchor(solution, loop) != NO_ID)
-        PUSH(costs->arena, candidate->loops, {loop_anchor(solution, loop), action, trips});
+    uint32_t anchor = loop == NO_ID ? NO_ID : loop_anchor(solution, loop);
+    if (anchor != NO_ID)
+        PUSH(costs->arena, candidate->loops,
+             {ir_at(solution->function, anchor)->statement, action, trips});
 }
 
 /* Around a call or a loop, only dispatch that disappears is worth the copies. */
@@ -75,14 +76,16 @@ static void offer_vector_copy(struct costs *costs, const struct solution *soluti
                               struct candidate *candidate, const struct estimate *estimate,
                               uint32_t loop)
 {
-    struct change copy = {.statement = loop_anchor(solution, loop), .size = VECTOR_OVERHEAD};
+    uint32_t anchor = loop_anchor(solution, loop);
+    if (anchor == NO_ID)
+        return;
+    struct change copy = {ir_at(solution->function, anchor)->statement, .size = VECTOR_OVERHEAD};
     EACH (region, solution->shape->forest.loops.items[loop].regions) {
         copy.size += VECTOR_GROWTH * estimate->size[*region];
         copy.saving +=
             costs->model->guess_odds * estimate->size[*region] * estimate->frequency[*region] / 2;
     }
-    if (copy.statement != NO_ID)
-        PUSH(costs->arena, candidate->changes, copy);
+    PUSH(costs->arena, candidate->changes, copy);
 }
 
 void choose_loops(struct costs *costs, const struct solution *solution, struct candidate *candidate,

@@ -26,7 +26,7 @@ struct selector {
     struct arena *scratch;
     fibheap_t offers;
     candidate_vector live;
-    double unit_size, run_time, budget, spent;
+    double unit_size, run_time, budget, spent, spent_before;
 };
 
 struct candidate *link_destination(const struct costs *costs, const struct link *link)
@@ -74,7 +74,7 @@ static void make_offers(struct selector *selector, struct candidate *version)
     if (may_grow && version->is_root && version->own_saving > 0 && !version->obstacle)
         make_offer(selector, (struct offer){version, .gain = version->own_saving * runs});
     EACH (change, version->changes)
-        if (may_grow)
+        if (may_grow && !(change->guesses.count && version->obstacle))
             make_offer(selector, (struct offer){version, NULL, change, change->saving * runs});
     EACH (link, version->links) {
         struct candidate *target = link_target(costs, link);
@@ -94,7 +94,8 @@ static double price(const struct selector *selector, const struct cost_model *mo
 {
     if (selector->costs->has_profile)
         return model->measured_price * selector->run_time;
-    double used = selector->spent > 0 ? fmin(selector->spent / selector->budget, 1) : 0;
+    double spent = selector->spent_before + selector->spent;
+    double used = spent > 0 ? fmin(spent / (selector->spent_before + selector->budget), 1) : 0;
     /* The more code there is, the less likely is any one piece to be hot. */
     return model->guessed_price * fmax(selector->unit_size / model->small_unit, 1) *
            (1 + model->price_rise * used);
@@ -195,10 +196,11 @@ static bool learn(struct selector *selector, bool gives_up)
     return was_wrong;
 }
 
-double select_candidates(struct costs *costs, double budget)
+double select_candidates(struct costs *costs, double budget, double spent_before)
 {
     find_frequencies(costs);
-    struct selector selector = {costs, arena_create(), fibheap_new(), .budget = budget};
+    struct selector selector = {costs, arena_create(), fibheap_new(), .budget = budget,
+                                .spent_before = spent_before};
     EACH (id, costs->bottom_up) {
         struct function_costs *state = &costs->functions[*id];
         selector.run_time += state->frequency * state->root->time;

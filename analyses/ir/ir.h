@@ -126,7 +126,7 @@ struct ir_instruction {
             union {
                 /* The elements that an index stays within, or 0; a parameter's index. */
                 uint32_t count;
-                uint32_t field; /* of a struct, if a load or store names a function pointer there */
+                uint32_t field; /* of a struct, if a load or store names one */
             };
         };
     };

@@ -5,10 +5,28 @@
 #include "ir/value.h"
 #include "support/memory.h"
 
+#include <string.h>
+
 /* At one call. */
-#define SUBJECT_LIMIT 8
+#define SUBJECT_LIMIT 12
 
 enum subject_kind { SUBJECT_ARGUMENT, SUBJECT_FIELD, SUBJECT_GLOBAL };
+
+#define SUBJECT_DEPTH_LIMIT 3
+
+/* The way to a subject that no guard can test. */
+struct subject_path {
+    uint32_t length;
+    uint32_t offsets[SUBJECT_DEPTH_LIMIT]; /* of the pointers that lead to its object, one after
+                                              another */
+    bool is_span; /* it is the second of two adjacent pointers, less the first */
+};
+
+static inline bool path_equal(const struct subject_path *a, const struct subject_path *b)
+{
+    return a->length == b->length && a->is_span == b->is_span &&
+           !memcmp(a->offsets, b->offsets, a->length * sizeof *a->offsets);
+}
 
 /* A scalar as it is when a function is entered. */
 struct subject {
@@ -16,7 +34,8 @@ struct subject {
     uint32_t index;  /* of the argument, of the one that points to the field, or of the global */
     int64_t offset;  /* into the object */
     uint32_t size;   /* 1, 2, 4 or 8 bytes */
-    bool is_pointer; /* of these, only null and the addresses of functions are of interest */
+    bool is_pointer; /* of these, only null and the addresses of constants are of interest */
+    struct subject_path path;
 };
 
 /* The size of the subject for an argument of this width. */
@@ -27,10 +46,11 @@ static inline uint32_t argument_size(unsigned bits)
 
 static inline bool subject_equal(struct subject a, struct subject b)
 {
-    return a.kind == b.kind && a.index == b.index && a.offset == b.offset && a.size == b.size;
+    return a.kind == b.kind && a.index == b.index && a.offset == b.offset && a.size == b.size &&
+           path_equal(&a.path, &b.path);
 }
 
-/* A function's address, or else the subject's bytes as an unsigned integer, even for a float. */
+/* An address, or else the subject's bytes as an unsigned integer, even for a float. */
 struct observation {
     struct subject subject;
     struct value value;

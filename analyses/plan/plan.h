@@ -98,6 +98,26 @@ struct check_edit {
     guard_vector fields;
 };
 
+/* One copy of the code from a statement up to those in `ends`, within that statement's loop.  The
+ * copy tests each value where it is computed, and on a mismatch goes on in the generic code. */
+struct guess {
+    double probability;
+    VECTOR(struct constant_edit) values; /* the first is of that statement */
+    id_vector ends; /* with the statement itself, the copy is of all its loop */
+};
+
+/* The guess may be null. */
+static inline struct value guessed_value(const struct guess *guess, uint32_t position)
+{
+    for (uint32_t i = 0; guess && i < guess->values.count; i++)
+        if (guess->values.items[i].position == position)
+            return guess->values.items[i].value;
+    return value_unknown();
+}
+
+/* Guesses that begin at the same statement, each with another value there. */
+typedef VECTOR(struct guess) guess_vector;
+
 enum inlining { INLINING_DEFAULT, INLINING_WELCOME, INLINING_NEVER };
 
 /* A clone to make, or an original to edit.  A function has at most one of the latter. */
@@ -115,6 +135,8 @@ struct version {
     VECTOR(struct call_edit) calls;
     VECTOR(struct loop_edit) loops;
     VECTOR(struct check_edit) checks;
+    VECTOR(guess_vector) speculations;
+    id_vector word_moves; /* copies of small structs that are to go through a register */
 };
 
 /* A remark on time says what a function costs and why it would stay so.  Only records hold it. */

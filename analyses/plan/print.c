@@ -87,6 +87,14 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
     }
     EACH (check, version->checks)
         print_check(check, names, out);
+    EACH (statement, version->word_moves)
+        fprintf(out, "  move a word at statement %u\n", *statement);
+    EACH (speculation, version->speculations)
+        EACH (guess, *speculation) {
+            fprintf(out, "  guess (%.0f%%)\n", guess->probability * 100);
+            EACH (known, guess->values)
+                print_constant("  statement", known, names, out);
+        }
     EACH (call, version->calls) {
         fprintf(out, call->statement == NO_ID ? "  on entry\n" : "  call at statement %u\n",
                 call->statement);

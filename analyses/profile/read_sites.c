@@ -90,8 +90,16 @@ static void take_subject(struct reader *reader, struct profile_observation *obse
     if (!take_prefix(reader, "+"))
         return;
     observation->offset = take_digits(reader, 0, INT32_MAX, "the offset");
+    struct subject_path *path = &observation->path;
+    while (take_prefix(reader, ">")) {
+        if (path->length == SUBJECT_DEPTH_LIMIT)
+            reader_fail(reader, "a subject may follow at most %u pointers", SUBJECT_DEPTH_LIMIT);
+        path->offsets[path->length++] = observation->offset;
+        observation->offset = take_digits(reader, 0, INT32_MAX, "the offset");
+    }
     take_mark(reader, ":", ":SIZE");
-    observation->size = take_digits(reader, 1, 8, "the size");
+    path->is_span = take_prefix(reader, "span");
+    observation->size = path->is_span ? 8 : take_digits(reader, 1, 8, "the size");
     if (observation->size & (observation->size - 1))
         reader_fail(reader, "the size must be 1, 2, 4 or 8");
 }
@@ -101,15 +109,14 @@ static void take_value(struct reader *reader, struct profile_observation *observ
     if (take_keyword(reader, "null")) {
         observation->kind = OBSERVED_NULL;
     } else if (take_prefix(reader, "&")) {
-        observation->kind = OBSERVED_FUNCTION;
-        observation->function = take_symbol(reader, reader->at + peek_word(reader).length);
-        end_word(reader, reader->at, "a function's name");
+        observation->kind = OBSERVED_ADDRESS;
+        observation->address = take_symbol(reader, reader->at + peek_word(reader).length);
+        end_word(reader, reader->at, "a symbol's name");
     } else if (take_prefix(reader, "-")) {
         observation->number =
             (int64_t)-take_number(reader, UINT64_C(1) << 63, "a value's magnitude");
     } else {
-        observation->number =
-            (int64_t)take_number(reader, UINT64_MAX, "a number, null or &FUNCTION");
+        observation->number = (int64_t)take_number(reader, UINT64_MAX, "a number, null or &SYMBOL");
     }
 }
 

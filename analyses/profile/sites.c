@@ -25,17 +25,19 @@ static int same_site(const void *left, const void *right)
             !memcmp(a->frames.items, b->frames.items, a->frames.count * sizeof(uint32_t)));
 }
 
-/* A observation without padding. */
+/* An observation without padding. */
 struct observation_key {
-    uint64_t words[10];
+    uint64_t words[12 + SUBJECT_DEPTH_LIMIT];
 };
 
 static struct observation_key key_of(const struct profile_observation *seen)
 {
-    return (struct observation_key){
-        {seen->subject, seen->argument, (uintptr_t)seen->global.name,
-         (uintptr_t)seen->global.source, seen->offset, seen->size, seen->kind,
-         (uint64_t)seen->number, (uintptr_t)seen->function.name, (uintptr_t)seen->function.source}};
+    return (struct observation_key){{seen->subject, seen->argument, (uintptr_t)seen->global.name,
+                                     (uintptr_t)seen->global.source, seen->offset, seen->size,
+                                     seen->kind, (uint64_t)seen->number,
+                                     (uintptr_t)seen->address.name, (uintptr_t)seen->address.source,
+                                     seen->path.is_span, seen->path.length, seen->path.offsets[0],
+                                     seen->path.offsets[1], seen->path.offsets[2]}};
 }
 
 static hashval_t hash_sample(const void *item)
@@ -96,7 +98,7 @@ void profile_add_sample(struct profile *profile, struct profile_site *site,
     EACH (observation, sample->observations) {
         observations[key.observations.count++] = *observation;
         intern_symbol(profile, &LAST(key.observations).global);
-        intern_symbol(profile, &LAST(key.observations).function);
+        intern_symbol(profile, &LAST(key.observations).address);
     }
     void **slot = find_slot(profile, &profile->sample_table, hash_sample, same_sample, &key);
     if (!*slot) {

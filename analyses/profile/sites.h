@@ -15,7 +15,7 @@ struct profile_symbol {
     const char *source; /* of a static one, or "" */
 };
 
-enum observed_kind { OBSERVED_NUMBER, OBSERVED_NULL, OBSERVED_FUNCTION };
+enum observed_kind { OBSERVED_NUMBER, OBSERVED_NULL, OBSERVED_ADDRESS };
 
 /* What does not apply is zero. */
 struct profile_observation {
@@ -23,9 +23,10 @@ struct profile_observation {
     uint32_t argument; /* from 0 */
     struct profile_symbol global;
     uint32_t offset, size; /* in memory */
+    struct subject_path path;
     enum observed_kind kind;
     int64_t number;
-    struct profile_symbol function;
+    struct profile_symbol address; /* its name may end in +OFFSET */
 };
 
 struct profile_sample {

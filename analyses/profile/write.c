@@ -26,17 +26,22 @@ char *profile_spell_subject(struct arena *arena, const struct profile_observatio
 {
     if (observation->subject == SUBJECT_ARGUMENT)
         return arena_format(arena, "arg%u", observation->argument + 1);
-    if (observation->subject == SUBJECT_FIELD)
-        return arena_format(arena, "arg%u+%u:%u", observation->argument + 1, observation->offset,
-                            observation->size);
-    return arena_format(arena, "global:%s+%u:%u", profile_spell_symbol(arena, observation->global),
-                        observation->offset, observation->size);
+    const struct subject_path *path = &observation->path;
+    char *text =
+        observation->subject == SUBJECT_FIELD
+            ? arena_format(arena, "arg%u+", observation->argument + 1)
+            : arena_format(arena, "global:%s+", profile_spell_symbol(arena, observation->global));
+    for (uint32_t i = 0; i < path->length; i++)
+        text = arena_format(arena, "%s%u>", text, path->offsets[i]);
+    return path->is_span
+               ? arena_format(arena, "%s%u:span", text, observation->offset)
+               : arena_format(arena, "%s%u:%u", text, observation->offset, observation->size);
 }
 
 char *profile_spell_value(struct arena *arena, const struct profile_observation *observation)
 {
-    if (observation->kind == OBSERVED_FUNCTION)
-        return arena_format(arena, "&%s", profile_spell_symbol(arena, observation->function));
+    if (observation->kind == OBSERVED_ADDRESS)
+        return arena_format(arena, "&%s", profile_spell_symbol(arena, observation->address));
     return observation->kind == OBSERVED_NULL
                ? arena_format(arena, "null")
                : arena_format(arena, "%" PRId64, observation->number);

@@ -2,6 +2,7 @@
 #ifndef RAMET_SOLVER_CONTEXT_H
 #define RAMET_SOLVER_CONTEXT_H
 
+#include "plan/plan.h"
 #include "solver/ranges.h"
 
 /* A function's slots are its parameters, then its statics.  Offsets count from where the slot
@@ -51,6 +52,8 @@ struct context {
     uint32_t id, function, slot_count;
     const struct binding *bindings;
     uint32_t hash;
+    /* Values to assume, by instruction.  Such a context is only weighed, and is in no table. */
+    const struct guess *guess;
 
     enum context_state state;
     struct summary summary;

@@ -174,6 +174,8 @@ static bool has_pending_operand(const struct solution *solution,
 static struct value compute_result(struct worklist *work, uint32_t id)
 {
     struct solution *solution = work->solution;
+    if (value_is_constant(guessed_value(solution->context->guess, id)))
+        return guessed_value(solution->context->guess, id);
     switch (ir_at(solution->function, id)->opcode) {
     case OP_PARAMETER:
         return solution->values[id];

@@ -73,7 +73,8 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
         EACH (site, function->observed)
             EACH (sample, site->samples)
                 EACH (observation, sample->observations)
-                    if (observation->subject.kind == SUBJECT_GLOBAL)
+                    if (observation->subject.kind == SUBJECT_GLOBAL &&
+                        !observation->subject.path.length)
                         uses[observation->subject.index].is_observed = true;
         EACH (user, function->instructions)
             for (uint32_t i = 0; i < user->operand_count; i++) {

@@ -85,7 +85,7 @@ static void add_observed_ways(struct specializer *specializer, const struct solu
     EACH (site, solution->function->observed) {
         struct sampled_call tuples[TUPLE_LIMIT];
         uint32_t count = site->statement == link_statement(solution->function, whole)
-                             ? find_tuples(solution->arena, site, tuples)
+                             ? find_tuples(solution->arena, site, suits_guard, NULL, tuples)
                              : 0;
         for (uint32_t i = 0; i < count; i++) {
             bool tests_size;
@@ -201,6 +201,22 @@ static struct candidate **candidate_entry(struct specializer *specializer,
     return &specializer->costs.candidates.items[context->id];
 }
 
+const struct solution *solve_candidate(struct specializer *specializer, struct candidate *candidate,
+                                       struct arena *scratch, struct estimate *estimate)
+{
+    const struct solution *solution =
+        estimate_candidate(&specializer->costs, candidate, scratch, estimate);
+    candidate->saving = candidate->own_saving; /* until it is judged */
+    if (!candidate->context->guess)
+        find_edits(specializer, solution, candidate, estimate);
+    PUSH(specializer->arena, specializer->stack, candidate->context);
+    add_callees(specializer, solution, estimate, candidate);
+    specializer->stack.count--;
+    MOVE_VECTOR(specializer->arena, candidate->links);
+    find_sensitive_calls(specializer, solution, candidate);
+    return solution;
+}
+
 static struct candidate *evaluate_new(struct specializer *specializer, struct context *context,
                                       bool is_root)
 {
@@ -212,20 +228,13 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
 
     struct arena *scratch = arena_create();
     struct estimate estimate;
-    const struct solution *solution =
-        estimate_candidate(&specializer->costs, candidate, scratch, &estimate);
-    candidate->saving = candidate->own_saving; /* until it is judged */
-    find_edits(specializer, solution, candidate, &estimate);
-    find_callbacks(specializer, solution, candidate, &estimate);
-    PUSH(specializer->arena, specializer->stack, context);
-    add_callees(specializer, solution, &estimate, candidate);
-    MOVE_VECTOR(specializer->arena, candidate->links);
-    find_sensitive_calls(specializer, solution, candidate);
+    const struct solution *solution = solve_candidate(specializer, candidate, scratch, &estimate);
     judge_candidate(&specializer->costs, candidate);
-    specializer->stack.count--;
     candidate->is_finished = true;
     if (!is_root && candidate->saving > 0 && !candidate->needs_own_key)
         candidate->replacement = find_replacement(specializer, solution, &estimate, candidate);
+    if (is_root || (candidate->saving > 0 && !candidate->replacement))
+        speculate(specializer, solution, candidate, &estimate);
     arena_destroy(scratch);
     return candidate;
 }

@@ -14,6 +14,19 @@ static void add_fold(struct specializer *specializer, const struct solution *sol
              {instruction->statement, solution->values[id]});
 }
 
+/* GCC does not see through the copy of a struct.  Once the loop is unrolled, it may read several
+ * such copies back as one vector, which stalls the processor. */
+static void add_word_move(struct specializer *specializer, const struct solution *solution,
+                          struct candidate *candidate, const struct ir_instruction *move)
+{
+    if (move->opcode != OP_MOVE || !solution->is_live_region[move->region] ||
+        solution->shape->forest.innermost[move->region] == NO_ID)
+        return;
+    struct value size = solution_operand(solution, move, 2);
+    if (size.kind == VALUE_INTEGER && (size.bits == 2 || size.bits == 4 || size.bits == 8))
+        PUSH(specializer->arena, candidate->edits->word_moves, move->statement);
+}
+
 /* That a pointer has no alias lets GCC keep values in registers across the stores of a loop, and
  * vectorize without testing for overlap. */
 static void find_exclusive(struct specializer *specializer, const struct solution *solution,
@@ -90,8 +103,10 @@ void find_edits(struct specializer *specializer, const struct solution *solution
 {
     candidate->obstacle = solution->function->obstacle;
     candidate->edits->borrows = solution_borrows(solution);
-    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
         add_fold(specializer, solution, candidate, id);
+        add_word_move(specializer, solution, candidate, ir_at(solution->function, id));
+    }
     find_exclusive(specializer, solution, candidate);
     add_checks(specializer, solution, candidate, estimate);
     if (solution->function->obstacle)

@@ -86,19 +86,16 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
 
 static void add_change(struct arena *arena, const struct change *change, struct version *version)
 {
-    /* The options of -O3 vectorize it with more care. */
-    if (!change->target_count && !version->optimize_harder)
+    if (change->guesses.count) {
+        PUSH(arena, version->speculations, change->guesses);
+        MOVE_VECTOR(arena, LAST(version->speculations));
+        EACH (guess, LAST(version->speculations)) {
+            MOVE_VECTOR(arena, guess->values);
+            MOVE_VECTOR(arena, guess->ends);
+        }
+    } else if (!version->optimize_harder) {
+        /* The options of -O3 vectorize it with more care. */
         PUSH(arena, version->loops, {change->statement, LOOP_VECTORIZE, 0});
-    if (change->target_count)
-        PUSH(arena, version->calls, {.statement = change->statement});
-    for (uint32_t i = 0; i < change->target_count; i++) {
-        /* The odds are those of one more target, which is never found. */
-        struct route route = {.function = change->targets[i],
-                              .version = NO_ID,
-                              .probability = 1 / (change->target_count - i + 0.1)};
-        PUSH(arena, route.guards,
-             guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, route.function, 0)));
-        PUSH(arena, LAST(version->calls).routes, route);
     }
 }
 
@@ -112,6 +109,8 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
         if (value_is_constant(context->bindings[slot].value))
             PUSH(arena, version->parameters, {slot, context->bindings[slot].value});
     PUSH_ALL(arena, version->exclusive, candidate->edits->exclusive);
+    if (version->optimize_harder)
+        PUSH_ALL(arena, version->word_moves, candidate->edits->word_moves);
     PUSH_ALL(arena, version->folds, candidate->edits->folds);
     PUSH_ALL(arena, version->loops, candidate->loops);
     PUSH_ALL(arena, version->checks, candidate->edits->checks);
@@ -230,6 +229,8 @@ bool emit_plan(struct specializer *specializer)
     for (uint32_t i = 0; i < versions.count; i++) {
         reveals_more |= versions.items[i]->is_accepted && versions.items[i]->reveals_more;
         write_version(specializer, versions.items[i], &versions);
+        EACH (change, versions.items[i]->changes)
+            reveals_more |= change->is_accepted && change->reveals_more;
     }
     EACH (function, costs->bottom_up)
         route_to_copies(specializer, *function);

@@ -91,6 +91,14 @@ static struct scalar_type describe_slot(const struct specializer *specializer,
     return member.type;
 }
 
+static const char *keep_text(const struct specializer *specializer, struct label *text, FILE *out)
+{
+    fclose(out);
+    const char *kept = arena_format(specializer->plan->arena, "%s", text->buffer);
+    free(text->buffer);
+    return kept;
+}
+
 const char *describe_key(const struct specializer *specializer, const struct context *context)
 {
     const struct ir_function *function = specializer->module->functions.items[context->function];
@@ -120,10 +128,20 @@ const char *describe_key(const struct specializer *specializer, const struct con
           : described > DESCRIBED_CONSTANTS ? ", ..."
                                             : "",
           out);
-    fclose(out);
-    const char *description = arena_format(specializer->plan->arena, "%s", text.buffer);
-    free(text.buffer);
-    return description;
+    return keep_text(specializer, &text, out);
+}
+
+static const char *describe_guesses(const struct specializer *specializer,
+                                    const guess_vector *guesses)
+{
+    struct label text;
+    FILE *out = label_begin(&text);
+    EACH (guess, *guesses) {
+        struct value value = guess->values.items[0].value;
+        fputs(guess == guesses->items ? "speculated that this value is " : " or ", out);
+        describe_value(specializer, value, value.bits >> 32 ? 8 : 4, out);
+    }
+    return keep_text(specializer, &text, out);
 }
 
 static bool has_counted_calls(const struct specializer *specializer,
@@ -157,12 +175,11 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
             add_done(specializer, candidate, loop->statement,
                      "asked for a vector copy of this loop", saving, saving);
     }
-    EACH (guess, candidate->changes)
-        for (uint32_t i = 0; guess->is_accepted && i < guess->target_count; i++)
-            add_done(specializer, candidate, guess->statement,
-                     arena_format(plan->arena, "calls %s directly when the pointer is to it",
-                                  function_name(specializer, guess->targets[i])),
-                     i ? 0 : guess->saving, i ? 0 : guess->saving);
+    EACH (change, candidate->changes)
+        if (change->is_accepted && change->guesses.count)
+            add_done(specializer, candidate, change->statement,
+                     describe_guesses(specializer, &change->guesses), change->saving,
+                     change->saving);
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",

@@ -1,3 +1,3 @@
 analyses_sources += files(
-  'callbacks.c', 'candidates.c', 'edits.c', 'emit.c', 'explain.c', 'inlining.c', 'key.c', 'paths.c',
-  'specialize.c', 'visibility.c', 'watch.c')
+  'candidates.c', 'edits.c', 'emit.c', 'explain.c', 'inlining.c', 'key.c', 'paths.c',
+  'specialize.c', 'speculate.c', 'stored_values.c', 'visibility.c', 'watch.c')

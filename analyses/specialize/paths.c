@@ -11,7 +11,7 @@
 #define CHOICE_LIMIT 4
 #define EXPRESSION_DEPTH_LIMIT 6
 #define STORE_DEPTH_LIMIT 16
-#define PATH_LIMIT 64
+#define WAY_SEARCH_LIMIT 64
 
 /* Either which edge entered a region, or what an integer is. */
 struct choice {
@@ -288,12 +288,13 @@ static void explore(struct splitter *splitter, struct binding *bindings)
     if (!next.alternatives || splitter->choice_count == CHOICE_LIMIT) {
         splitter->path_count++;
         for (uint32_t slot = 0; slot < callee->parameters.count; slot++)
-            note_origin(&splitter->origins[slot], splitter->path_count == PATH_LIMIT);
+            note_origin(&splitter->origins[slot], splitter->path_count == WAY_SEARCH_LIMIT);
         if (splitter->choice_count)
             add_way(splitter, bindings);
         return;
     }
-    for (; next.chosen < next.alternatives && splitter->path_count < PATH_LIMIT; next.chosen++)
+    for (; next.chosen < next.alternatives && splitter->path_count < WAY_SEARCH_LIMIT;
+         next.chosen++)
         if (is_possible(solution, next)) {
             splitter->choices[splitter->choice_count++] = next;
             explore(splitter, bindings);

@@ -37,7 +37,7 @@ static bool choose(struct specializer *specializer)
     EACH (function, costs->bottom_up)
         unit_size += costs->functions[*function].root->rolled_size;
     double budget = session_budget(specializer->session, unit_size);
-    double spent = select_candidates(costs, budget);
+    double spent = select_candidates(costs, budget, specializer->session->spent);
     spent += copy_constructors(specializer);
     specializer->session->spent += spent <= budget ? spent : 0;
     return spent <= budget;

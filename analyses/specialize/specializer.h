@@ -4,7 +4,7 @@
  *     edits.c       for what may be changed in it,
  *     visibility.c  for what must not be,
  *     inlining.c    for what GCC must still inline,
- *     callbacks.c   to guess where unknown calls go,
+ *     speculate.c   to guess at loads, with stored_values.c,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
  *   emit.c        writes the plan, and explain.c its remarks */
@@ -21,6 +21,7 @@ struct edits {
     bool has_guessed_way; /* how often some call leads here was not counted */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct check_edit) checks;
+    id_vector word_moves;
     id_vector exclusive;   /* the private parameters that GCC gains from knowing about */
     bool shows_constant;   /* to a sensitive operand, perhaps */
     bool proves_assertion; /* its constants remove a call that may fail the build */
@@ -62,12 +63,26 @@ void specializer_end(struct specializer *specializer);
 
 void find_candidates(struct specializer *specializer);
 
+/* Estimates the candidate, and finds its edits and links. */
+const struct solution *solve_candidate(struct specializer *specializer, struct candidate *candidate,
+                                       struct arena *scratch, struct estimate *estimate);
+
 void find_edits(struct specializer *specializer, const struct solution *solution,
                 struct candidate *candidate, const struct estimate *estimate);
 
 void index_fields(struct specializer *specializer);
-void find_callbacks(struct specializer *specializer, const struct solution *solution,
-                    struct candidate *candidate, const struct estimate *estimate);
+
+/* The copies of the code behind one load. */
+#define GUESS_LIMIT 4
+
+typedef VECTOR(struct value) value_vector;
+
+/* A few of them; or with `must_be_whole`, none if there are more, or some of unknown origin. */
+value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole);
+
+/* Adds to the changes of a finished candidate. */
+void speculate(struct specializer *specializer, const struct solution *solution,
+               struct candidate *candidate, const struct estimate *estimate);
 
 /* These two come before any candidate, in this order. */
 void find_sensitive_parameters(struct specializer *specializer);

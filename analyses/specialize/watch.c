@@ -14,13 +14,18 @@
 #define TRACKED_LIMIT 64
 typedef uint64_t subject_set;
 
+/* Of the subjects for guards, and of those for speculation. */
+#define KIND_LIMIT 8
+
 /* What a known trip count saves in each iteration, beyond the test itself. */
 #define TRIP_COUNT_CREDIT 4
 
 struct credit {
     struct subject subject;
+    uint32_t rank; /* by when it was first met */
     double saving;
     bool is_written;
+    bool is_for_speculation; /* no guard can test it, so it is of no use to callers */
 };
 
 typedef VECTOR(struct credit) credit_vector;
@@ -36,10 +41,10 @@ struct appraisal {
     struct evaluator evaluator;
     const struct solution *solution;
     credit_vector credits;
-    subject_set *sources;  /* of each value that would be constant */
-    struct value *values;  /* in which those are known */
-    struct subject *place; /* of each pointer with a known offset from a parameter or global */
-    double total, time;    /* what could be saved, and the function's own time */
+    subject_set *sources;   /* of each value that would be constant */
+    struct value *values;   /* in which those are known */
+    bool *is_constant_data; /* of each value that is the address of such, or is read from there */
+    double total, time;     /* what could be saved, and the function's own time */
 };
 
 static subject_set track(struct appraisal *appraisal, struct subject subject)
@@ -49,7 +54,9 @@ static subject_set track(struct appraisal *appraisal, struct subject subject)
             return (subject_set)1 << i;
     if (appraisal->credits.count == TRACKED_LIMIT)
         return 0;
-    PUSH(appraisal->solution->arena, appraisal->credits, {.subject = subject});
+    PUSH(appraisal->solution->arena, appraisal->credits,
+         {subject, appraisal->credits.count,
+          .is_for_speculation = subject.path.length || subject.path.is_span});
     return (subject_set)1 << (appraisal->credits.count - 1);
 }
 
@@ -59,32 +66,27 @@ static void add_credit(struct appraisal *appraisal, subject_set subjects, double
         appraisal->credits.items[__builtin_ctzll(subjects)].saving += saving;
 }
 
-static bool is_watchable(struct scalar_type type)
-{
-    return type.kind != IR_VOID && type.kind != IR_OTHER;
-}
-
-static struct subject place_of(const struct appraisal *appraisal, uint32_t pointer)
-{
-    struct value value = appraisal->solution->values[pointer];
-    const struct ir_instruction *instruction = ir_at(appraisal->solution->function, pointer);
-    if (instruction->opcode == OP_CONSTANT)
-        value = instruction->constant;
-    return value.kind == VALUE_GLOBAL
-               ? (struct subject){SUBJECT_GLOBAL, value.symbol, value.bits, 0, false}
-               : appraisal->place[pointer];
-}
-
-/* The subject that is accessed `offset` bytes from a pointer, as a set. */
+/* The subject that is accessed at some offset from a pointer, as a set. */
 static subject_set track_access(struct appraisal *appraisal, uint32_t pointer,
                                 struct subject access)
 {
-    struct subject place = place_of(appraisal, pointer);
-    if (place.kind == SUBJECT_ARGUMENT || access.size > 8 || (access.size & (access.size - 1)) ||
-        place.offset + access.offset < 0)
-        return 0;
-    return track(appraisal, (struct subject){place.kind, place.index, place.offset + access.offset,
-                                             access.size, access.is_pointer});
+    return find_subject_at(appraisal->solution->function, pointer, &access)
+               ? track(appraisal, access)
+               : 0;
+}
+
+/* Whether the load may well give a vtable, a descriptor or the like. */
+static bool finds_constant_data(const struct chooser *chooser, const struct ir_instruction *load)
+{
+    const struct solver *solver = &chooser->specializer->solver;
+    if (load->opcode != OP_LOAD)
+        return false;
+    value_vector values = stored_values(chooser->specializer, load->field, false);
+    EACH (value, values)
+        if (survey_constant_data(solver->module, &solver->survey, *value) &&
+            !solver->module->globals.items[value->symbol]->is_string)
+            return true;
+    return false;
 }
 
 static struct value operand_of(struct evaluator *appraisal, const struct ir_instruction *user,
@@ -98,24 +100,9 @@ static subject_set find_sources(struct appraisal *appraisal, uint32_t id)
     const struct ir_function *function = appraisal->solution->function;
     const struct ir_instruction *instruction = ir_at(function, id);
     bool is_pointer = instruction->type.kind == IR_POINTER;
-    if (instruction->opcode == OP_PARAMETER && is_watchable(instruction->type)) {
-        if (is_pointer)
-            appraisal->place[id] = (struct subject){SUBJECT_FIELD, instruction->count, 0, 0, false};
-        return track(appraisal,
-                     (struct subject){SUBJECT_ARGUMENT, instruction->count, 0,
-                                      argument_size(instruction->type.bits), is_pointer});
-    }
-    if (instruction->opcode == OP_LOAD && is_watchable(instruction->type))
-        return track_access(appraisal, instruction->operands[0],
-                            (struct subject){.size = instruction->size, .is_pointer = is_pointer});
-    if (instruction->opcode == OP_OFFSET &&
-        appraisal->solution->values[instruction->operands[1]].kind == VALUE_INTEGER) {
-        int64_t distance = appraisal->solution->values[instruction->operands[1]].bits;
-        if (distance > -INT32_MAX && distance < INT32_MAX) {
-            appraisal->place[id] = place_of(appraisal, instruction->operands[0]);
-            appraisal->place[id].offset += distance;
-        }
-    }
+    struct subject subject;
+    if (find_subject(function, id, &subject))
+        return track(appraisal, subject);
     if (is_pointer || !value_is_known(evaluate(&appraisal->evaluator, id)))
         return 0;
     subject_set sources = 0;
@@ -140,6 +127,8 @@ static void inherit_credits(const struct chooser *chooser, struct appraisal *app
     double most = 0;
     EACH (credit, chooser->credits[call->callee]) {
         struct subject subject = credit->subject;
+        if (credit->is_for_speculation)
+            continue;
         subject_set sources = subject.kind == SUBJECT_GLOBAL ? track(appraisal, subject)
                               : subject.kind == SUBJECT_FIELD
                                   ? track_access(appraisal, arguments[subject.index], subject)
@@ -170,6 +159,12 @@ static void appraise_instruction(const struct chooser *chooser, struct appraisal
     double frequency = solution->function->regions.items[instruction->region].weight;
     if (value_is_known(solution->values[id]))
         return;
+    /* The address of the data tells all that is in it. */
+    if (instruction->operand_count && appraisal->is_constant_data[instruction->operands[0]] &&
+        instruction->opcode != OP_PHI && ir_has(instruction, IS_PURE | IS_LOOKUP)) {
+        appraisal->is_constant_data[id] = true;
+        return;
+    }
     if (instruction->opcode == OP_STORE)
         mark_written(appraisal, track_access(appraisal, instruction->operands[0],
                                              (struct subject){.size = instruction->size}));
@@ -181,6 +176,12 @@ static void appraise_instruction(const struct chooser *chooser, struct appraisal
     double time = instruction_cost(module, solution->function, id, solution->values).time;
     double saving = time - instruction_cost(module, solution->function, id, appraisal->values).time;
     appraisal->time += frequency * time;
+    /* What is read through such a pointer may decide anything. */
+    if (sources && finds_constant_data(chooser, instruction)) {
+        appraisal->credits.items[__builtin_ctzll(sources)].is_for_speculation = true;
+        appraisal->is_constant_data[id] = true;
+        saving += chooser->specializer->costs.model->long_call_time;
+    }
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         subject_set behind = appraisal->sources[instruction->operands[i]];
         if (instruction->opcode == OP_CALL && i == 0 && behind)
@@ -202,11 +203,7 @@ static int by_saving(const void *a, const void *b)
     const struct credit *first = a, *second = b;
     if (first->saving != second->saving)
         return first->saving < second->saving ? 1 : -1;
-    return first->subject.index != second->subject.index
-               ? (first->subject.index > second->subject.index) -
-                     (first->subject.index < second->subject.index)
-               : (first->subject.offset > second->subject.offset) -
-                     (first->subject.offset < second->subject.offset);
+    return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
 static void appraise(struct chooser *chooser, uint32_t function)
@@ -223,9 +220,9 @@ static void appraise(struct chooser *chooser, uint32_t function)
     struct appraisal appraisal = {
         .evaluator = {chooser->specializer->module, body, .operand = operand_of},
         .solution = solution,
+        .is_constant_data = NEW_ARRAY(scratch, bool, count),
         .sources = NEW_ARRAY(scratch, subject_set, count),
-        .values = arena_copy(scratch, solution->values, count * sizeof(struct value)),
-        .place = NEW_ARRAY(scratch, struct subject, count)};
+        .values = arena_copy(scratch, solution->values, count * sizeof(struct value))};
     EACH (region, solution->shape->cfg.order)
         if (solution->is_live_region[*region])
             EACH (id, body->regions.items[*region].instructions)
@@ -234,9 +231,11 @@ static void appraise(struct chooser *chooser, uint32_t function)
     const struct cost_model *model = chooser->specializer->costs.model;
     if (appraisal.total >= model->margin * appraisal.time) {
         qsort(appraisal.credits.items, appraisal.credits.count, sizeof(struct credit), by_saving);
+        uint32_t of_kind[2] = {0, 0};
         EACH (credit, appraisal.credits)
             if ((is_exhaustive(model) || (!credit->is_written && credit->saving > 0)) &&
-                chooser->credits[function].count < SUBJECT_LIMIT)
+                chooser->credits[function].count < SUBJECT_LIMIT &&
+                of_kind[credit->is_for_speculation]++ < KIND_LIMIT)
                 PUSH(chooser->arena, chooser->credits[function], *credit);
     }
     arena_destroy(scratch);
@@ -303,6 +302,44 @@ static void count_static_candidates(struct chooser *chooser)
     }
 }
 
+static void add_constant_data(struct chooser *chooser, struct watch_list *list,
+                              struct value address)
+{
+    const struct solver *solver = &chooser->specializer->solver;
+    if (survey_constant_data(solver->module, &solver->survey, address) &&
+        !solver->module->globals.items[address.symbol]->is_duplicated)
+        PUSH(chooser->arena, list->constant_data, address);
+}
+
+static int by_address(const void *a, const void *b)
+{
+    const struct value *first = a, *second = b;
+    return first->symbol != second->symbol
+               ? (first->symbol > second->symbol) - (first->symbol < second->symbol)
+               : (first->bits > second->bits) - (first->bits < second->bits);
+}
+
+/* The start of each constant, and the addresses within one that are stored, as those of vtables
+ * are. */
+static void list_constant_data(struct chooser *chooser, struct watch_list *list)
+{
+    const struct specializer *specializer = chooser->specializer;
+    for (uint32_t id = 0; id < specializer->solver.survey.global_count; id++)
+        add_constant_data(chooser, list, value_make(VALUE_GLOBAL, id, 0));
+    EACH (function, specializer->module->functions)
+        EACH (store, (*function)->instructions)
+            if (store->opcode == OP_STORE && ir_operand(*function, store, 1)->opcode == OP_CONSTANT)
+                add_constant_data(chooser, list, ir_operand(*function, store, 1)->constant);
+    struct value *all = list->constant_data.items;
+    uint32_t kept = 0;
+    if (all)
+        qsort(all, list->constant_data.count, sizeof *all, by_address);
+    EACH (address, list->constant_data)
+        if (address->bits >= 0 && (!kept || !value_equal(*address, all[kept - 1])))
+            all[kept++] = *address;
+    list->constant_data.count = kept;
+}
+
 void choose_watches(struct arena *arena, const struct ir_module *module, struct session *session,
                     struct watch_list *list)
 {
@@ -323,5 +360,6 @@ void choose_watches(struct arena *arena, const struct ir_module *module, struct 
     for (uint32_t function = 0; function < function_count; function++)
         if (chooser.is_counted[function])
             add_counted(&chooser, list, function);
+    list_constant_data(&chooser, list);
     specializer_end(&specializer);
 }

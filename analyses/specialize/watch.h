@@ -22,6 +22,7 @@ struct counted_function {
 struct watch_list {
     VECTOR(struct watch) watches;
     VECTOR(struct counted_function) counted;
+    VECTOR(struct value) constant_data; /* the addresses that a sampled pointer is named by */
 };
 
 void choose_watches(struct arena *arena, const struct ir_module *module, struct session *session,

@@ -1,2 +1,2 @@
 analyses_sources += files(
-  'chain.c', 'terms.c', 'tuples.c')
+  'chain.c', 'subjects.c', 'terms.c', 'tuples.c')

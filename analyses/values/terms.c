@@ -19,14 +19,7 @@ static uint32_t slot_of(const struct walker *walker, struct subject subject)
 static struct value observed(const struct walker *walker, struct subject subject,
                              struct scalar_type type)
 {
-    struct value value = observed_value(walker->tuple, subject);
-    if (type.kind == IR_OTHER ||
-        (type.kind == IR_POINTER && value.kind == VALUE_INTEGER && value.bits))
-        return value_unknown();
-    if (type.kind == IR_FLOAT && value.kind == VALUE_INTEGER &&
-        (type.bits == 64 || !(value.bits >> 32)))
-        value.kind = VALUE_FLOAT;
-    return fold_reinterpret(value, type);
+    return observed_as(observed_value(walker->tuple, subject), type);
 }
 
 static struct guard guard_on(struct subject subject, struct value value)
@@ -58,7 +51,7 @@ struct term parameter_term(struct walker *walker, uint32_t slot)
 {
     struct scalar_type type = ir_at(walker->callee, walker->callee->parameters.items[slot])->type;
     struct binding *binding = &walker->bindings[slot];
-    struct subject subject = {SUBJECT_ARGUMENT, slot, 0, argument_size(type.bits), false};
+    struct subject subject = {SUBJECT_ARGUMENT, slot, .size = argument_size(type.bits)};
     struct value value = observed(walker, subject, type);
     if (value_is_constant(binding->value)) {
         walker->is_refuted |= value_is_constant(value) && !value_equal(value, binding->value);
@@ -121,10 +114,10 @@ struct term load_term(struct walker *walker, const struct ir_instruction *load, 
     if (value_is_constant(constant))
         return (struct term){.value = constant, .steps = pointer.steps};
     struct subject field = {SUBJECT_FIELD, pointer.subject.index, pointer.subject.offset,
-                            load->size, false};
+                            load->size, .is_pointer = false};
     if (pointer.value.kind == VALUE_GLOBAL && !pointer.steps)
         field = (struct subject){SUBJECT_GLOBAL, pointer.value.symbol, pointer.value.bits,
-                                 load->size, false};
+                                 load->size, .is_pointer = false};
     else if (!pointer.is_place)
         return nothing;
     uint32_t slot = slot_of(walker, field);

@@ -102,13 +102,24 @@ static void drop_most_varied(struct arena *arena, const sample_vector *samples,
     subjects->items[worst] = last;
 }
 
+bool suits_guard(const void *owner, const struct observation *seen)
+{
+    (void)owner;
+    return !seen->subject.path.length && !seen->subject.path.is_span &&
+           seen->value.kind != VALUE_GLOBAL;
+}
+
 uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
+                     observation_filter *keeps, const void *owner,
                      struct sampled_call tuples[TUPLE_LIMIT])
 {
     sample_vector samples = {0};
     double total = 0;
     for (uint32_t i = 0; i < site->samples.count; i += 1 + site->samples.count / SAMPLE_LIMIT) {
-        PUSH(arena, samples, site->samples.items[i]);
+        PUSH(arena, samples, {.weight = site->samples.items[i].weight});
+        EACH (seen, site->samples.items[i].observations)
+            if (keeps(owner, seen))
+                PUSH(arena, LAST(samples).observations, *seen);
         total += site->samples.items[i].weight;
     }
     subject_vector subjects = list_subjects(arena, &samples);

@@ -7,6 +7,7 @@
 #include "apply/fallback.h"
 #include "apply/record.h"
 #include "apply/rewrite.h"
+#include "apply/speculate.h"
 #include "base/allocators.h"
 #include "base/constants.h"
 #include "base/dumps.h"
@@ -238,6 +239,7 @@ void plan_writer::edit_loops(const version &wanted, body_edit &body)
                 found->force_vectorize = cfun->has_force_vectorize_loops = true;
         }
     std::vector<std::pair<loop_p, uint32_t>> loops;
+    loops.reserve(peeled.size());
     for (const auto &[statement, loop] : peeled)
         loops.push_back(loop);
     peel_loops(loops);
@@ -266,6 +268,9 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     EACH (fold, wanted.folds)
         for (gimple *statement : find(fold->position))
             assume(gimple_get_lhs(statement), fold->value);
+    EACH (move, wanted.word_moves)
+        for (gimple *statement : find(*move))
+            move_through_register(statement);
     EACH (call, wanted.calls) {
         if (call->statement == NO_ID)
             follow_entry_routes(*call);
@@ -274,10 +279,15 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     }
     if (wanted.loops.count)
         edit_loops(wanted, body);
+    EACH (guesses, wanted.speculations) {
+        body.repair();
+        number_statements(wanted.function);
+        add_speculation(symbols, *guesses, [&](uint32_t statement) { return find(statement); });
+    }
     bool is_unrolled =
         std::any_of(wanted.loops.items, wanted.loops.items + wanted.loops.count,
                     [](const loop_edit &loop) { return loop.action == LOOP_UNROLL; });
-    if (wanted.parameters.count || wanted.folds.count || is_unrolled) {
+    if (wanted.parameters.count || wanted.folds.count || wanted.speculations.count || is_unrolled) {
         lineage_of(node).is_reshaped = true;
         body.simplify();
     }

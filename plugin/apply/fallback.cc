@@ -1,5 +1,6 @@
 #include "apply/fallback.h"
 
+#include "apply/rewrite.h"
 #include "builtins.h"
 #include "tree-ssa-loop-ivopts.h"
 
@@ -93,19 +94,6 @@ std::vector<basic_block> all_blocks()
     return blocks;
 }
 
-void copy_body_blocks()
-{
-    std::vector<basic_block> blocks = all_blocks(), copies(blocks.size());
-    copy_bbs(blocks.data(), blocks.size(), copies.data(), nullptr, 0, nullptr, nullptr,
-             EXIT_BLOCK_PTR_FOR_FN(cfun)->prev_bb, false);
-    add_phi_args_after_copy(copies.data(), copies.size(), nullptr);
-    for (basic_block copy : copies) {
-        copy->count = copy->count.apply_scale(1, 1000);
-        for (gimple_stmt_iterator at = gsi_start_bb(copy); !gsi_end_p(at); gsi_next(&at))
-            gimple_set_uid(gsi_stmt(at), 0);
-    }
-}
-
 } // namespace
 
 bool add_fallback(const program &symbols, const std::vector<placed_check> &checks)
@@ -127,7 +115,8 @@ bool add_fallback(const program &symbols, const std::vector<placed_check> &check
     }
 
     initialize_original_copy_tables();
-    copy_body_blocks();
+    blocks = all_blocks();
+    copy_blocks(blocks, guessed_probability(0));
     for (const exit_point &exit : exits) {
         basic_block generic = get_bb_copy(exit.onward->src);
         if (exit.tests.empty())

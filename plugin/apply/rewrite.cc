@@ -38,18 +38,6 @@ void trap_unless_equal(tree name, tree constant)
     }
 }
 
-void replace_uses(tree name, tree replacement)
-{
-    imm_use_iterator uses;
-    gimple *user;
-    use_operand_p use;
-    FOR_EACH_IMM_USE_STMT (user, uses, name) {
-        FOR_EACH_IMM_USE_ON_STMT (use, uses)
-            SET_USE(use, replacement);
-        update_stmt(user);
-    }
-}
-
 vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
 {
     vec<tree, va_gc> *list = nullptr;
@@ -77,7 +65,33 @@ bool has_handler(loop_p searched)
     return found;
 }
 
+bool is_plain_struct(tree reference)
+{
+    return TREE_CODE(reference) == MEM_REF && TREE_CODE(TREE_TYPE(reference)) == RECORD_TYPE &&
+           ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference)));
+}
+
+/* It keeps the alignment, and the alias set, which is that of the offset's type. */
+tree as_integer(tree reference, tree integer)
+{
+    tree viewed = copy_node(reference);
+    TREE_TYPE(viewed) = build_aligned_type(integer, TYPE_ALIGN(TREE_TYPE(reference)));
+    return viewed;
+}
+
 } // namespace
+
+void replace_uses(tree name, tree replacement)
+{
+    imm_use_iterator uses;
+    gimple *user;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_STMT (user, uses, name) {
+        FOR_EACH_IMM_USE_ON_STMT (use, uses)
+            SET_USE(use, replacement);
+        update_stmt(user);
+    }
+}
 
 void assume_constant(tree name, tree constant, bool is_checked)
 {
@@ -117,6 +131,46 @@ void hide_value(tree name)
     tree hidden = make_ssa_name(TREE_TYPE(name));
     replace_uses(name, hidden);
     copy_through_assembly(name, hidden);
+}
+
+void move_through_register(gimple *move)
+{
+    if (!gimple_assign_single_p(move) || stmt_could_throw_p(cfun, move))
+        return;
+    tree to = gimple_assign_lhs(move), from = gimple_assign_rhs1(move);
+    if (!is_plain_struct(to) || !is_plain_struct(from))
+        return;
+    tree integer = build_nonstandard_integer_type(tree_to_uhwi(TYPE_SIZE(TREE_TYPE(to))), true);
+    gimple *load = gimple_build_assign(make_ssa_name(integer), as_integer(from, integer));
+    gimple_set_location(load, gimple_location(move));
+    gimple_stmt_iterator at = gsi_for_stmt(move);
+    gsi_insert_before(&at, load, GSI_SAME_STMT);
+    gimple_assign_set_lhs(move, as_integer(to, integer));
+    gimple_assign_set_rhs_from_tree(&at, gimple_assign_lhs(load));
+    update_stmt(gsi_stmt(at));
+}
+
+std::vector<basic_block> copy_blocks(std::vector<basic_block> &blocks, profile_probability share)
+{
+    /* GCC gives up a loop whose header is copied, with all that it knows of it. */
+    std::vector<std::tuple<loop_p, basic_block, basic_block>> loops;
+    for (loop_p each : loops_list(cfun, LI_INCLUDE_ROOT))
+        loops.emplace_back(each, each->header, each->latch);
+    std::vector<basic_block> copies(blocks.size());
+    copy_bbs(blocks.data(), blocks.size(), copies.data(), nullptr, 0, nullptr, nullptr,
+             EXIT_BLOCK_PTR_FOR_FN(cfun)->prev_bb, false);
+    for (auto [each, header, latch] : loops) {
+        each->header = header;
+        each->latch = loop_outer(each) ? nullptr : latch;
+    }
+    loops_state_set(LOOPS_NEED_FIXUP | LOOPS_MAY_HAVE_MULTIPLE_LATCHES);
+    add_phi_args_after_copy(copies.data(), copies.size(), nullptr);
+    for (basic_block copy : copies) {
+        copy->count = copy->count.apply_probability(share);
+        for (gimple_stmt_iterator at = gsi_start_bb(copy); !gsi_end_p(at); gsi_next(&at))
+            gimple_set_uid(gsi_stmt(at), 0);
+    }
+    return copies;
 }
 
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops)

@@ -17,4 +17,13 @@ void declare_restrict(tree parameter_name);
  * constant propagation then removes a loop that is no longer reached. */
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops);
 
+/* The statements of the copies have no numbers.  GCC's tables of originals and copies must be set
+ * up. */
+std::vector<basic_block> copy_blocks(std::vector<basic_block> &blocks, profile_probability share);
+
+void replace_uses(tree name, tree replacement);
+
+/* Turns the copy of a struct into a load and a store of an integer. */
+void move_through_register(gimple *move);
+
 #endif

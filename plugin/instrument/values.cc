@@ -17,7 +17,8 @@ extern "C" {
 #include "specialize/watch.h"
 }
 
-static_assert(SUBJECT_LIMIT <= RAMET_SUBJECTS, "the profiler must hold what is chosen");
+static_assert(SUBJECT_LIMIT <= RAMET_SUBJECTS && SUBJECT_DEPTH_LIMIT < RAMET_READS,
+              "the profiler must hold what is chosen");
 
 namespace
 {
@@ -85,13 +86,13 @@ bool is_plain_scalar(tree value)
            lift_type(TREE_TYPE(value)).kind != IR_OTHER;
 }
 
-bool can_load(tree global, const subject &part)
+bool can_load(tree global, int64_t end)
 {
     return VAR_P(global) && DECL_NAME(global) && !TREE_THIS_VOLATILE(global) &&
            !DECL_HARD_REGISTER(global) && !DECL_HAS_VALUE_EXPR_P(global) &&
            !(DECL_WEAK(global) && !DECL_COMDAT(global)) &&
            ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(global))) &&
-           part.offset + part.size <= int_size_in_bytes(TREE_TYPE(global));
+           end <= int_size_in_bytes(TREE_TYPE(global));
 }
 
 /* Null stands for a parameter that lives in memory. */
@@ -121,6 +122,9 @@ bool is_left_plainly(const class loop *counted)
     free(blocks);
     return is_plain;
 }
+
+/* Symbols, each with an offset. */
+using target_list = std::vector<std::pair<tree, int64_t>>;
 
 struct function_work {
     std::vector<const watch *> watches;
@@ -157,8 +161,8 @@ public:
         }
     }
 
-    /* Tells the profiler of the cells, and of the functions that pointers may hold. */
-    void describe_unit(const std::vector<cgraph_node *> &targets)
+    /* Tells the profiler of the cells, and of the addresses that pointers may hold. */
+    void describe_unit(const target_list &targets)
     {
         if (!cells && targets.empty())
             return;
@@ -172,9 +176,13 @@ public:
         add(size_int(next_counter));
         add(string_address(heat));
         add(size_int(targets.size()));
-        for (cgraph_node *target : targets) {
-            add(build_fold_addr_expr(target->decl));
-            add(string_address(profile_spell_symbol(memory, profile_symbol_of(target->decl))));
+        for (auto [target, offset] : targets) {
+            profile_symbol symbol = profile_symbol_of(target);
+            if (offset)
+                symbol.name = arena_format(memory, "%s+%" PRId64, symbol.name, offset);
+            add(fold_build_pointer_plus_hwi(
+                fold_convert(ptr_type_node, build_fold_addr_expr(target)), offset));
+            add(string_address(profile_spell_symbol(memory, symbol)));
         }
         tree unit = define_array("__ramet_unit", ptr_type_node, words->length(), words);
         call_at_start_and_end("__ramet_add_unit", "__ramet_remove_unit",
@@ -286,27 +294,35 @@ private:
         gsi_commit_edge_inserts();
     }
 
-    /* The subject's value, or the address of a field; null if it cannot be had. */
+    /* The subject's value, or the first address that the profiler must read; null if it cannot be
+     * had. */
     tree fetch(gimple_seq *code, const subject &wanted, const std::vector<tree> &arguments)
     {
         if (wanted.offset > INT32_MAX)
             return NULL_TREE;
+        int64_t offset = wanted.path.length ? wanted.path.offsets[0] : wanted.offset;
+        tree value;
         if (wanted.kind == SUBJECT_GLOBAL) {
             tree global = symbols.global(wanted.index);
-            if (!can_load(global, wanted))
+            unsigned size = wanted.path.length ? POINTER_SIZE_UNITS : wanted.size;
+            if (wanted.path.is_span > wanted.path.length || !can_load(global, offset + size))
                 return NULL_TREE;
             tree type = build_aligned_type(
-                build_nonstandard_integer_type(wanted.size * BITS_PER_UNIT, true), BITS_PER_UNIT);
-            tree offset = build_int_cst(build_pointer_type(char_type_node), wanted.offset);
+                build_nonstandard_integer_type(size * BITS_PER_UNIT, true), BITS_PER_UNIT);
             tree address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(global)), global);
-            return widen(code, load(code, build2(MEM_REF, type, address, offset)));
+            value = load(code, build2(MEM_REF, type, address,
+                                      build_int_cst(build_pointer_type(char_type_node), offset)));
+            offset = wanted.path.length > 1 ? wanted.path.offsets[1]
+                     : wanted.path.length   ? wanted.offset
+                                            : 0;
+        } else {
+            value = wanted.index < arguments.size() ? arguments[wanted.index] : NULL_TREE;
+            if (!is_plain_scalar(value))
+                return NULL_TREE;
         }
-        tree argument = wanted.index < arguments.size() ? arguments[wanted.index] : NULL_TREE;
-        if (!is_plain_scalar(argument))
-            return NULL_TREE;
-        tree value = widen(code, argument);
+        value = widen(code, value);
         return gimple_build(code, PLUS_EXPR, TREE_TYPE(value), value,
-                            build_int_cst(TREE_TYPE(value), wanted.offset));
+                            build_int_cst(TREE_TYPE(value), offset));
     }
 
     std::string subject_text(const subject &wanted) const
@@ -316,9 +332,10 @@ private:
         named.argument = wanted.index;
         named.offset = uint32_t(wanted.offset);
         named.size = wanted.size;
+        named.path = wanted.path;
         if (wanted.kind == SUBJECT_GLOBAL)
             named.global = profile_symbol_of(symbols.global(wanted.index));
-        return std::string{wanted.kind == SUBJECT_FIELD ? RAMET_IN_MEMORY : '-',
+        return std::string{char('0' + wanted.path.length + (wanted.kind == SUBJECT_FIELD)),
                            wanted.is_pointer ? RAMET_POINTER : '-', char('0' + wanted.size)} +
                profile_spell_subject(memory, &named) + '\n';
     }
@@ -385,16 +402,21 @@ private:
 };
 
 /* Only those that are defined here: naming another could make a link fail. */
-std::vector<cgraph_node *> pointer_targets(const program &symbols)
+target_list pointer_targets(const program &symbols, const watch_list &list)
 {
-    std::vector<cgraph_node *> targets;
+    target_list targets;
+    EACH (address, list.constant_data) {
+        tree global = symbols.global(address->symbol);
+        if (VAR_P(global) && DECL_NAME(global) && !DECL_EXTERNAL(global))
+            targets.emplace_back(global, address->bits);
+    }
     for (uint32_t id = 0; id < symbols.function_count(); id++) {
         cgraph_node *node = symbols.function(id);
         if (node->address_taken && node->definition && !DECL_EXTERNAL(node->decl) &&
             !node->weakref && !node->comdat_local_p() && !node->ifunc_resolver &&
             !DECL_FUNCTION_VERSIONED(node->decl) && !DECL_STATIC_CHAIN(node->decl) &&
             is_readable(node->function_symbol()))
-            targets.push_back(node);
+            targets.emplace_back(node->decl, 0);
     }
     return targets;
 }
@@ -415,7 +437,7 @@ void instrument_values()
     EACH (counted, list.counted)
         work[counted->function].counted = counted;
 
-    std::vector<cgraph_node *> targets = pointer_targets(symbols);
+    target_list targets = pointer_targets(symbols, list);
     value_instrumenter instrumenter(symbols, list, lifted.module.arena);
     for (const auto &[id, tasks] : work)
         if (is_readable(symbols.function(id)))

@@ -1,5 +1,6 @@
 #include "lift/observe.h"
 
+#include "base/constants.h"
 #include "base/frames.h"
 #include "base/options.h"
 #include "lift/unfit_profile.h"
@@ -131,8 +132,8 @@ private:
     bool find_subject(const profile_observation &seen, const ir_function *callee,
                       subject *found) const
     {
-        *found = {seen.subject, seen.argument, seen.offset, seen.size,
-                  seen.kind != OBSERVED_NUMBER};
+        *found = {seen.subject, seen.argument, seen.offset, seen.size, seen.kind != OBSERVED_NUMBER,
+                  seen.path};
         if (seen.subject == SUBJECT_GLOBAL) {
             tree global = globals.find(seen.global);
             found->index = global ? symbols.global_id(global) : NO_ID;
@@ -152,15 +153,19 @@ private:
     {
         if (!find_subject(seen, callee, &found->subject))
             return false;
-        if (seen.kind != OBSERVED_FUNCTION) {
+        if (seen.kind != OBSERVED_ADDRESS) {
             found->value =
                 value_integer(int64_t(zext_hwi(seen.number, found->subject.size * BITS_PER_UNIT)));
             return true;
         }
-        tree target = functions.find(seen.function);
-        if (target)
-            found->value = value_make(VALUE_FUNCTION, symbols.function_id(target), 0);
-        return target;
+        const char *plus = strchrnul(seen.address.name, '+');
+        std::string name(seen.address.name, plus);
+        tree target = functions.find(seen.address);
+        target = target ? target : globals.find({name.c_str(), seen.address.source});
+        found->value = target ? symbol_address(symbols, target) : value_unknown();
+        if (found->value.kind == VALUE_GLOBAL)
+            found->value.bits = strtol(plus, nullptr, 10);
+        return value_is_constant(found->value);
     }
 
     void add_samples(uint32_t function, uint32_t number, uint32_t callee, const profile_site &site)

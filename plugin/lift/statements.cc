@@ -13,9 +13,7 @@ uint32_t body_lifter::classify(uint32_t id, access_class access)
 
 uint32_t body_lifter::describe_access(uint32_t id, tree reference)
 {
-    tree type = TREE_TYPE(reference);
-    if (TREE_CODE(reference) == COMPONENT_REF && POINTER_TYPE_P(type) &&
-        TREE_CODE(TREE_TYPE(type)) == FUNCTION_TYPE)
+    if (TREE_CODE(reference) == COMPONENT_REF)
         ir_at(target, id)->field = DECL_UID(TREE_OPERAND(reference, 1));
     return classify(id, class_of(reference));
 }

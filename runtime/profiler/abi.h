@@ -30,8 +30,9 @@
  *         countdown = __ramet_sample(place, subjects, (uint64_t)first, ...);
  *
  * `place` is the text of a call, or for an entry the one line of its function.  `subjects` starts
- * with RAMET_ENTERS_PART or '-'.  A line for each subject follows: RAMET_IN_MEMORY if its address
- * is passed or '-', RAMET_POINTER or '-', its size as a digit, and its word in a `values` record.
+ * with RAMET_ENTERS_PART or '-'.  A line for each subject follows: the reads that lead to it
+ * from what is passed as a digit, RAMET_POINTER or '-', its size as a digit, and its word in a
+ * `values` record.  Each read after the first is at the next of the word's last offsets.
  *
  * Code refers to the functions weakly, and the unit with `main` has weak copies of the variables,
  * so a program that is linked without this library still runs.  The functions may be called before
@@ -66,9 +67,9 @@ struct ramet_slot {
 
 #define RAMET_LEAVES_SLOT '\1'
 
-#define RAMET_SUBJECTS 8
+#define RAMET_SUBJECTS 12
+#define RAMET_READS 4
 #define RAMET_ENTERS_PART 's'
-#define RAMET_IN_MEMORY 'm'
 #define RAMET_POINTER 'p'
 #define RAMET_COUNTER_MARK '\1'
 
@@ -133,7 +134,7 @@ struct ramet_unit {
     struct ramet_function {
         uintptr_t address;
         const char *name;
-    } functions[]; /* those whose address is taken */
+    } functions[]; /* those whose address is taken, and constant data */
 };
 
 void __ramet_add_unit(const struct ramet_unit *loaded);

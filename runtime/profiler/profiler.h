@@ -213,7 +213,9 @@ void forget_findings(void) PRIVATE(forget_findings);
 struct subject {
     const char *word;
     uint8_t size;
-    bool is_in_memory, is_pointer;
+    uint8_t reads;                 /* that lead to it from the value that is passed */
+    uint32_t offsets[RAMET_READS]; /* of these, the last first */
+    bool is_pointer, is_span;
 };
 
 struct sample {

@@ -102,6 +102,16 @@ static const char *function_at(uint64_t address)
     return map_find(&name_ids, address, &id) ? names.items[id] : NULL;
 }
 
+/* The word ends in OFFSET>OFFSET...:SIZE, or in :span. */
+static void read_path(struct subject *subject)
+{
+    const char *at = strrchr(subject->word, ':');
+    subject->is_span = subject->reads && at[1] == 's';
+    for (unsigned read = 0; read + 1 < subject->reads; read++)
+        for (uint32_t scale = 1; *--at != '>'; scale *= 10)
+            subject->offsets[read] += scale * (uint32_t)(*at - '0');
+}
+
 static bool describe_site(struct site *site, const char *place, const char *subjects)
 {
     if (strchr(place, '\n')[1])
@@ -112,9 +122,11 @@ static bool describe_site(struct site *site, const char *place, const char *subj
     for (const char *end; (end = strchr(subjects, '\n')); subjects = end + 1) {
         struct subject *subject = &site->subjects[site->subject_count++];
         *subject = (struct subject){copy_text(subjects + 3, end), (uint8_t)(subjects[2] - '0'),
-                                    subjects[0] == RAMET_IN_MEMORY, subjects[1] == RAMET_POINTER};
+                                    (uint8_t)(subjects[0] - '0'),
+                                    .is_pointer = subjects[1] == RAMET_POINTER};
         if (!subject->word)
             return false;
+        read_path(subject);
     }
     site->interval = 1;
     return site->function || (site->stack != ROOT && site->stack != LOST);
@@ -157,20 +169,24 @@ static void note_unreadable_memory(void)
     has_warned = true;
 }
 
-/* Replaces the addresses of fields by their bytes.  The kernel reads them, since an address may be
- * bad where the program would not have used it. */
-static void read_fields(const struct site *site, struct sample *sample)
+/* Reads on in the subjects that have `left` more reads after this one.  The kernel does that, since
+ * an address may be bad where the program would not have used it. */
+static void read_fields(const struct site *site, struct sample *sample, unsigned left)
 {
     struct iovec from[RAMET_SUBJECTS], to[RAMET_SUBJECTS];
+    uintptr_t pointers[RAMET_SUBJECTS][2] = {0};
     unsigned subjects[RAMET_SUBJECTS], count = 0;
     for (unsigned i = 0; i < site->subject_count; i++) {
-        size_t size = site->subjects[i].size;
-        if (!site->subjects[i].is_in_memory)
+        const struct subject *subject = &site->subjects[i];
+        if (subject->reads <= left || sample->absent >> i & 1)
             continue;
+        size_t size = subject->size;
         size_t low_end = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(uint64_t) - size : 0;
+        to[count] = left || subject->is_span
+                        ? (struct iovec){pointers[i], sizeof(uintptr_t) * (left ? 1 : 2)}
+                        : (struct iovec){(char *)&sample->values[i] + low_end, size};
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        from[count] = (struct iovec){(void *)(uintptr_t)sample->values[i], size};
-        to[count] = (struct iovec){(char *)&sample->values[i] + low_end, size};
+        from[count] = (struct iovec){(void *)(uintptr_t)sample->values[i], to[count].iov_len};
         sample->values[i] = 0;
         subjects[count++] = i;
     }
@@ -185,6 +201,13 @@ static void read_fields(const struct site *site, struct sample *sample)
         if (at < count)
             sample->absent |= 1U << subjects[at];
     }
+    for (unsigned at = 0; at < count; at++) {
+        unsigned i = subjects[at];
+        if (left)
+            sample->values[i] = pointers[i][0] + site->subjects[i].offsets[left - 1];
+        else if (site->subjects[i].is_span)
+            sample->values[i] = pointers[i][1] - pointers[i][0];
+    }
 }
 
 static void take_sample(struct site *site, va_list given)
@@ -195,7 +218,8 @@ static void take_sample(struct site *site, va_list given)
     *sample = (struct sample){0};
     for (unsigned i = 0; i < site->subject_count; i++)
         sample->values[i] = va_arg(given, uint64_t);
-    read_fields(site, sample);
+    for (unsigned left = RAMET_READS; left-- > 0;)
+        read_fields(site, sample, left);
     for (unsigned i = 0; i < site->subject_count; i++) {
         if (site->subjects[i].is_pointer && sample->values[i]) {
             sample->values[i] = (uintptr_t)function_at(sample->values[i]);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* With the least budget there is, that is one clone for each 10% of growth. */
+/* With the least budget there is, that is one clone for each 20% of growth. */
 #define FUNCTION_SIZE 200
 
 static struct toy_unit *toy;
@@ -121,12 +121,12 @@ START_TEST(the_budget_goes_to_the_heaviest_contexts_that_fit)
     add_context("m4d1$", TEMPERATURE_NEITHER, 1);
     add_context("m5e1$", TEMPERATURE_COLD, 500);
     add_context("m6e1$", TEMPERATURE_NEITHER, 1);
-    const struct context_result *result = plan_with(0.1);
+    const struct context_result *result = plan_with(0.2);
     ck_assert_uint_eq(result->deliveries[0].outcome, OUTCOME_OVER_BUDGET);
     ck_assert_uint_eq(result->deliveries[2].outcome, OUTCOME_OVER_BUDGET);
     ck_assert_uint_eq(hint_of(result, "m5e1$"), TEMPERATURE_COLD);
 
-    result = plan_with(0.31);
+    result = plan_with(0.62);
     ck_assert_uint_eq(hint_of(result, "m1a1b1c1$"), TEMPERATURE_COLD);
     ck_assert_uint_eq(clone_count(result), 3);
 }

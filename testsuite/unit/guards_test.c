@@ -22,8 +22,8 @@ static struct ir_module *module_with(const char *extra)
         extra));
 }
 
-static const struct subject divisor = {SUBJECT_FIELD, 0, 4, 4, false};
-static const struct subject count = {SUBJECT_ARGUMENT, 2, 0, 4, false};
+static const struct subject divisor = {SUBJECT_FIELD, 0, 4, 4, .is_pointer = false};
+static const struct subject count = {SUBJECT_ARGUMENT, 2, 0, 4, .is_pointer = false};
 
 /* The count never repeats; the divisor takes `divisors` values in turn, from 7 on. */
 static struct observed_site sampled(struct arena *arena, uint32_t divisors)
@@ -83,7 +83,7 @@ static char *plan_with_observation(const char *text, int64_t seen)
     struct ir_module *module = parse_module(text);
     struct sampled_call sample = {.weight = 1000};
     PUSH(module->arena, sample.observations,
-         {{SUBJECT_ARGUMENT, 0, 0, 4, false}, value_integer(seen)});
+         {{SUBJECT_ARGUMENT, 0, 0, 4, .is_pointer = false}, value_integer(seen)});
     struct observed_site site = {.statement = 1};
     PUSH(module->arena, site.samples, sample);
     PUSH(module->arena, module->functions.items[find_function(module, "site")]->observed, site);
@@ -155,11 +155,11 @@ START_TEST(what_varies_is_left_out_of_the_tuples)
     struct arena *arena = arena_create();
     struct sampled_call tuples[TUPLE_LIMIT];
     struct observed_site site = sampled(arena, 2);
-    ck_assert_uint_eq(find_tuples(arena, &site, tuples), 2);
+    ck_assert_uint_eq(find_tuples(arena, &site, suits_guard, NULL, tuples), 2);
     ck_assert_uint_eq(tuples[0].observations.count, 1);
     ck_assert_double_eq(tuples[0].weight, 0.5);
     site = sampled(arena, 16);
-    ck_assert_uint_eq(find_tuples(arena, &site, tuples), 0);
+    ck_assert_uint_eq(find_tuples(arena, &site, suits_guard, NULL, tuples), 0);
 }
 
 START_TEST(a_field_is_read_only_once_the_loop_is_sure_to_be_entered)

@@ -88,8 +88,10 @@ static const struct {
     {"values 1 calls=1 arg0=2", "the argument's number must be at least 1"},
     {"values 1 calls=1 arg1+4=2", "expected :SIZE"},
     {"values 1 calls=1 arg1+4:3=2", "the size must be 1, 2, 4 or 8"},
+    {"values 1 calls=1 arg1+0>0>0>0>0:4=2", "may follow at most 3 pointers"},
+    {"values 1 calls=1 arg1+0>:4=2", "the offset"},
     {"values 1 calls=1 arg1", "expected =VALUE"},
-    {"values 1 calls=1 arg1=1.5", "expected a number, null or &FUNCTION, found '1.5'"},
+    {"values 1 calls=1 arg1=1.5", "expected a number, null or &SYMBOL, found '1.5'"},
     {"values 1 calls=1 arg1=&", "expected a name"},
     {"values 1 calls=1 global:mode=1", "expected NAME+OFFSET:SIZE=VALUE"},
     {"values 1 calls=1 mode=1", "expected a subject"},
@@ -111,6 +113,14 @@ START_TEST(a_file_as_people_save_it_reads_like_a_clean_one)
                     "call 1 0:1 malloc\r\ncontext 1 malloc bytes=1 hot\r\nend\r\n\r\n# done",
                     "ramet-profile 1\nfunction f\n  call 1 0:1 malloc\n"
                     "context 1 malloc hot bytes=1\nend\n");
+}
+
+START_TEST(paths_and_spans_are_kept_apart)
+{
+#define DEEP                                                                                       \
+    "ramet-profile 2\nfunction f\n  values calls=3 arg1+8>16:4=5 arg1+8:span=24\n"                 \
+    "  values calls=2 arg1+16:4=5 arg1+8:8=24\n  values calls=1 global:g+0>0:8=&table+16\nend\n"
+    assert_reads_as(DEEP, DEEP);
 }
 
 START_TEST(every_truncation_is_refused)
@@ -248,6 +258,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, values_and_heat_add_up_with_weights);
     tcase_add_loop_test(tests, bad_values_are_explained, 0, sizeof bad_values / sizeof *bad_values);
     tcase_add_test(tests, a_file_as_people_save_it_reads_like_a_clean_one);
+    tcase_add_test(tests, paths_and_spans_are_kept_apart);
     tcase_add_test(tests, every_truncation_is_refused);
     tcase_add_loop_test(tests, errors_name_the_line_and_the_cause, 0,
                         sizeof errors / sizeof *errors);

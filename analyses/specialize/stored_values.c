@@ -1,0 +1,132 @@
+/* Collects the few values that the program stores in a field, in any object of its type.  An object
+ * on the heap is seldom private, yet its callbacks, its vtable and its settings often come from a
+ * handful of literals.  These are only guesses, so the set need not be complete. */
+#include "specialize/specializer.h"
+
+/* The values that one search may visit. */
+#define SOURCE_LIMIT 64
+
+struct field_stores {
+    uint32_t field;
+    site_vector stored;
+    bool is_searched;
+    value_vector values; /* once it is */
+    bool is_whole;       /* the search lost track of none */
+};
+
+struct search {
+    struct specializer *specializer;
+    struct instruction_place sources[SOURCE_LIMIT];
+    uint32_t source_count;
+    value_vector found;
+};
+
+static hashval_t hash_field(const void *entry)
+{
+    return ((const struct field_stores *)entry)->field;
+}
+
+static int is_same_field(const void *first, const void *second)
+{
+    return hash_field(first) == hash_field(second);
+}
+
+void index_fields(struct specializer *specializer)
+{
+    specializer->fields = arena_table(specializer->arena, 64, hash_field, is_same_field);
+    EACH (id, specializer->costs.bottom_up)
+        EACH (store, specializer->module->functions.items[*id]->instructions) {
+            if (store->opcode != OP_STORE || !store->field)
+                continue;
+            struct field_stores key = {.field = store->field};
+            void **slot = htab_find_slot(specializer->fields, &key, INSERT);
+            if (!*slot)
+                *slot = arena_copy(specializer->arena, &key, sizeof key);
+            struct field_stores *stores = *slot;
+            PUSH(specializer->arena, stores->stored, {*id, store->operands[1]});
+        }
+}
+
+/* This and those below return false if they lose track of a value. */
+static bool add_source(struct search *search, uint32_t function, uint32_t instruction)
+{
+    for (uint32_t i = 0; i < search->source_count; i++)
+        if (search->sources[i].function == function &&
+            search->sources[i].instruction == instruction)
+            return true;
+    if (search->source_count == SOURCE_LIMIT)
+        return false;
+    search->sources[search->source_count++] = (struct instruction_place){function, instruction};
+    return true;
+}
+
+static bool add_value(struct search *search, const struct ir_instruction *literal)
+{
+    if (literal->type.kind == IR_POINTER && ir_is_null(literal))
+        return true;
+    EACH (known, search->found)
+        if (value_equal(*known, literal->constant))
+            return true;
+    /* One more than is ever guessed, since an abstract base's vtable is often among them. */
+    if (search->found.count > GUESS_LIMIT || !value_is_constant(literal->constant))
+        return false;
+    PUSH(search->specializer->arena, search->found, literal->constant);
+    return true;
+}
+
+static bool add_stores(struct search *search, uint32_t field)
+{
+    const struct field_stores *stores =
+        htab_find(search->specializer->fields, &(struct field_stores){.field = field});
+    if (!stores)
+        return false;
+    EACH (value, stores->stored)
+        if (!add_source(search, value->function, value->instruction))
+            return false;
+    return true;
+}
+
+static bool trace_source(struct search *search, struct instruction_place place)
+{
+    const struct specializer *specializer = search->specializer;
+    struct ir_function *const *functions = specializer->module->functions.items;
+    const struct ir_instruction *source = ir_at(functions[place.function], place.instruction);
+    switch (source->opcode) {
+    case OP_CONSTANT:
+        return add_value(search, source);
+    case OP_PHI:
+    case OP_CONVERT:
+    case OP_SELECT:
+        for (uint32_t i = source->opcode == OP_SELECT; i < source->operand_count; i++)
+            if (!add_source(search, place.function, source->operands[i]))
+                return false;
+        return true;
+    case OP_PARAMETER:
+        EACH (site, specializer->solver.survey.callers[place.function]) {
+            const struct ir_instruction *call = ir_at(functions[site->function], site->instruction);
+            if (!add_source(search, site->function, call->operands[source->count + 1]))
+                return false;
+        }
+        /* What a program exports is still called mostly by itself, unlike a library's. */
+        return !functions[place.function]->is_open || specializer->costs.is_program;
+    case OP_LOAD:
+        return add_stores(search, source->field);
+    default:
+        return false;
+    }
+}
+
+value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole)
+{
+    struct field_stores *stores =
+        htab_find(specializer->fields, &(struct field_stores){.field = field});
+    if (stores && !stores->is_searched) {
+        struct search search = {.specializer = specializer};
+        stores->is_whole = add_stores(&search, field);
+        for (uint32_t i = 0; i < search.source_count; i++)
+            stores->is_whole &= trace_source(&search, search.sources[i]);
+        stores->values = search.found;
+        stores->is_searched = true;
+    }
+    return stores && (stores->is_whole || !must_be_whole) ? stores->values : (value_vector){0};
+}
