@@ -36,6 +36,7 @@ struct change {
     double saving, size; /* for each run of the version */
     bool reveals_more;   /* to another round */
     bool is_accepted;
+    enum reason refusal;
 };
 
 struct candidate {

@@ -130,6 +130,7 @@ static void take_offer(struct selector *selector, const struct offer *offer)
     enum reason refusal = judge_offer(selector, offer, added);
     selector->spent += refusal ? 0 : added;
     if (offer->change) {
+        offer->change->refusal = refusal;
         offer->change->is_accepted = !refusal;
         return;
     }

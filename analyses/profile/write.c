@@ -154,11 +154,21 @@ static void write_records(const struct profile *profile, struct arena *arena, FI
         write_site(profile, *site, out);
 }
 
+/* Earlier releases can read such a file. */
+static bool fits_version_1(const struct profile *profile)
+{
+    EACH (site, profile->sites)
+        EACH (sample, (*site)->samples)
+            EACH (seen, (*sample)->observations)
+                if (seen->path.length || seen->path.is_span)
+                    return false;
+    return !*profile->program && !profile->next;
+}
+
 void profile_write(const struct profile *profile, FILE *out)
 {
     struct arena *arena = arena_create();
-    /* Version 2 only adds programs, and earlier releases can read a file without them. */
-    fprintf(out, "ramet-profile %d\n", *profile->program || profile->next ? PROFILE_VERSION : 1);
+    fprintf(out, "ramet-profile %d\n", fits_version_1(profile) ? 1 : PROFILE_VERSION);
     for (const struct profile *each = profile; each; each = each->next) {
         if (*each->program)
             fprintf(out, "program %s\n", profile_escape(arena, each->program));

@@ -131,14 +131,14 @@ const char *describe_key(const struct specializer *specializer, const struct con
     return keep_text(specializer, &text, out);
 }
 
-static const char *describe_guesses(const struct specializer *specializer,
+static const char *describe_guesses(const struct specializer *specializer, const char *opening,
                                     const guess_vector *guesses)
 {
     struct label text;
     FILE *out = label_begin(&text);
     EACH (guess, *guesses) {
         struct value value = guess->values.items[0].value;
-        fputs(guess == guesses->items ? "speculated that this value is " : " or ", out);
+        fputs(guess == guesses->items ? opening : " or ", out);
         describe_value(specializer, value, value.bits >> 32 ? 8 : 4, out);
     }
     return keep_text(specializer, &text, out);
@@ -177,9 +177,10 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
     }
     EACH (change, candidate->changes)
         if (change->is_accepted && change->guesses.count)
-            add_done(specializer, candidate, change->statement,
-                     describe_guesses(specializer, &change->guesses), change->saving,
-                     change->saving);
+            add_done(
+                specializer, candidate, change->statement,
+                describe_guesses(specializer, "speculated that this value is ", &change->guesses),
+                change->saving, change->saving);
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",
@@ -338,10 +339,32 @@ static void explain_request(struct specializer *specializer, uint32_t function)
                                       : REASON_NO_CONSTANT);
 }
 
+static void explain_guesses(struct specializer *specializer, const struct candidate *candidate)
+{
+    uint32_t function = candidate->context->function;
+    EACH (change, candidate->changes) {
+        if (!change->guesses.count || !change->refusal)
+            continue;
+        const char *what = describe_guesses(specializer, "did not speculate that this value is ",
+                                            &change->guesses);
+        struct remark *miss = add_miss(specializer, function, change->statement, function,
+                                       candidate->frequency, what, change->refusal);
+        if (miss) {
+            miss->benefit = change->saving;
+            miss->size = (uint32_t)change->size;
+        }
+    }
+    EACH (statement, candidate->edits->idle_loads)
+        add_miss(specializer, function, *statement, function, candidate->frequency,
+                 "did not speculate on the steady value here",
+                 candidate->obstacle ? candidate->obstacle : REASON_SMALL_GAIN);
+}
+
 void explain_misses(struct specializer *specializer, const struct candidate *candidate)
 {
     EACH (link, candidate->links)
         explain_link(specializer, candidate, link);
+    explain_guesses(specializer, candidate);
 
     struct arena *scratch = arena_create();
     const struct solution *solution =

@@ -22,6 +22,7 @@ struct edits {
     VECTOR(struct constant_edit) folds;
     VECTOR(struct check_edit) checks;
     id_vector word_moves;
+    id_vector idle_loads;  /* whose steady values would save too little */
     id_vector exclusive;   /* the private parameters that GCC gains from knowing about */
     bool shows_constant;   /* to a sensitive operand, perhaps */
     bool proves_assertion; /* its constants remove a call that may fail the build */

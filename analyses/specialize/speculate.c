@@ -250,7 +250,8 @@ static void add_to_plan(struct arena *arena, const struct ir_function *function,
     PUSH(arena, *speculation, named);
 }
 
-static void offer_guesses(struct speculator *speculator, uint32_t site, const guess_vector *guesses,
+/* Returns whether any is worth it. */
+static bool offer_guesses(struct speculator *speculator, uint32_t site, const guess_vector *guesses,
                           double frequency)
 {
     struct specializer *specializer = speculator->specializer;
@@ -288,10 +289,11 @@ static void offer_guesses(struct speculator *speculator, uint32_t site, const gu
     }
     change.saving -= missed * frequency * change.guesses.count * TEST_TIME;
     if (!change.guesses.count || (change.saving <= 0 && !is_exhaustive(specializer->costs.model)))
-        return;
+        return false;
     PUSH(specializer->arena, speculator->candidate->changes, change);
     EACH (id, copied)
         speculator->is_taken[*id] = true;
+    return true;
 }
 
 static bool is_unrolled(const struct solution *solution, const struct estimate *estimate,
@@ -326,10 +328,14 @@ void speculate(struct specializer *specializer, const struct solution *solution,
             if (sites == SITE_LIMIT || !is_open_to_guesses(&speculator, *id))
                 continue;
             guess_vector guesses = guess_from_profile(&speculator, *id);
-            if (!guesses.count)
+            bool is_steady = guesses.count;
+            if (!is_steady)
                 guesses = guess_from_stores(&speculator, *id);
             sites += guesses.count > 0;
-            offer_guesses(&speculator, *id, &guesses, estimate->frequency[*region]);
+            if (!offer_guesses(&speculator, *id, &guesses, estimate->frequency[*region]) &&
+                is_steady)
+                PUSH(specializer->arena, candidate->edits->idle_loads,
+                     ir_at(function, *id)->statement);
         }
     }
 }

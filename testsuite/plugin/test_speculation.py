@@ -126,3 +126,7 @@ def test_training_sees_deep_fields_spans_and_types(tools, lto):
         assert re.search(guessed, remarks), remarks
     for setting in ("6", "7", "2"):
         assert tools.run("./a.out", setting).stdout == tools.run("./plain", setting).stdout
+
+    missed = ["-O2", "-c", "-fopt-info-ipa-missed", *plugin("profile-use=prof", "growth=0")]
+    remarks = tools.compile(*missed, source).stderr
+    assert "did not speculate that this value is 24, because the growth budget" in remarks
