@@ -158,14 +158,6 @@ bool translate_guards(const guard_scope &scope, const route &way, test_list &tes
     return !std::count(tests.begin(), tests.end(), nullptr);
 }
 
-/* The call then stays what it was, with its own type, whether or not that fits the callee. */
-bool only_names_callee(const route &way)
-{
-    return way.version == NO_ID && way.guards.count == 1 &&
-           way.guards.items[0].subject == GUARD_CALLEE &&
-           way.guards.items[0].value.symbol == way.function;
-}
-
 /* Each goes in ahead of those before it. */
 void plan_writer::follow_entry_routes(const call_edit &wanted) const
 {
@@ -201,7 +193,7 @@ void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
             way->version == NO_ID ? symbols.function(way->function) : nodes[way->version];
         test_list tests;
         /* Later routes may rely on this one's guards having failed. */
-        if ((!way->hint && !only_names_callee(*way) && !call_fits(call, callee)) ||
+        if ((!way->hint && !call_fits(call, callee)) ||
             !translate_guards(scope_of_call(symbols, call), *way, tests))
             return;
         gcall *routed = tests.empty() ? call : copy_call_under_guard(call, tests, way->probability);
