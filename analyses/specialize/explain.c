@@ -370,12 +370,14 @@ void explain_misses(struct specializer *specializer, const struct candidate *can
     const struct solution *solution =
         solver_solve(&specializer->solver, candidate->context, NULL, scratch);
     for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
+        if (!solution->calls[id])
+            continue;
         const struct ir_instruction *site = ir_at(solution->function, id);
         double calls =
             candidate->frequency * solution->function->regions.items[site->region].weight;
-        if (solution->calls[id] && solution->calls[id]->context)
+        if (solution->calls[id]->context)
             explain_escapes(specializer, solution, id, calls);
-        else if (solution->calls[id])
+        else
             explain_unentered(specializer, solution, site, calls);
     }
     arena_destroy(scratch);
