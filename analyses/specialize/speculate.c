@@ -68,12 +68,15 @@ static bool may_guess(const struct speculator *speculator, uint32_t id, struct v
 {
     const struct solver *solver = &speculator->specializer->solver;
     uint32_t function = speculator->solution->context->function;
+    if (value.kind == VALUE_FUNCTION)
+        return !solver->module->functions.items[value.symbol]->is_discardable;
     if (value.kind != VALUE_GLOBAL)
         return value_is_constant(value);
     const struct contents *data = survey_constant_data(solver->module, &solver->survey, value);
     return data && data->count && value.bits >= 0 &&
            value.bits < data->facts[data->count - 1].range.end &&
            !solver->module->globals.items[value.symbol]->is_duplicated &&
+           !solver->module->globals.items[value.symbol]->is_discardable &&
            survey_may_substitute(solver->module, &solver->survey, function, id, value) &&
            (value.bits || !(solver->survey.pointer_uses[function][id] & ~POINTER_PASSED));
 }

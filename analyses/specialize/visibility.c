@@ -7,6 +7,11 @@
  * stands for the memory behind it.  With no needs, a value may be constant as things are. */
 #include "specialize/specializer.h"
 
+#include <sys/param.h>
+
+/* The steps from a sensitive operand back to a load. */
+#define LOAD_DEPTH_LIMIT 8
+
 #define PARAMETER_BITS 61
 #define PARAMETERS ((UINT64_C(1) << PARAMETER_BITS) - 1)
 #define ELSEWHERE (UINT64_C(1) << 61) /* it needs memory that no parameter points to */
@@ -189,9 +194,28 @@ static void add_bits(struct flow *flow, uint64_t *set, uint64_t bits)
     *set |= bits;
 }
 
+/* A bit for each width of integer and of float. */
+static uint64_t kind_of(const struct ir_instruction *value)
+{
+    return UINT64_C(1) << (MIN(value->type.bits / 8, 31) + (value->type.kind >= IR_FLOAT ? 32 : 0));
+}
+
+static void add_fed_loads(struct flow *flow, uint32_t id, uint32_t depth)
+{
+    const struct ir_instruction *source = ir_at(flow->function, id);
+    if (source->type.kind == IR_POINTER)
+        return;
+    if (source->opcode == OP_LOAD)
+        flow->specializer->fed_loads |= kind_of(source);
+    for (uint32_t i = 0; depth && source->opcode != OP_LOAD && i < MIN(source->operand_count, 3);
+         i++)
+        add_fed_loads(flow, source->operands[i], depth - 1);
+}
+
 static void feed(struct flow *flow, uint32_t id)
 {
     flow->is_fed[id] = true;
+    add_fed_loads(flow, id, LOAD_DEPTH_LIMIT);
     uint64_t needs = flow->needs[id];
     if (needs != NEVER)
         add_bits(flow, &flow->state->feeding, needs & ELSEWHERE ? ELSEWHERE : needs);
@@ -203,14 +227,21 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
     struct function_state *callee = callee_state(flow, instruction);
     if (instruction->is_sensitive)
         feed(flow, id);
-    if (callee)
+    if (callee) {
         add_bits(flow, &flow->state->feeding, callee->feeding & ELSEWHERE);
+        add_bits(flow, &flow->state->stores, callee->stores);
+    }
+    if (instruction->opcode == OP_STORE && flow->needs[instruction->operands[1]] != NEVER &&
+        ir_operand(flow->function, instruction, 1)->type.kind != IR_POINTER)
+        add_bits(flow, &flow->state->stores, kind_of(ir_operand(flow->function, instruction, 1)));
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         uint32_t operand = instruction->operands[i];
         if (instruction->opcode == OP_RETURN) {
             flow->has_changed |= (flow->state->result_needs & ~flow->needs[operand]) != 0;
             flow->state->result_needs &= flow->needs[operand];
             flow->is_fed[operand] |= flow->state->is_result_fed;
+            if (flow->state->is_result_fed)
+                add_fed_loads(flow, operand, LOAD_DEPTH_LIMIT);
         }
         if (!is_sensitive_argument(flow, instruction, i))
             continue;
@@ -315,6 +346,22 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
     return user->is_sensitive && may_be_constant(flow, id);
 }
 
+/* A guess is about shared memory, and so may pass a constant on to whoever GCC inlines nearby. */
+static bool may_leave_constant(const struct flow *flow, uint32_t id)
+{
+    const struct ir_instruction *user = ir_at(flow->function, id);
+    const struct function_state *callee = callee_state(flow, user);
+    if (is_dead(flow, user) || (!callee && user->opcode != OP_STORE))
+        return false;
+    bool has_constant = false;
+    for (uint32_t i = !callee; i < user->operand_count; i++)
+        has_constant |= ir_operand(flow->function, user, i)->opcode != OP_CONSTANT &&
+                        may_be_constant(flow, user->operands[i]);
+    uint64_t stores = callee ? callee->stores : kind_of(ir_operand(flow->function, user, 1));
+    return has_constant && ((stores & flow->specializer->fed_loads) ||
+                            (callee && callee->feeding && !ir_names_callee(flow->function, user)));
+}
+
 static bool yields_constants(const struct solution *solution, uint32_t call)
 {
     const struct objects *objects = &solution->shape->objects;
@@ -339,7 +386,8 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
         const struct ir_function *callee = callee_of(&flow, ir_at(flow.function, id));
         edits->proves_assertion |=
             callee && callee->is_assertion && !solution->calls[id] && !candidate->is_root;
-        edits->shows_constant |= may_show_constant(&flow, candidate, id);
+        edits->shows_constant |= may_show_constant(&flow, candidate, id) ||
+                                 (candidate->context->guess && may_leave_constant(&flow, id));
     }
     EACH (link, candidate->links) {
         if (link->callee && !link->unsplit)
@@ -350,8 +398,8 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             link->callee = NULL;
     }
     candidate->needs_own_key = !candidate->is_root && edits->proves_assertion;
-    flow.state->is_fragile |= edits->shows_constant;
-    if (flow.state->is_fragile && !candidate->obstacle)
+    flow.state->is_fragile |= edits->shows_constant && !candidate->context->guess;
+    if ((flow.state->is_fragile || edits->shows_constant) && !candidate->obstacle)
         candidate->obstacle = REASON_SENSITIVE;
 }
 

@@ -133,6 +133,13 @@ void hide_value(tree name)
     copy_through_assembly(name, hidden);
 }
 
+tree hide_constant(tree constant)
+{
+    tree hidden = make_ssa_name(TREE_TYPE(constant));
+    copy_through_assembly(constant, hidden);
+    return hidden;
+}
+
 void move_through_register(gimple *move)
 {
     if (!gimple_assign_single_p(move) || stmt_could_throw_p(cfun, move))

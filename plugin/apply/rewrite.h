@@ -21,6 +21,9 @@ void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops);
  * up. */
 std::vector<basic_block> copy_blocks(std::vector<basic_block> &blocks, profile_probability share);
 
+/* A name for the constant that GCC cannot see through. */
+tree hide_constant(tree constant);
+
 void replace_uses(tree name, tree replacement);
 
 /* Turns the copy of a struct into a load and a store of an integer. */

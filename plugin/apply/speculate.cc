@@ -39,8 +39,10 @@ private:
     const program &symbols;
     const statement_finder &find;
     std::map<gimple *, test_point> points;
+    std::map<uint32_t, tree> hidden; /* the address of each global */
     gimple *site = nullptr;
 
+    run_time_test equals(tree loaded, value known);
     std::vector<basic_block> blocks_to_copy(const guess &wanted) const;
     basic_block make_copy(const guess &wanted, std::vector<basic_block> &blocks);
 };
@@ -134,6 +136,18 @@ std::vector<basic_block> speculation_writer::blocks_to_copy(const guess &wanted)
     return blocks;
 }
 
+/* The start of one object may be the end of another.  After `p == &g`, GCC would take g for what
+ * any other load of p points into, so it must not see that address. */
+run_time_test speculation_writer::equals(tree loaded, value known)
+{
+    tree constant = constant_of(symbols, known, TREE_TYPE(loaded));
+    if (known.kind == VALUE_GLOBAL && !known.bits) {
+        tree &name = hidden[known.symbol];
+        constant = name = name ? name : hide_constant(constant);
+    }
+    return same_bits(loaded, constant);
+}
+
 /* Returns the copy's entry. */
 basic_block speculation_writer::make_copy(const guess &wanted, std::vector<basic_block> &blocks)
 {
@@ -153,8 +167,8 @@ basic_block speculation_writer::make_copy(const guess &wanted, std::vector<basic
             gimple_assign_set_rhs_from_tree(&at, fold_convert(TREE_TYPE(point.value), constant));
             update_stmt(gsi_stmt(at));
             if (test)
-                test_on_edge(single_succ_edge(test), {same_bits(point.value, constant)}, point.test,
-                             profile_probability::very_likely());
+                test_on_edge(single_succ_edge(test), {equals(point.value, known->value)},
+                             point.test, profile_probability::very_likely());
         }
     free_original_copy_tables();
     return copies[0];
@@ -181,13 +195,12 @@ void speculation_writer::write(const guess_vector &guesses)
     double untried = 1;
     for (uint32_t i = 0; i < guesses.count; i++) {
         const guess &wanted = guesses.items[i];
-        tree constant = constant_of(symbols, wanted.values.items[0].value, TREE_TYPE(first.value));
-        if (!constant)
+        if (!constant_of(symbols, wanted.values.items[0].value, TREE_TYPE(first.value)))
             continue;
         basic_block next = split_edge(onward);
-        edge taken = test_on_edge(single_pred_edge(next), {same_bits(first.value, constant)},
-                                  split_edge(single_succ_edge(next)),
-                                  guessed_probability(wanted.probability / untried));
+        edge taken = test_on_edge(
+            single_pred_edge(next), {equals(first.value, wanted.values.items[0].value)},
+            split_edge(single_succ_edge(next)), guessed_probability(wanted.probability / untried));
         onward = single_succ_edge(single_succ(next));
         redirect_edge_succ(single_succ_edge(taken->dest), entries[i]);
         untried -= wanted.probability;

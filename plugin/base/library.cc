@@ -38,6 +38,36 @@ bool may_be_assertion(cgraph_node *node)
            (!node->definition && !is_library_function(node));
 }
 
+/* Under LTO, GCC has removed them itself. */
+std::set<symtab_node *> find_discardable_symbols()
+{
+    std::vector<symtab_node *> pending;
+    symtab_node *node;
+    FOR_EACH_SYMBOL(node)
+    {
+        auto *function = dyn_cast<cgraph_node *>(node);
+        bool is_provided =
+            node->definition || DECL_ARTIFICIAL(node->decl) ||
+            (function ? is_library_function(function) : DECL_IN_SYSTEM_HEADER(node->decl));
+        if (!is_provided && !in_lto_p && (flag_function_sections || flag_data_sections))
+            pending.push_back(node);
+    }
+    std::set<symtab_node *> found;
+    while (!pending.empty()) {
+        node = pending.back();
+        pending.pop_back();
+        if (!found.insert(node).second)
+            continue;
+        ipa_ref *reference;
+        for (unsigned i = 0; node->iterate_referring(i, reference); i++)
+            pending.push_back(reference->referring);
+        if (auto *function = dyn_cast<cgraph_node *>(node))
+            for (cgraph_edge *call = function->callers; call; call = call->next_caller)
+                pending.push_back(call->caller);
+    }
+    return found;
+}
+
 /* A wrapper counts as well: once inlined or left by a tail call, it has no frame of its own. */
 std::set<cgraph_node *> find_context_switchers()
 {

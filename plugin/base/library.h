@@ -13,6 +13,9 @@ bool is_inexact_math(tree function);
 /* It may exist only to fail the build if a call of it remains. */
 bool may_be_assertion(cgraph_node *node);
 
+/* The symbols that the linker may have to discard, since they lead to ones that need not exist. */
+std::set<symtab_node *> find_discardable_symbols();
+
 /* The functions in which a call may return twice although nothing declares so. */
 std::set<cgraph_node *> find_context_switchers();
 

@@ -6,6 +6,7 @@
 
 #include "../../runtime/profiler/abi.h"
 #include "apply/edit.h"
+#include "base/library.h"
 #include "base/options.h"
 #include "lift/lift.h"
 #include "lift/observe.h"
@@ -405,9 +406,11 @@ private:
 target_list pointer_targets(const program &symbols, const watch_list &list)
 {
     target_list targets;
+    std::set<symtab_node *> discardable = find_discardable_symbols();
     EACH (address, list.constant_data) {
         tree global = symbols.global(address->symbol);
-        if (VAR_P(global) && DECL_NAME(global) && !DECL_EXTERNAL(global))
+        if (VAR_P(global) && DECL_NAME(global) && !DECL_EXTERNAL(global) &&
+            !discardable.count(symtab_node::get(global)))
             targets.emplace_back(global, address->bits);
     }
     for (uint32_t id = 0; id < symbols.function_count(); id++) {
@@ -415,7 +418,7 @@ target_list pointer_targets(const program &symbols, const watch_list &list)
         if (node->address_taken && node->definition && !DECL_EXTERNAL(node->decl) &&
             !node->weakref && !node->comdat_local_p() && !node->ifunc_resolver &&
             !DECL_FUNCTION_VERSIONED(node->decl) && !DECL_STATIC_CHAIN(node->decl) &&
-            is_readable(node->function_symbol()))
+            is_readable(node->function_symbol()) && !discardable.count(node))
             targets.emplace_back(node->decl, 0);
     }
     return targets;

@@ -77,6 +77,7 @@ const char *lifted_module::unique_name(std::map<std::string, uint32_t> &taken,
 void lifted_module::declare_function(cgraph_node *node)
 {
     ir_function *function = ir_add_function(&module, unique_name(function_names, node->asm_name()));
+    function->is_discardable = discardable.count(node);
     function->is_nonnull = !DECL_WEAK(node->decl) && node->nonzero_address();
     if (node->has_gimple_body_p() && node->count.ipa().initialized_p() &&
         (node->count.ipa().nonzero_p() || opt_for_fn(node->decl, flag_branch_probabilities)))
@@ -142,6 +143,7 @@ void lifted_module::declare_global(tree object)
     global->is_string = TREE_CODE(object) == STRING_CST;
     global->is_constant = !node || node->ctor_useable_for_folding_p();
     global->is_nonnull = !node || (!DECL_WEAK(object) && node->nonzero_address());
+    global->is_discardable = discardable.count(node);
     global->is_enclosed = node && is_enclosed(node);
     global->is_duplicated = is_duplicated(object);
 }
