@@ -55,6 +55,7 @@ struct specializer {
     struct function_state *functions;
     bool has_sensitive_pointer; /* an indirect call may lead to a sensitive function */
     uint64_t fed_loads;         /* the kinds of number that are loaded for a sensitive operand */
+    id_vector fed_places;       /* the fields and globals that they are loaded from */
     context_stack stack;        /* the contexts being evaluated */
     htab_t fields;              /* what is stored in each */
 };

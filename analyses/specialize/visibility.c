@@ -200,13 +200,24 @@ static uint64_t kind_of(const struct ir_instruction *value)
     return UINT64_C(1) << (MIN(value->type.bits / 8, 31) + (value->type.kind >= IR_FLOAT ? 32 : 0));
 }
 
+/* A number for the field or the global that an access names; otherwise 0. */
+static uint32_t place_of(const struct flow *flow, const struct ir_instruction *access)
+{
+    struct value address = value_at(flow, access->operands[0]);
+    return access->field ? access->field : address.kind == VALUE_GLOBAL ? ~address.symbol : 0;
+}
+
 static void add_fed_loads(struct flow *flow, uint32_t id, uint32_t depth)
 {
     const struct ir_instruction *source = ir_at(flow->function, id);
     if (source->type.kind == IR_POINTER)
         return;
-    if (source->opcode == OP_LOAD)
+    if (source->opcode == OP_LOAD) {
         flow->specializer->fed_loads |= kind_of(source);
+        if (place_of(flow, source))
+            id_set_add(flow->specializer->arena, &flow->specializer->fed_places,
+                       place_of(flow, source));
+    }
     for (uint32_t i = 0; depth && source->opcode != OP_LOAD && i < MIN(source->operand_count, 3);
          i++)
         add_fed_loads(flow, source->operands[i], depth - 1);
@@ -322,6 +333,17 @@ static bool is_cleared(const struct flow *flow, const struct candidate *caller, 
     return false;
 }
 
+/* The solver follows private memory.  In any other, GCC may find what a nearby store has left. */
+static bool is_fed_place(const struct flow *flow, const struct ir_instruction *store)
+{
+    uint64_t needs = flow->needs[store->operands[0]];
+    if (value_at(flow, store->operands[0]).kind != VALUE_INTERIOR)
+        EACH (place, flow->specializer->fed_places)
+            if (*place == place_of(flow, store))
+                return true;
+    return needs != NEVER && (needs & flow->state->feeding);
+}
+
 /* What the source itself writes at a call by name, GCC sees with or without us. */
 static bool may_show_constant(const struct flow *flow, const struct candidate *candidate,
                               uint32_t id)
@@ -330,10 +352,8 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
     if (is_dead(flow, user))
         return false;
     if (user->opcode == OP_STORE)
-        return flow->needs[user->operands[0]] != NEVER &&
-               (flow->needs[user->operands[0]] & flow->state->feeding) &&
-               ir_operand(flow->function, user, 1)->opcode != OP_CONSTANT &&
-               value_is_known(value_at(flow, user->operands[1]));
+        return ir_operand(flow->function, user, 1)->opcode != OP_CONSTANT &&
+               value_is_known(value_at(flow, user->operands[1])) && is_fed_place(flow, user);
     if (user->opcode == OP_RETURN)
         return flow->state->is_result_fed && user->operand_count &&
                may_be_constant(flow, user->operands[0]);

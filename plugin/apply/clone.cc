@@ -35,6 +35,12 @@ cgraph_node *make_clone(cgraph_node *original)
 /* The loop optimizations of -O3, less any that the user switched off by name. */
 static void optimize_harder(tree declaration)
 {
+    /* A precompiled header brings the default options that it was made with.  GCC would switch to
+     * those once some function has options of its own. */
+    if (!in_lto_p && optimization_current_node == optimization_default_node)
+        optimization_current_node = optimization_default_node =
+            build_optimization_node(&global_options, &global_options_set);
+
     gcc_options wanted = global_options;
     gcc_options chosen = global_options_set;
     cl_optimization_restore(&wanted, &chosen, opts_for_fn(declaration));
