@@ -70,10 +70,10 @@ FIND(find_word, hash_word, same_word)
 #define find_id find
 #define find_word find
 #endif
-    struct {
+static uint32_t words[512];
+struct {
     struct table *ids, *pointers, *words, *names;
 } app;
-static uint32_t words[512];
 int main(int argc, char **argv)
 {
     app.ids = create(hash_id, same);

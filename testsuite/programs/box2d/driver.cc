@@ -70,6 +70,7 @@ static uint64_t bridge()
     }
     for (int i = 0; i < 150; i++) {
         const b2Shape &shape = i % 3 ? static_cast<b2Shape &>(ball) : box;
+        // NOLINTNEXTLINE(bugprone-integer-division): the quotient is a row
         add_body(world, shape, i % 15 * 1.2f - 9 + jitter(0.1f), 7 + i / 15 * 1.2f, 1);
     }
     return simulate(world, 500, 6, 2);

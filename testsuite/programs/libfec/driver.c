@@ -18,7 +18,7 @@ static uint64_t transmit(uint64_t sum, void *rs, int length, int parity,
         for (int e = 0; e < errors; e++)
             block[next_random() % (unsigned)length] ^= (unsigned char)(1 + next_random() % 255);
         int corrected = decode_rs_char(rs, block, NULL, 0);
-        if (corrected < 0 || memcmp(block, sent, (size_t)data))
+        if (corrected < 0 || memcmp(block, sent, (size_t)data) != 0)
             exit(1);
         sum = checksum(sum + (uint64_t)corrected, block, (size_t)length);
     }

@@ -15,6 +15,6 @@
 #include "capi/IdVisitor.cc"
 
 // SpatialIndexImpl.cc would bring in the other two kinds of tree for the sake of this one class.
-SpatialIndex::InvalidPageException::InvalidPageException(id_type page) : m_error(std::to_string(page)) {}
+SpatialIndex::InvalidPageException::InvalidPageException(id_type id) : m_error(std::to_string(id)) {}
 std::string SpatialIndex::InvalidPageException::what() { return m_error; }
 // NOLINTEND(bugprone-suspicious-include)
