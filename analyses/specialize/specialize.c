@@ -14,6 +14,7 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
     EACH (function, module->functions)
         specializer->has_sensitive_pointer |= (*function)->is_sensitive && (*function)->is_open;
     solver_begin(arena, module, &specializer->solver);
+    specializer->guess_steps = specializer->solver.steps_left / 2;
     specializer->solver.may_borrow = may_borrow;
     costs_begin(arena, &session->model, &specializer->solver, &specializer->costs);
     index_fields(specializer);

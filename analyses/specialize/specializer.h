@@ -36,6 +36,7 @@ struct function_state {
     uint64_t given;        /* those of them that may be constants which no context holds */
     uint64_t result_needs; /* those that must be constant before the result can be */
     uint64_t stores;       /* the kinds of number that it or a callee may store as constants */
+    uint64_t fed_loads;    /* likewise, those that are loaded for a sensitive operand */
     bool is_result_fed;    /* a caller hands the result to a sensitive operand */
     bool is_fragile;       /* it is left alone in every context */
     bool relies_on_inlining, holds_label; /* it does, or a callee that GCC may inline */
@@ -54,8 +55,9 @@ struct specializer {
     struct costs costs;
     struct function_state *functions;
     bool has_sensitive_pointer; /* an indirect call may lead to a sensitive function */
-    uint64_t fed_loads;         /* the kinds of number that are loaded for a sensitive operand */
+    uint64_t fed_loads;         /* of all functions */
     id_vector fed_places;       /* the fields and globals that they are loaded from */
+    int64_t guess_steps;        /* the solver's allowance for guesses, apart from its own */
     context_stack stack;        /* the contexts being evaluated */
     htab_t fields;              /* what is stored in each */
 };

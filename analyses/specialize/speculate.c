@@ -5,6 +5,8 @@
  * round finds plain constants in the copies, and specializes their loops and callees. */
 #include "specialize/specializer.h"
 
+#include <sys/param.h>
+
 /* The loads of one version that are weighed. */
 #define SITE_LIMIT 8
 
@@ -263,15 +265,19 @@ static bool offer_guesses(struct speculator *speculator, uint32_t site, const gu
     id_vector copied = {0};
     double missed = 1;
     EACH (guess, *guesses) {
-        if (change.guesses.count == GUESS_LIMIT)
+        if (change.guesses.count == GUESS_LIMIT || specializer->guess_steps <= 0)
             break;
         struct context context = *speculator->solution->context;
         context.guess = guess;
         struct candidate guessed = {&context, .edits = &(struct edits){.version = NO_ID}};
         struct arena *scratch = arena_create();
         struct estimate estimate;
+        int64_t steps = specializer->solver.steps_left, allowed = specializer->guess_steps;
         const struct solution *solution =
             solve_candidate(specializer, &guessed, scratch, &estimate);
+        specializer->guess_steps =
+            MIN(specializer->guess_steps, allowed - (steps - specializer->solver.steps_left));
+        specializer->solver.steps_left = steps;
         struct guess_estimate found =
             weigh_guess(&specializer->costs, speculator->solution, speculator->candidate, solution,
                         &guessed, &estimate, may_copy_loop(speculator, solution, site));

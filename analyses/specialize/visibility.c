@@ -214,6 +214,7 @@ static void add_fed_loads(struct flow *flow, uint32_t id, uint32_t depth)
         return;
     if (source->opcode == OP_LOAD) {
         flow->specializer->fed_loads |= kind_of(source);
+        add_bits(flow, &flow->state->fed_loads, kind_of(source));
         if (place_of(flow, source))
             id_set_add(flow->specializer->arena, &flow->specializer->fed_places,
                        place_of(flow, source));
@@ -241,6 +242,7 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
     if (callee) {
         add_bits(flow, &flow->state->feeding, callee->feeding & ELSEWHERE);
         add_bits(flow, &flow->state->stores, callee->stores);
+        add_bits(flow, &flow->state->fed_loads, callee->fed_loads);
     }
     if (instruction->opcode == OP_STORE && flow->needs[instruction->operands[1]] != NEVER &&
         ir_operand(flow->function, instruction, 1)->type.kind != IR_POINTER)
@@ -366,20 +368,32 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
     return user->is_sensitive && may_be_constant(flow, id);
 }
 
-/* A guess is about shared memory, and so may pass a constant on to whoever GCC inlines nearby. */
+/* A guess may leave a constant in memory for whatever GCC inlines nearby: by a store, or by a call
+ * that it makes direct, whose callee may also load what this function stores. */
 static bool may_leave_constant(const struct flow *flow, uint32_t id)
 {
     const struct ir_instruction *user = ir_at(flow->function, id);
     const struct function_state *callee = callee_state(flow, user);
-    if (is_dead(flow, user) || (!callee && user->opcode != OP_STORE))
+    uint64_t fed_loads = flow->specializer->fed_loads;
+    if (is_dead(flow, user))
         return false;
-    bool has_constant = false;
-    for (uint32_t i = !callee; i < user->operand_count; i++)
-        has_constant |= ir_operand(flow->function, user, i)->opcode != OP_CONSTANT &&
-                        may_be_constant(flow, user->operands[i]);
-    uint64_t stores = callee ? callee->stores : kind_of(ir_operand(flow->function, user, 1));
-    return has_constant && ((stores & flow->specializer->fed_loads) ||
-                            (callee && callee->feeding && !ir_names_callee(flow->function, user)));
+    if (callee && !ir_names_callee(flow->function, user))
+        return (callee->stores & fed_loads) || (flow->state->stores & callee->fed_loads);
+    if (!callee && user->opcode != OP_STORE)
+        return false;
+    for (uint32_t i = 1; i < user->operand_count; i++) {
+        const struct ir_instruction *operand = ir_operand(flow->function, user, i);
+        bool is_constant = operand->type.kind >= IR_FLOAT
+                               ? may_be_constant(flow, user->operands[i])
+                               : value_is_known(value_at(flow, user->operands[i]));
+        /* Only a small callee is sure to be inlined, and any other is judged as a clone. */
+        bool is_small =
+            callee && callee_of(flow, user)->instructions.count <= 3 * default_model.inlined_size;
+        uint64_t stores = is_small ? callee->stores : callee ? 0 : kind_of(operand);
+        if (is_constant && operand->opcode != OP_CONSTANT && (stores & fed_loads))
+            return true;
+    }
+    return false;
 }
 
 static bool yields_constants(const struct solution *solution, uint32_t call)
