@@ -151,7 +151,8 @@ def test_no_advice_names_an_option_in_use(tools):
         .replace("noipa)) unsigned mix", "noinline)) unsigned mix")
     )
     flags = ["-DROUNDS=20", "-DMARK=__attribute__((used))", "-flto"]
-    [miss] = [m for m in remarks(trained(tools, flags, seldom), "miss") if "often" in m["text"]]
+    misses = remarks(trained(tools, flags, seldom), "miss")
+    [miss] = [m for m in misses if "often" in m["text"] and "specialize" in m["text"]]
     assert miss["remedy"] == "If decode is hot, mark it RAMET_SPECIALIZE."
     assert miss["isMinor"]
     for lto, is_advised in {"-flto": False, "-fno-lto": True}.items():

@@ -5,11 +5,12 @@ import json
 import pytest
 from toolchain import CC, PREFIX, ROOT
 
-# Only the clone for 7 behaves differently, as a miscompiled one would.
+# Only the clone for 7 behaves differently: its shift is undefined, and GCC makes 0 of it.
 UNIT = """
     __attribute__((noinline)) static int divide(int x, int divisor)
     {
-        return x / divisor + (__builtin_constant_p(divisor) && divisor == 7);
+        static const int shifts[8] = {[7] = 32};
+        return x / divisor + (1 << shifts[divisor & 7]);
     }
     int NAME(int x) { return divide(x, 3) + divide(x, SECOND) + divide(x, 11) + divide(x, x); }
 """
@@ -51,7 +52,7 @@ def test_bisect_finds_the_change(tools, script, lto):
         """
         int a(int), b(int), c(int);
         volatile int x = 100;
-        int main(void) { return a(x) + b(x) + c(x) != 3 * (33 + 9 + 1) + 20 + 14 + 7; }
+        int main(void) { return a(x) + b(x) + c(x) != 3 * (33 + 9 + 1 + 4) + 20 + 14 + 7; }
         """,
     )
     flags = f"-O2 -fno-ipa-icf {lto} $RAMET_FLAGS -fplugin-arg-ramet-stress"
