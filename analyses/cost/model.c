@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* "Swept" values were varied over the kernels, programs and libraries of scripts/bench. */
 const struct cost_model default_model = {
-    .loop_trips = 32,        /* swept; GCC's own guess is 9 */
-    .recursion_calls = 16,   /* swept */
-    .frequency_limit = 1000, /* swept; guesses multiply down a call chain faster than real counts */
+    .loop_trips = 32,        /* GCC guesses 9, too few for the loops that matter */
+    .recursion_calls = 16,   /* a small tree; a guess */
+    .frequency_limit = 1000, /* guesses multiply down a call chain faster than real counts */
     .guess_odds = 0.65,      /* a guess must gain half as much again as a sure thing */
     .call_time = 15,         /* with the registers that it spills, or one misprediction */
     .long_call_time = 200,   /* where call_time is below the margin */
@@ -16,8 +15,8 @@ const struct cost_model default_model = {
     .inlined_size = 30,      /* GCC's max-inline-insns-auto at -O3 */
     .unrolled_size = 500,    /* it stays in the decoded instruction caches of today's x86 */
     .vector_trips = 16,      /* a vector of bytes, and GCC's max-completely-peel-times */
-    .guessed_price = 2.5,    /* swept */
-    .price_rise = 20,        /* swept */
+    .guessed_price = 2.5,    /* 5 refused a constant divisor in a loop that is called once */
+    .price_rise = 20,        /* 30 lost clones in stb_image; 8 added text to GLib */
     .measured_price = 1e-6,  /* 10,000 instructions for each percent */
     .growth = 0.3,           /* less than -O3 adds */
     .small_unit = 15000,     /* about GCC's ipa-cp-large-unit-insns */
