@@ -192,6 +192,15 @@ static inline double activations(const struct costs *costs, const struct candida
     return candidate->recurs && !candidate->is_root ? costs->model->recursion_calls : 1;
 }
 
+/* The link of a call that has no guards; null if the callee is unknown. */
+static inline const struct link *find_link(const struct candidate *caller, uint32_t instruction)
+{
+    EACH (link, caller->links)
+        if (link->instruction == instruction && !link->unsplit)
+            return link;
+    return NULL;
+}
+
 static inline struct candidate *final_candidate(struct candidate *candidate)
 {
     while (candidate && candidate->replacement)

@@ -14,14 +14,6 @@ struct weighing {
     struct guess_estimate result;
 };
 
-static const struct link *find_link(const struct candidate *caller, uint32_t instruction)
-{
-    EACH (link, caller->links)
-        if (link->instruction == instruction && !link->unsplit)
-            return link;
-    return NULL;
-}
-
 static double callee_saving(const struct costs *costs, const struct link *link)
 {
     const struct candidate *target = link ? link_target(costs, link) : NULL;
@@ -113,7 +105,7 @@ static void charge_copy(struct weighing *weighing, const struct candidate *guess
         cost.size += plain_size(costs->solver->module->functions.items[call->callee]);
     if (call)
         cost.time +=
-            callee && callee->is_finished ? callee->whole_time : 2 * costs->model->call_time;
+            callee && callee->is_finished ? callee->whole_time : unseen_call_time(costs->model);
     double frequency = weighing->estimate->frequency[ir_at(function, id)->region];
     bool is_tested = value_is_constant(guessed_value(guessed->context->guess, id));
     weighing->result.size += cost.size + (is_tested ? TEST_TIME : 0);

@@ -63,6 +63,13 @@ double plain_size(const struct ir_function *function)
     return size;
 }
 
+/* Two in three of the IR's instructions are constants, addresses and conversions. */
+bool is_sure_to_be_inlined(const struct ir_function *function)
+{
+    return function->regions.count &&
+           function->instructions.count <= 3 * default_model.inlined_size;
+}
+
 static struct cost call_cost(const struct ir_module *module, const struct ir_function *function,
                              const struct ir_instruction *call, struct value callee)
 {
@@ -73,9 +80,7 @@ static struct cost call_cost(const struct ir_module *module, const struct ir_fun
         cost.time += 8;
         return cost;
     }
-    const struct ir_function *target = module->functions.items[callee.symbol];
-    /* Two in three of the IR's instructions are constants, addresses and conversions. */
-    if (target->regions.count && target->instructions.count <= 3 * default_model.inlined_size)
+    if (is_sure_to_be_inlined(module->functions.items[callee.symbol]))
         cost.time = 0;
     return cost;
 }

@@ -19,4 +19,6 @@ double plain_size(const struct ir_function *function);
 /* unrolling.c */
 copy_weigher weigh_copy;
 
+bool is_sure_to_be_inlined(const struct ir_function *function);
+
 #endif

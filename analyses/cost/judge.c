@@ -60,7 +60,7 @@ void judge_candidate(struct costs *costs, struct candidate *candidate)
     bool is_second_caller =
         !candidate->is_root && !is_called_once(costs, candidate->context->function);
     double inherited = 0, before = candidate->own_saving;
-    double time = candidate->time + candidate->unseen_calls * 2 * model->call_time;
+    double time = candidate->time + candidate->unseen_calls * unseen_call_time(model);
     EACH (link, candidate->links) {
         if (link->instruction == NO_ID)
             continue;

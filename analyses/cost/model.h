@@ -46,6 +46,12 @@ static inline bool is_exhaustive(const struct cost_model *model)
     return model->margin < 0;
 }
 
+/* Of a function whose body is not known. */
+static inline double unseen_call_time(const struct cost_model *model)
+{
+    return 2 * model->call_time;
+}
+
 /* Reads a whole percentage, or "unlimited". */
 bool growth_parse(const char *text, double *growth);
 

@@ -323,16 +323,14 @@ static bool stores_computed_float(const struct flow *flow)
 static bool is_cleared(const struct flow *flow, const struct candidate *caller, uint32_t call,
                        uint32_t slot)
 {
-    EACH (link, caller->links) {
-        if (link->instruction != call || link->unsplit)
-            continue;
-        const struct binding *binding = &link->context->bindings[slot];
-        if (binding->contents ? stores_computed_float(flow) : !value_is_constant(binding->value))
-            return false;
-        return (binding->contents && !binding->contents->count) ||
-               (link->callee && link->callee->is_finished && !link->callee->edits->shows_constant);
-    }
-    return false;
+    const struct link *link = find_link(caller, call);
+    if (!link)
+        return false;
+    const struct binding *binding = &link->context->bindings[slot];
+    if (binding->contents ? stores_computed_float(flow) : !value_is_constant(binding->value))
+        return false;
+    return (binding->contents && !binding->contents->count) ||
+           (link->callee && link->callee->is_finished && !link->callee->edits->shows_constant);
 }
 
 /* The solver follows private memory.  In any other, GCC may find what a nearby store has left. */
@@ -387,8 +385,7 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id)
                                ? may_be_constant(flow, user->operands[i])
                                : value_is_known(value_at(flow, user->operands[i]));
         /* Only a small callee is sure to be inlined, and any other is judged as a clone. */
-        bool is_small =
-            callee && callee_of(flow, user)->instructions.count <= 3 * default_model.inlined_size;
+        bool is_small = callee && is_sure_to_be_inlined(callee_of(flow, user));
         uint64_t stores = is_small ? callee->stores : callee ? 0 : kind_of(operand);
         if (is_constant && operand->opcode != OP_CONSTANT && (stores & fed_loads))
             return true;

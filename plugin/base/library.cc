@@ -38,6 +38,26 @@ bool may_be_assertion(cgraph_node *node)
            (!node->definition && !is_library_function(node));
 }
 
+/* These symbols, and all that lead to them by calls and references, or by calls and aliases. */
+static std::set<symtab_node *> with_users(std::vector<symtab_node *> pending, bool only_aliases)
+{
+    std::set<symtab_node *> found;
+    while (!pending.empty()) {
+        symtab_node *node = pending.back();
+        pending.pop_back();
+        if (!found.insert(node).second)
+            continue;
+        ipa_ref *reference;
+        for (unsigned i = 0; node->iterate_referring(i, reference); i++)
+            if (!only_aliases || reference->use == IPA_REF_ALIAS)
+                pending.push_back(reference->referring);
+        if (auto *function = dyn_cast<cgraph_node *>(node))
+            for (cgraph_edge *call = function->callers; call; call = call->next_caller)
+                pending.push_back(call->caller);
+    }
+    return found;
+}
+
 /* Under LTO, GCC has removed them itself. */
 std::set<symtab_node *> find_discardable_symbols()
 {
@@ -52,41 +72,16 @@ std::set<symtab_node *> find_discardable_symbols()
         if (!is_provided && !in_lto_p && (flag_function_sections || flag_data_sections))
             pending.push_back(node);
     }
-    std::set<symtab_node *> found;
-    while (!pending.empty()) {
-        node = pending.back();
-        pending.pop_back();
-        if (!found.insert(node).second)
-            continue;
-        ipa_ref *reference;
-        for (unsigned i = 0; node->iterate_referring(i, reference); i++)
-            pending.push_back(reference->referring);
-        if (auto *function = dyn_cast<cgraph_node *>(node))
-            for (cgraph_edge *call = function->callers; call; call = call->next_caller)
-                pending.push_back(call->caller);
-    }
-    return found;
+    return with_users(pending, false);
 }
 
 /* A wrapper counts as well: once inlined or left by a tail call, it has no frame of its own. */
-std::set<cgraph_node *> find_context_switchers()
+std::set<symtab_node *> find_context_switchers()
 {
-    std::vector<cgraph_node *> pending;
+    std::vector<symtab_node *> pending;
     cgraph_node *node, *swap = cgraph_node::get_for_asmname(get_identifier("swapcontext"));
     FOR_EACH_FUNCTION (node)
         if (swap && (node == swap || (swap->address_taken && node->indirect_calls)))
             pending.push_back(node);
-    std::set<cgraph_node *> found;
-    while (!pending.empty()) {
-        node = pending.back();
-        pending.pop_back();
-        if (!found.insert(node).second)
-            continue;
-        for (cgraph_edge *call = node->callers; call; call = call->next_caller)
-            pending.push_back(call->caller);
-        ipa_ref *alias;
-        FOR_EACH_ALIAS(node, alias)
-        pending.push_back(as_a<cgraph_node *>(alias->referring));
-    }
-    return found;
+    return with_users(pending, true);
 }

@@ -17,6 +17,6 @@ bool may_be_assertion(cgraph_node *node);
 std::set<symtab_node *> find_discardable_symbols();
 
 /* The functions in which a call may return twice although nothing declares so. */
-std::set<cgraph_node *> find_context_switchers();
+std::set<symtab_node *> find_context_switchers();
 
 #endif

@@ -30,7 +30,7 @@ public:
 
 private:
     std::map<std::string, uint32_t> function_names, global_names;
-    std::set<cgraph_node *> context_switchers = find_context_switchers();
+    std::set<symtab_node *> context_switchers = find_context_switchers();
     std::set<symtab_node *> discardable = find_discardable_symbols();
     void declare_function(cgraph_node *node);
     void define_function(uint32_t id);
