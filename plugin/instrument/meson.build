@@ -1,0 +1,1 @@
+plugin_sources += files('accesses.cc', 'calls.cc', 'instrument.cc', 'values.cc')
