@@ -11,7 +11,7 @@
 
 #include "cost/instructions.h"
 #include "cost/model.h"
-#include "solver/clobbers.h"
+#include "solver/solver.h"
 
 /* A live call, or one of the ways into which guards split it. */
 struct link {
@@ -19,9 +19,9 @@ struct link {
     double frequency;     /* for each run of the caller */
     double probability;   /* of this way, among those of its call */
     struct context *context;
-    struct candidate *callee;        /* null if it was not evaluated */
-    const struct context *unsplit;   /* what holds without guards; null if the link has none */
-    const struct guard_chain *chain; /* the guards for observed values; otherwise null */
+    struct candidate *callee;      /* null if it was not evaluated */
+    const struct context *unsplit; /* what holds without guards; null if the link has none */
+    bool is_observed;              /* its guards are for arguments that a training run saw */
     id_vector withheld; /* parameters given an address that must not become a constant in them */
 };
 
@@ -58,7 +58,6 @@ struct candidate {
     double saving;           /* of one call from outside, with callees and recursion */
     double size, rolled_size;
     bool recurs;       /* its calls lead back to it */
-    bool gives_up;     /* it would often go on in its generic copy */
     bool has_loops;    /* once it is unrolled */
     bool reveals_more; /* unrolling brings out constants for another round */
 
@@ -119,9 +118,6 @@ void choose_loops(struct costs *costs, const struct solution *solution, struct c
 /* An instruction by whose statement the plan can name the loop, or NO_ID. */
 uint32_t loop_anchor(const struct solution *solution, uint32_t loop);
 bool is_vectorizable(const struct solution *solution, uint32_t loop, int64_t *strides);
-void charge_checks(const struct costs *costs, const struct solution *solution,
-                   struct candidate *candidate, const struct estimate *estimate,
-                   const clobber_vector *clobbers);
 
 struct guess_estimate {
     double saving, size; /* for each run of the version, if the guess is right */

@@ -144,18 +144,3 @@ const struct solution *estimate_candidate(struct costs *costs, struct candidate 
     choose_loops(costs, solution, candidate, estimate);
     return solution;
 }
-
-void charge_checks(const struct costs *costs, const struct solution *solution,
-                   struct candidate *candidate, const struct estimate *estimate,
-                   const clobber_vector *clobbers)
-{
-    double giving_up = 0;
-    EACH (clobber, *clobbers) {
-        double frequency =
-            estimate->frequency[ir_at(solution->function, clobber->instruction)->region];
-        giving_up += clobber->kind == CHECK_GIVE_UP ? frequency : 0;
-        candidate->own_saving -= frequency;
-    }
-    candidate->size += costs_of(costs, candidate)->root->rolled_size;
-    candidate->gives_up = 1 - giving_up < costs->model->guess_odds && !is_exhaustive(costs->model);
-}

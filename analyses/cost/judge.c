@@ -18,7 +18,7 @@ static double link_saving(const struct costs *costs, const struct link *link,
 struct candidate *link_target(const struct costs *costs, const struct link *link)
 {
     struct candidate *target = final_candidate(link->callee);
-    if (!target || target->is_root || target->obstacle || target->gives_up ||
+    if (!target || target->is_root || target->obstacle ||
         (link->unsplit && context_implies(link->unsplit, target->context)))
         return NULL;
     /* In a recursion, what the target will gain from its callees is not known yet. */
@@ -33,7 +33,7 @@ double link_gain(const struct costs *costs, const struct candidate *caller, cons
     /* The root has the same guards, so only what is known beyond them counts.  Where the caller
      * needs none, all does: a guard further up, which replaces them, is better. */
     struct baseline root = costs_of(costs, caller)->baseline[link->instruction];
-    double before = fmaxf(root.saving, link->chain ? root.guarded_saving : 0);
+    double before = fmaxf(root.saving, link->is_observed ? root.guarded_saving : 0);
     return link->frequency * fmax(target->saving - before, 0);
 }
 
@@ -48,7 +48,7 @@ static void add_to_baseline(const struct costs *costs, const struct candidate *r
 {
     const struct candidate *target = link_target(costs, link);
     struct baseline *call = &costs_of(costs, root)->baseline[link->instruction];
-    if (target && link->chain)
+    if (target && link->is_observed)
         call->guarded_saving = fmaxf(call->guarded_saving, (float)target->saving);
     else if (target)
         call->saving += (float)(link->probability * target->saving);

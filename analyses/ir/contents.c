@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-const struct contents contents_unknown = {false, false, NO_ID, NO_ID, 0, NULL};
-const struct contents contents_escaped = {true, false, NO_ID, NO_ID, 0, NULL};
+const struct contents contents_unknown = {false, NO_ID, NO_ID, 0, NULL};
+const struct contents contents_escaped = {true, NO_ID, NO_ID, 0, NULL};
 
 /* Facts in order; those past the limit are forgotten. */
 struct builder {
@@ -79,11 +79,10 @@ static void add_window(struct builder *builder, const struct contents *contents,
 static const struct contents *finish(struct arena *arena, const struct builder *builder,
                                      const struct contents *before)
 {
-    struct contents built = {false, before->is_guarded, NO_ID,
-                             NO_ID, builder->count,     builder->facts};
+    struct contents built = {false, NO_ID, NO_ID, builder->count, builder->facts};
     if (contents_equal(&built, before))
         return before;
-    if (!builder->count && !built.is_guarded)
+    if (!builder->count)
         return &contents_unknown;
     built.facts = arena_copy(arena, builder->facts, builder->count * sizeof *builder->facts);
     return arena_copy(arena, &built, sizeof built);
@@ -101,7 +100,7 @@ const struct contents *contents_make(struct arena *arena, struct fact *facts, ui
     if (!count)
         return &contents_unknown;
     qsort(facts, count, sizeof *facts, compare_facts);
-    struct contents made = {false, false, NO_ID, NO_ID, 0, facts};
+    struct contents made = {false, NO_ID, NO_ID, 0, facts};
     for (uint32_t i = 0; i < count; i++)
         if (!made.count || facts[made.count - 1].range.end <= facts[i].range.start)
             facts[made.count++] = facts[i];
@@ -111,29 +110,8 @@ const struct contents *contents_make(struct arena *arena, struct fact *facts, ui
 const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
                                        uint32_t function, uint32_t statement)
 {
-    struct contents escaped = {true, false, function, statement, 0, NULL};
-    return contents->is_escaped || contents->is_guarded
-               ? contents
-               : arena_copy(arena, &escaped, sizeof escaped);
-}
-
-static const struct contents *with_frost(struct arena *arena, const struct contents *contents,
-                                         bool is_guarded)
-{
-    struct contents changed = *contents;
-    changed.is_guarded = is_guarded;
-    return contents->is_guarded == is_guarded ? contents
-                                              : arena_copy(arena, &changed, sizeof changed);
-}
-
-const struct contents *contents_as_guarded(struct arena *arena, const struct contents *contents)
-{
-    return with_frost(arena, contents, true);
-}
-
-const struct contents *contents_as_private(struct arena *arena, const struct contents *contents)
-{
-    return with_frost(arena, contents, false);
+    struct contents escaped = {true, function, statement, 0, NULL};
+    return contents->is_escaped ? contents : arena_copy(arena, &escaped, sizeof escaped);
 }
 
 struct value contents_read(const struct contents *contents, struct range range)
@@ -150,8 +128,7 @@ const struct contents *contents_move(struct arena *arena, const struct contents 
                                      struct range range, const struct contents *source,
                                      int64_t distance)
 {
-    if (contents->is_escaped || contents->is_guarded || range.start >= range.end ||
-        (!contents->count && !source->count))
+    if (contents->is_escaped || range.start >= range.end || (!contents->count && !source->count))
         return contents;
     struct builder builder;
     builder.count = 0;
@@ -165,7 +142,7 @@ const struct contents *contents_write(struct arena *arena, const struct contents
                                       struct range range, struct value value)
 {
     struct fact fact = {range, value};
-    struct contents written = {false, false, NO_ID, NO_ID, value_is_constant(value), &fact};
+    struct contents written = {false, NO_ID, NO_ID, value_is_constant(value), &fact};
     if (written.count && range.start < range.end)
         fact = fact_make(range, value);
     return contents_move(arena, contents, range, &written, 0);
@@ -199,7 +176,7 @@ bool contents_equal(const struct contents *a, const struct contents *b)
 {
     if (a == b || !a || !b)
         return a == b;
-    if (a->is_escaped != b->is_escaped || a->is_guarded != b->is_guarded || a->count != b->count)
+    if (a->is_escaped != b->is_escaped || a->count != b->count)
         return false;
     for (uint32_t i = 0; i < a->count; i++)
         if (a->facts[i].range.start != b->facts[i].range.start ||

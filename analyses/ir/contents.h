@@ -27,9 +27,6 @@ struct fact {
 struct contents {
     /* Pointers that we do not follow may reach the object, so nothing about it is ever known. */
     bool is_escaped;
-    /* The object is not private, but a guard has tested these facts and checks keep them true.  No
-     * operation changes them. */
-    bool is_guarded;
     uint32_t escape_function, escape_statement; /* where that began, or NO_ID */
     uint32_t count;
     const struct fact *facts; /* in order, and apart */
@@ -66,9 +63,6 @@ const struct contents *contents_make(struct arena *arena, struct fact *facts, ui
 const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
                                        uint32_t function, uint32_t statement);
 
-const struct contents *contents_as_guarded(struct arena *arena, const struct contents *contents);
-const struct contents *contents_as_private(struct arena *arena, const struct contents *contents);
-
 /* The value of exactly these bytes, or unknown. */
 struct value contents_read(const struct contents *contents, struct range range);
 
@@ -81,7 +75,7 @@ const struct contents *contents_move(struct arena *arena, const struct contents 
                                      struct range range, const struct contents *source,
                                      int64_t distance);
 
-/* What both agree on, guarded if the first is.  Null, which means that nothing is defined yet,
+/* What both agree on.  Null, which means that nothing is defined yet,
  * agrees with everything. */
 const struct contents *contents_meet(struct arena *arena, const struct contents *a,
                                      const struct contents *b);

@@ -14,7 +14,7 @@ enum subject_kind { SUBJECT_ARGUMENT, SUBJECT_FIELD, SUBJECT_GLOBAL };
 
 #define SUBJECT_DEPTH_LIMIT 3
 
-/* The way to a subject that no guard can test. */
+/* The way to a subject that is more than one pointer away. */
 struct subject_path {
     uint32_t length;
     uint32_t offsets[SUBJECT_DEPTH_LIMIT]; /* of the pointers that lead to its object, one after

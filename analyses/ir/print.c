@@ -65,7 +65,7 @@ void ir_print_contents(const struct ir_module *module, const struct contents *co
         return;
     }
     struct names names = ir_names(module);
-    fputs(contents->is_guarded ? "guarded {" : "{", out);
+    fputc('{', out);
     for (uint32_t i = 0; i < contents->count; i++) {
         const struct fact *fact = &contents->facts[i];
         fprintf(out, "%s%" PRId64 ":%" PRId64 " = ", i ? ", " : "", fact->range.start,

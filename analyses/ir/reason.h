@@ -21,7 +21,6 @@
     X(ASM_IMMEDIATE, "its inline assembly relies on its being inlined")                            \
     X(FORBIDDEN, "it may not be cloned")                                                           \
     X(SENSITIVE, "a constant would let GCC evaluate a call of libm or a compile-time assertion")   \
-    X(HANDLERS, "it would need checks, and has exception handlers")                                \
     X(TOO_DEEP, "its calls are nested too deeply")                                                 \
     X(TOO_MUCH_WORK, "the analysis used up its budget for this unit")                              \
     X(TOO_MANY_CONTEXTS, "it is called in too many different ways")                                \

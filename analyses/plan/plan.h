@@ -7,27 +7,15 @@
 
 #include "ir/ir.h"
 
-enum guard_subject { GUARD_CALLEE, GUARD_ARGUMENT, GUARD_FIELD, GUARD_GLOBAL };
+enum guard_subject { GUARD_CALLEE, GUARD_ARGUMENT, GUARD_FIELD };
 
-enum relation {
-    RELATION_EQUAL,
-    RELATION_UNEQUAL,
-    RELATION_LESS,
-    RELATION_AT_MOST,
-    RELATION_GREATER,
-    RELATION_AT_LEAST
-};
-
-/* A run-time test of the called pointer, an argument, or an integer in memory. */
+/* A run-time test of the called pointer, an argument, or a field that the caller has set. */
 struct guard {
     enum guard_subject subject;
-    uint32_t argument; /* the one that is tested or that points to the field; or the global */
-    enum relation relation;
+    uint32_t argument; /* the one that is tested or that points to the field */
     struct value value;
-    uint32_t other_argument; /* compared with in place of `value`, or NO_ID */
     int64_t offset;
     uint32_t size;
-    bool is_signed;
 };
 
 typedef VECTOR(struct guard) guard_vector;
@@ -35,14 +23,13 @@ typedef VECTOR(struct guard) guard_vector;
 static inline struct guard guard_equal(enum guard_subject subject, uint32_t argument,
                                        struct value value)
 {
-    struct guard guard = {subject, argument, RELATION_EQUAL, value, NO_ID, 0, 0, false};
+    struct guard guard = {subject, argument, value, 0, 0};
     return guard;
 }
 
-static inline struct guard guard_fact(enum guard_subject subject, uint32_t argument,
-                                      struct fact fact)
+static inline struct guard guard_fact(uint32_t argument, struct fact fact)
 {
-    struct guard guard = guard_equal(subject, argument, fact.value);
+    struct guard guard = guard_equal(GUARD_FIELD, argument, fact.value);
     guard.offset = fact.range.start;
     guard.size = (uint32_t)(fact.range.end - fact.range.start);
     return guard;
@@ -50,11 +37,11 @@ static inline struct guard guard_fact(enum guard_subject subject, uint32_t argum
 
 /* One way for a call to go, taken if all of its guards hold. */
 struct route {
-    guard_vector guards; /* in order: one may read what only those before it make safe */
-    uint32_t function;   /* the callee */
-    uint32_t version;    /* which of the plan's clones of it, or NO_ID for the original */
-    uint8_t hint;        /* if not 0, `function` is an allocator: call its hinted form */
-    double probability;  /* of being taken once it is tried */
+    guard_vector guards;
+    uint32_t function;  /* the callee */
+    uint32_t version;   /* which of the plan's clones of it, or NO_ID for the original */
+    uint8_t hint;       /* if not 0, `function` is an allocator: call its hinted form */
+    double probability; /* of being taken once it is tried */
 };
 
 /* Routes are tried in order.  Unless the last has no guards, the old call remains after them. */
@@ -82,20 +69,6 @@ struct loop_edit {
     uint32_t statement;
     enum loop_action action;
     uint32_t trips;
-};
-
-enum check_kind {
-    CHECK_OVERLAP, /* before a store: that its address misses the fields */
-    CHECK_RELOAD,  /* after the statement: that they are unchanged */
-    CHECK_GIVE_UP, /* after it they cannot even be read */
-};
-
-/* The statement may change fields that the version assumes.  If the check fails, the call goes on
- * in a generic copy of the body. */
-struct check_edit {
-    uint32_t statement;
-    enum check_kind kind;
-    guard_vector fields;
 };
 
 /* One copy of the code from a statement up to those in `ends`, within that statement's loop.  The
@@ -134,7 +107,6 @@ struct version {
     VECTOR(struct constant_edit) folds;
     VECTOR(struct call_edit) calls;
     VECTOR(struct loop_edit) loops;
-    VECTOR(struct check_edit) checks;
     VECTOR(guess_vector) speculations;
     id_vector word_moves; /* copies of small structs that are to go through a register */
 };

@@ -4,41 +4,26 @@
 
 #include <inttypes.h>
 
-static void print_guards(const guard_vector *guards, const char *opening, const struct names *names,
-                         FILE *out)
+static void print_guards(const guard_vector *guards, const struct names *names, FILE *out)
 {
-    static const char *const relations[] = {"=", "!=", "<", "<=", ">", ">="};
     EACH (guard, *guards) {
-        fputs(guard == guards->items ? opening : "and ", out);
+        fputs(guard == guards->items ? "if " : "and ", out);
         if (guard->subject == GUARD_CALLEE)
             fputs("callee", out);
-        else if (guard->subject == GUARD_GLOBAL)
-            value_print(value_make(VALUE_GLOBAL, guard->argument, 0), names, out);
         else
             fprintf(out, "argument %u", guard->argument);
-        if (guard->subject >= GUARD_FIELD)
+        if (guard->subject == GUARD_FIELD)
             fprintf(out, "[%" PRId64 ":%u]", guard->offset, guard->size);
-        fprintf(out, " %s ", relations[guard->relation]);
-        if (guard->other_argument == NO_ID)
-            value_print(guard->value, names, out);
-        else
-            fprintf(out, "argument %u", guard->other_argument);
+        fputs(" = ", out);
+        value_print(guard->value, names, out);
         fputc(' ', out);
     }
-}
-
-static void print_check(const struct check_edit *check, const struct names *names, FILE *out)
-{
-    static const char *const kinds[] = {"unless it misses ", "unless still ", ""};
-    fputs("  go generic ", out);
-    print_guards(&check->fields, kinds[check->kind], names, out);
-    fprintf(out, "at statement %u\n", check->statement);
 }
 
 static void print_route(const struct route *route, const struct names *names, FILE *out)
 {
     fputs("    ", out);
-    print_guards(&route->guards, "if ", names, out);
+    print_guards(&route->guards, names, out);
     if (route->guards.count)
         fprintf(out, "(%.0f%%) ", route->probability * 100);
     fputs("-> ", out);
@@ -85,8 +70,6 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         fprintf(out, "  %s the loop at statement %u", actions[loop->action], loop->statement);
         fprintf(out, loop->action == LOOP_UNROLL ? " by %u\n" : "\n", loop->trips);
     }
-    EACH (check, version->checks)
-        print_check(check, names, out);
     EACH (statement, version->word_moves)
         fprintf(out, "  move a word at statement %u\n", *statement);
     EACH (speculation, version->speculations)

@@ -1,5 +1,4 @@
 /* Carries constants and private objects into a callee, and its summary back out. */
-#include "solver/clobbers.h"
 #include "solver/transfer.h"
 
 #define ALL_OUTCOMES ((1U << OUTCOME_LIMIT) - 1)
@@ -18,10 +17,7 @@ static struct binding bind_object(const struct solution *solution, uint32_t id, 
     uint32_t node = objects_access(&solution->shape->objects, id, call->objects[slot]);
     const struct contents *before =
         node == NO_ID ? &contents_escaped : contents_before(solution, node);
-    bool is_lost = before->is_guarded
-                       ? !is_exact(call->pointers[slot]) || slot >= GUARDED_SLOT_LIMIT
-                       : before->is_escaped || solution_node(solution, node)->captures;
-    if (is_lost) {
+    if (before->is_escaped || solution_node(solution, node)->captures) {
         call->objects[slot] = NO_ID;
         return binding;
     }
@@ -30,8 +26,6 @@ static struct binding bind_object(const struct solution *solution, uint32_t id, 
         binding.contents =
             contents_move(solution->arena, &contents_unknown, (struct range){0, OFFSET_LIMIT / 2},
                           before, -call->pointers[slot].bits);
-    if (before->is_guarded)
-        binding.contents = contents_as_guarded(solution->arena, binding.contents);
     return binding;
 }
 
@@ -92,8 +86,6 @@ static uint32_t find_conflict(const struct solution *solution, const struct call
             continue;
         if (!call->summary)
             return call->objects[slot];
-        if (call->context->bindings[slot].contents->is_guarded)
-            continue;
         for (uint32_t other = 0; other < slot_count; other++)
             if (other != slot && call->objects[other] == call->objects[slot] &&
                 slots_conflict(solution, call, slot, other))
@@ -111,7 +103,7 @@ static void enter_callee(struct solution *solution, uint32_t id, struct call *ca
     uint32_t slot_count = parameter_count + solver->survey.statics[call->callee].count;
     struct binding *bindings = NEW_ARRAY(solution->arena, struct binding, slot_count);
     bool *is_literal = NEW_ARRAY(solution->arena, bool, slot_count);
-    bool needs_summary = instruction->type.kind != IR_VOID || solver->survey.has_observations;
+    bool needs_summary = instruction->type.kind != IR_VOID;
     for (uint32_t slot = 0; slot < slot_count; slot++) {
         bindings[slot] = bind_object(solution, id, call, slot);
         needs_summary |= bindings[slot].contents != NULL;
@@ -124,16 +116,6 @@ static void enter_callee(struct solution *solution, uint32_t id, struct call *ca
     solver_generalize(solution->arena, &solver->stack, call->callee, bindings, is_literal);
     call->context = context_intern(&solver->contexts, call->callee, bindings, slot_count);
     call->summary = needs_summary ? solver_summarize(solver, call->context) : NULL;
-    call->guarded_reads = call->summary ? call->summary->sharing.guarded_reads : 0;
-    if (!call->summary || !call->summary->sharing.is_speculative)
-        return;
-
-    /* The callee may end up in its generic copy, so the caller can only count on that. */
-    for (uint32_t slot = 0; slot < slot_count; slot++)
-        if (bindings[slot].contents && bindings[slot].contents->is_guarded)
-            bindings[slot].contents = NULL;
-    call->summary = solver_summarize(
-        solver, context_intern(&solver->contexts, call->callee, bindings, slot_count));
 }
 
 struct call *resolve_call(struct solution *solution, uint32_t instruction)
@@ -236,8 +218,6 @@ static const struct contents *find_escape(const struct solution *solution, uint3
 static const struct contents *after_call(const struct solution *solution, uint32_t node,
                                          unsigned outcomes)
 {
-    if (contents_before(solution, node)->is_guarded)
-        return contents_before(solution, node);
     const struct contents *escape = find_escape(solution, node);
     if (escape)
         return escape;

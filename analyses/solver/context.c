@@ -16,7 +16,7 @@ static uint64_t mix_value(uint64_t hash, struct value value)
 
 static uint32_t hash_bindings(const struct context *context)
 {
-    uint64_t hash = mix(0, context->function);
+    uint64_t hash = mix(context->expectation, context->function);
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         const struct contents *contents = context->bindings[slot].contents;
         hash = mix(mix_value(hash, context->bindings[slot].value), contents != NULL);
@@ -35,7 +35,7 @@ static hashval_t stored_hash(const void *context)
 static int same_bindings(const void *first, const void *second)
 {
     const struct context *a = first, *b = second;
-    if (a->hash != b->hash || a->function != b->function)
+    if (a->hash != b->hash || a->function != b->function || a->expectation != b->expectation)
         return false;
     for (uint32_t slot = 0; slot < a->slot_count; slot++)
         if (!value_equal(a->bindings[slot].value, b->bindings[slot].value) ||
@@ -64,13 +64,15 @@ const struct contents *contents_keep(struct arena *arena, const struct contents 
     return arena_copy(arena, &copy, sizeof copy);
 }
 
-struct context *context_intern(struct context_table *table, uint32_t function,
-                               const struct binding *bindings, uint32_t slot_count)
+static struct context *intern(struct context_table *table, uint32_t function,
+                              const struct binding *bindings, uint32_t slot_count,
+                              uint32_t expectation)
 {
     struct context wanted = {.id = table->all.count,
                              .function = function,
                              .slot_count = slot_count,
                              .bindings = bindings,
+                             .expectation = expectation,
                              .rests_on = NO_ID};
     wanted.hash = hash_bindings(&wanted);
     void **entry = htab_find_slot_with_hash(table->index, &wanted, wanted.hash, INSERT);
@@ -85,13 +87,24 @@ struct context *context_intern(struct context_table *table, uint32_t function,
     return *entry;
 }
 
+struct context *context_intern(struct context_table *table, uint32_t function,
+                               const struct binding *bindings, uint32_t slot_count)
+{
+    return intern(table, function, bindings, slot_count, 0);
+}
+
+struct context *context_expecting(struct context_table *table, const struct context *base,
+                                  uint32_t expectation)
+{
+    return intern(table, base->function, base->bindings, base->slot_count, expectation);
+}
+
 bool context_implies(const struct context *specific, const struct context *general)
 {
     for (uint32_t slot = 0; slot < general->slot_count; slot++) {
         const struct binding *have = &specific->bindings[slot], *need = &general->bindings[slot];
         if ((value_is_constant(need->value) && !value_equal(have->value, need->value)) ||
-            (need->contents &&
-             (!have->contents || have->contents->is_guarded > need->contents->is_guarded)))
+            (need->contents && !have->contents))
             return false;
         for (uint32_t i = 0; need->contents && i < need->contents->count; i++)
             if (!value_equal(contents_read(have->contents, need->contents->facts[i].range),

@@ -9,8 +9,8 @@
  * points. */
 struct binding {
     struct value value; /* a constant, or unknown */
-    /* If not null, what the object holds on entry.  Unless these are guarded, it is private. During
-     * the call, nothing else reaches the bytes that the callee touches through the slot, unless all
+    /* If not null, what the object holds on entry.  It is private: during the call,
+     * nothing else reaches the bytes that the callee touches through the slot, unless all
      * only read them. */
     const struct contents *contents;
 };
@@ -30,15 +30,7 @@ struct outcome {
 
 #define OUTCOME_LIMIT 4
 
-/* What a call does to memory that is not private.  Only found in a module with observed values. */
-struct sharing {
-    unsigned writes, guarded_reads; /* sets of access classes */
-    bool is_unbounded;              /* it may also free memory, or synchronize with other threads */
-    bool is_speculative;            /* it may outlive its guarded facts, and then do anything */
-};
-
 struct summary {
-    struct sharing sharing;
     struct effect *effects; /* of each slot */
     uint32_t outcome_count; /* 0 if they are not known */
     struct outcome outcomes[OUTCOME_LIMIT];
@@ -51,6 +43,9 @@ enum context_state { CONTEXT_NEW, CONTEXT_SOLVING, CONTEXT_SOLVED };
 struct context {
     uint32_t id, function, slot_count;
     const struct binding *bindings;
+    /* A number for the observed values that a clone would guess, or 0.  It only tells contexts
+     * apart: the solver assumes nothing of them. */
+    uint32_t expectation;
     uint32_t hash;
     /* Values to assume, by instruction.  Such a context is only weighed, and is in no table. */
     const struct guess *guess;
@@ -77,6 +72,10 @@ void context_table_end(struct context_table *table);
 /* The one context with these bindings, which are copied if it is new. */
 struct context *context_intern(struct context_table *table, uint32_t function,
                                const struct binding *bindings, uint32_t slot_count);
+
+/* The one context that differs from `base` only in its expectation. */
+struct context *context_expecting(struct context_table *table, const struct context *base,
+                                  uint32_t expectation);
 
 /* Whether every call that fits `specific` also fits `general`. */
 bool context_implies(const struct context *specific, const struct context *general);

@@ -108,10 +108,9 @@ struct context *solver_root(struct solver *solver, uint32_t function)
         bindings[slot].value = value_unknown();
     bool owns_statics = body->is_main && statics->count && !solver->survey.callers[function].count;
     for (uint32_t i = 0; owns_statics && i < statics->count; i++)
-        if (solver->survey.is_owned[statics->items[i]])
-            bindings[body->parameters.count + i].contents =
-                contents_move(solver->arena, &contents_unknown, range_everything(),
-                              ir_initializer(solver->module, statics->items[i]), 0);
+        bindings[body->parameters.count + i].contents =
+            contents_move(solver->arena, &contents_unknown, range_everything(),
+                          ir_initializer(solver->module, statics->items[i]), 0);
     struct context *root = context_intern(&solver->contexts, function, bindings, slot_count);
     return owns_statics ? settle_statics(solver, root) : root;
 }
@@ -173,15 +172,7 @@ static bool extend_assumption(struct arena *arena, struct context *context)
 {
     const struct summary *found = &context->summary;
     bool widens = context->rounds++ >= ROUNDS_BEFORE_WIDENING;
-    struct sharing *sharing = &context->assumed->sharing;
-    bool has_grown = (found->sharing.writes & ~sharing->writes) ||
-                     (found->sharing.guarded_reads & ~sharing->guarded_reads) ||
-                     found->sharing.is_unbounded > sharing->is_unbounded ||
-                     found->sharing.is_speculative > sharing->is_speculative;
-    sharing->writes |= found->sharing.writes;
-    sharing->guarded_reads |= found->sharing.guarded_reads;
-    sharing->is_unbounded |= found->sharing.is_unbounded;
-    sharing->is_speculative |= found->sharing.is_speculative;
+    bool has_grown = false;
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         struct effect *assumed = &context->assumed->effects[slot];
         const struct effect *effect = &found->effects[slot];

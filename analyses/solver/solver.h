@@ -49,7 +49,6 @@ struct call {
     struct context *context;       /* null if the callee is unknown */
     const struct summary *summary; /* null if it is unknown, or was not needed */
     uint32_t *objects;             /* the private object behind each of the callee's slots */
-    unsigned guarded_reads;        /* the classes of what it reads of guarded facts */
     struct value *pointers;        /* where in its object each slot points */
 };
 

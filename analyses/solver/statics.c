@@ -8,7 +8,6 @@ struct global_use {
     bool is_exposed;    /* code outside main's call tree may do more than load from it */
     bool is_watched;    /* such code names it at all */
     bool is_lent;       /* it may be written through a parameter */
-    bool is_observed;   /* a training run saw values in it */
     bool is_configured; /* something suggests that constants are put into it */
 };
 
@@ -70,12 +69,6 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
     struct global_use *uses = NEW_ARRAY(scratch, struct global_use, survey->global_count);
     for (uint32_t id = 0; id < survey->function_count; id++) {
         const struct ir_function *function = module->functions.items[id];
-        EACH (site, function->observed)
-            EACH (sample, site->samples)
-                EACH (observation, sample->observations)
-                    if (observation->subject.kind == SUBJECT_GLOBAL &&
-                        !observation->subject.path.length)
-                        uses[observation->subject.index].is_observed = true;
         EACH (user, function->instructions)
             for (uint32_t i = 0; i < user->operand_count; i++) {
                 uint32_t global = named_global(ir_operand(function, user, i));
@@ -121,7 +114,6 @@ static uint32_t *find_mentions(struct arena *scratch, const struct ir_module *mo
 void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey)
 {
     survey->statics = NEW_ARRAY(arena, id_vector, survey->function_count);
-    survey->is_owned = NEW_ARRAY(arena, bool, survey->global_count);
     survey->is_never_written = NEW_ARRAY(arena, bool, survey->global_count);
     for (uint32_t id = 0; id < survey->global_count; id++)
         survey->is_never_written[id] = module->globals.items[id]->is_enclosed;
@@ -133,10 +125,9 @@ void survey_statics(struct arena *arena, const struct ir_module *module, struct 
     for (uint32_t id = 0; id < survey->global_count && chosen.count < STATIC_LIMIT; id++) {
         const struct ir_global *global = module->globals.items[id];
         /* A parameter that points to a private object is taken to be the only way to it. */
-        survey->is_owned[id] = global->is_enclosed && !global->is_constant &&
-                               (uses[id].is_configured || uses[id].is_observed) &&
-                               !uses[id].is_exposed && !(uses[id].is_watched && uses[id].is_lent);
-        if (!survey->is_never_written[id] && (survey->is_owned[id] || uses[id].is_observed)) {
+        if (global->is_enclosed && !global->is_constant && !survey->is_never_written[id] &&
+            uses[id].is_configured && !uses[id].is_exposed &&
+            !(uses[id].is_watched && uses[id].is_lent)) {
             bit_of_global[id] = 1U << chosen.count;
             PUSH(scratch, chosen, id);
         }

@@ -1,6 +1,5 @@
 /* Condenses a solution into what its callers need, in terms of slots only, so that recursive
  * activations are never confused. */
-#include "solver/clobbers.h"
 #include "solver/transfer.h"
 
 uint32_t solution_slot_object(const struct solution *solution, uint32_t slot)
@@ -208,8 +207,6 @@ struct summary summarize_solution(const struct solution *solution)
 {
     const struct ir_function *function = solution->function;
     struct summary summary = {.effects = find_effects(solution)};
-    if (solution->solver->survey.has_observations)
-        summary.sharing = summarize_sharing(solution);
 
     /* Another compiler may resolve unspecified behaviour otherwise, so the values that come from a
      * replaceable body hold only if the call is sent to a clone.  Constructors are worth that. */

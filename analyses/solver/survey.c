@@ -130,7 +130,6 @@ void survey_module(struct arena *arena, const struct ir_module *module, struct s
                               .callers = NEW_ARRAY(arena, site_vector, module->functions.count)};
     for (uint32_t caller = 0; caller < survey->function_count; caller++) {
         const struct ir_function *function = module->functions.items[caller];
-        survey->has_observations |= function->observed.count > 0;
         for (uint32_t id = 0; id < function->instructions.count; id++) {
             uint32_t callee = ir_direct_callee(module, function, ir_at(function, id));
             if (callee != NO_ID)

@@ -24,11 +24,9 @@ struct survey {
     uint32_t function_count, global_count; /* any added later are declarations and constants */
     site_vector *callers;                  /* the direct calls of each function */
     uint8_t **pointer_uses;                /* a set of pointer_use, by function and value */
-    bool has_observations;                 /* values from a training run */
-    bool *is_owned;         /* of each global: only the direct call tree of main may write it */
-    bool *is_never_written; /* of each global */
-    /* For each function, the owned and the observed globals that it or its callees name.  They are
-     * passed down the call tree, the owned ones like locals of main. */
+    bool *is_never_written;                /* of each global */
+    /* For each function, the globals that it or its callees name, and that only the direct call
+     * tree of main may write.  They are passed down the call tree like locals of main. */
     id_vector *statics;
 };
 

@@ -39,7 +39,7 @@ static bool may_differ_from_root(const struct call *call)
 static void add_link(struct specializer *specializer, const struct solution *solution,
                      struct candidate *caller, struct link link, bool is_promising)
 {
-    if (!link.chain)
+    if (!link.is_observed)
         link.context = generalize(specializer, solution, link.context);
     if (is_promising)
         link.callee = find_candidate(specializer, link.context);
@@ -59,21 +59,48 @@ static void add_way(struct specializer *specializer, const struct solution *solu
         caller->links.count--;
 }
 
-/* If one guard fails, the whole clone is lost.  So a size must add much to be among them. */
-static struct guard_chain choose_chain(struct specializer *specializer,
-                                       const struct solution *solution, struct context *known,
-                                       const struct sampled_call *tuple, bool *tests_size)
+static bool is_argument(const void *owner, const struct observation *seen)
 {
-    struct guard_chain full = make_chain(&specializer->solver, known, tuple);
-    struct sampled_call lasting = without_sizes(solution->arena, tuple);
+    (void)owner;
+    return seen->subject.kind == SUBJECT_ARGUMENT && seen->value.kind != VALUE_GLOBAL;
+}
+
+/* Null if the tuple contradicts what is known, or adds nothing to it. */
+static struct context *with_arguments(struct specializer *specializer, struct arena *scratch,
+                                      const struct context *known, const struct sampled_call *tuple)
+{
+    const struct ir_function *callee = specializer->module->functions.items[known->function];
+    struct binding *bindings =
+        arena_copy(scratch, known->bindings, known->slot_count * sizeof *bindings);
+    EACH (seen, tuple->observations) {
+        uint32_t slot = seen->subject.index;
+        struct value value =
+            observed_as(seen->value, ir_at(callee, callee->parameters.items[slot])->type);
+        if (!value_is_constant(value) || bindings[slot].contents)
+            continue;
+        if (value_is_constant(bindings[slot].value) && !value_equal(bindings[slot].value, value))
+            return NULL;
+        bindings[slot].value = value;
+    }
+    struct context *context =
+        context_intern(&specializer->solver.contexts, known->function, bindings, known->slot_count);
+    return context == known ? NULL : context;
+}
+
+/* If one guard fails, the whole clone is lost.  So a size must add much to be among them. */
+static struct context *choose_arguments(struct specializer *specializer, struct arena *scratch,
+                                        struct context *known, const struct sampled_call *tuple,
+                                        bool *tests_size)
+{
+    struct sampled_call lasting = without_sizes(scratch, tuple);
+    struct context *full = with_arguments(specializer, scratch, known, tuple),
+                   *safe = with_arguments(specializer, scratch, known, &lasting);
     *tests_size = false;
-    if (!full.context || lasting.observations.count == tuple->observations.count ||
-        is_exhaustive(specializer->costs.model))
+    if (!full || full == safe || is_exhaustive(specializer->costs.model))
         return full;
-    struct guard_chain safe = make_chain(&specializer->solver, known, &lasting);
     const struct candidate *less =
-        final_candidate(find_candidate(specializer, safe.context ? safe.context : known));
-    const struct candidate *more = final_candidate(find_candidate(specializer, full.context));
+        final_candidate(find_candidate(specializer, safe ? safe : known));
+    const struct candidate *more = final_candidate(find_candidate(specializer, full));
     *tests_size = more && is_worth_guess(&specializer->costs, more, less);
     return *tests_size ? full : safe;
 }
@@ -82,17 +109,16 @@ static void add_observed_ways(struct specializer *specializer, const struct solu
                               struct candidate *caller, struct link *whole)
 {
     struct link way = *whole;
+    way.is_observed = true;
     EACH (site, solution->function->observed) {
         struct sampled_call tuples[TUPLE_LIMIT];
         uint32_t count = site->statement == link_statement(solution->function, whole)
-                             ? find_tuples(solution->arena, site, suits_guard, NULL, tuples)
+                             ? find_tuples(solution->arena, site, is_argument, NULL, tuples)
                              : 0;
         for (uint32_t i = 0; i < count; i++) {
             bool tests_size;
-            struct guard_chain chain =
-                choose_chain(specializer, solution, whole->context, &tuples[i], &tests_size);
-            way.context = chain.context;
-            way.chain = arena_copy(specializer->arena, &chain, sizeof chain);
+            way.context = choose_arguments(specializer, solution->arena, whole->context, &tuples[i],
+                                           &tests_size);
             way.probability =
                 tuples[i].weight * (tests_size ? specializer->costs.model->guess_odds : 1);
             if (way.context)
@@ -156,8 +182,7 @@ static void add_callees(struct specializer *specializer, const struct solution *
 static bool is_as_good(const struct candidate *trimmed, const struct candidate *full)
 {
     double kept = 1 - default_model.margin;
-    return trimmed->gives_up <= full->gives_up && trimmed->obstacle <= full->obstacle &&
-           trimmed->saving >= kept * full->saving &&
+    return trimmed->obstacle <= full->obstacle && trimmed->saving >= kept * full->saving &&
            trimmed->rolled_size * kept <= full->rolled_size;
 }
 
@@ -208,7 +233,7 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
         estimate_candidate(&specializer->costs, candidate, scratch, estimate);
     candidate->saving = candidate->own_saving; /* until it is judged */
     if (!candidate->context->guess)
-        find_edits(specializer, solution, candidate, estimate);
+        find_edits(specializer, solution, candidate);
     PUSH(specializer->arena, specializer->stack, candidate->context);
     add_callees(specializer, solution, estimate, candidate);
     specializer->stack.count--;

@@ -1,4 +1,4 @@
-/* What a solution allows to be changed in its function, and the checks that this needs. */
+/* What a solution allows to be changed in its function. */
 #include "specialize/specializer.h"
 
 static void add_fold(struct specializer *specializer, const struct solution *solution,
@@ -47,8 +47,7 @@ static void find_exclusive(struct specializer *specializer, const struct solutio
     bool *is_escaped = NEW_ARRAY(solution->arena, bool, ssa->object_count);
     for (uint32_t id = 0; id < ssa->nodes.count; id++) {
         const struct memory_node *node = ssa_at(ssa, id);
-        is_escaped[node->object] |= solution->contents[id] && (solution->contents[id]->is_escaped ||
-                                                               solution->contents[id]->is_guarded);
+        is_escaped[node->object] |= solution->contents[id] && solution->contents[id]->is_escaped;
         if (node->instruction == NO_ID || !solution->is_live_region[node->region])
             continue;
         is_accessed[node->object] |= ir_is_access(ir_at(function, node->instruction)) &&
@@ -63,43 +62,8 @@ static void find_exclusive(struct specializer *specializer, const struct solutio
     }
 }
 
-static void add_fields(struct specializer *specializer, const struct context *context,
-                       uint32_t slot, struct check_edit *check)
-{
-    const struct contents *guarded = context->bindings[slot].contents;
-    uint32_t global = solver_slot_global(&specializer->solver, context->function, slot);
-    for (uint32_t i = 0; i < guarded->count; i++)
-        PUSH(specializer->arena, check->fields,
-             global == NO_ID ? guard_fact(GUARD_FIELD, slot, guarded->facts[i])
-                             : guard_fact(GUARD_GLOBAL, global, guarded->facts[i]));
-}
-
-static void add_checks(struct specializer *specializer, const struct solution *solution,
-                       struct candidate *candidate, const struct estimate *estimate)
-{
-    clobber_vector clobbers = find_clobbers(solution), checked = {0};
-    EACH (clobber, clobbers) {
-        struct check_edit check = {ir_at(solution->function, clobber->instruction)->statement,
-                                   .kind = clobber->kind};
-        for (uint64_t slots = clobber->kind == CHECK_GIVE_UP ? 0 : clobber->slots; slots;
-             slots &= slots - 1)
-            add_fields(specializer, candidate->context, (uint32_t)__builtin_ctzll(slots), &check);
-        if (check.fields.count || clobber->kind == CHECK_GIVE_UP) {
-            PUSH(specializer->arena, candidate->edits->checks, check);
-            PUSH(solution->arena, checked, *clobber);
-        }
-    }
-    if (!checked.count)
-        return;
-    charge_checks(&specializer->costs, solution, candidate, estimate, &checked);
-    /* A handler cannot be in two copies of a body. */
-    EACH (edge, solution->function->edges)
-        if (edge->is_exceptional)
-            candidate->obstacle = REASON_HANDLERS;
-}
-
 void find_edits(struct specializer *specializer, const struct solution *solution,
-                struct candidate *candidate, const struct estimate *estimate)
+                struct candidate *candidate)
 {
     candidate->obstacle = solution->function->obstacle;
     candidate->edits->borrows = solution_borrows(solution);
@@ -108,7 +72,6 @@ void find_edits(struct specializer *specializer, const struct solution *solution
         add_word_move(specializer, solution, candidate, ir_at(solution->function, id));
     }
     find_exclusive(specializer, solution, candidate);
-    add_checks(specializer, solution, candidate, estimate);
     if (solution->function->obstacle)
         candidate->changes.count = 0;
 }

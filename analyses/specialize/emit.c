@@ -23,10 +23,6 @@ static bool is_indirect(const struct ir_function *caller, const struct link *lin
 static void add_guards(struct arena *arena, const struct link *link, const struct context *key,
                        struct route *route)
 {
-    if (link->chain) {
-        chain_guards(arena, link->chain, key, route);
-        return;
-    }
     for (uint32_t slot = 0; slot < key->slot_count; slot++) {
         const struct binding *wanted = &key->bindings[slot],
                              *known = &link->unsplit->bindings[slot];
@@ -35,7 +31,7 @@ static void add_guards(struct arena *arena, const struct link *link, const struc
         for (uint32_t i = 0; wanted->contents && i < wanted->contents->count; i++) {
             struct fact fact = wanted->contents->facts[i];
             if (!value_equal(contents_read(known->contents, fact.range), fact.value))
-                PUSH(arena, route->guards, guard_fact(GUARD_FIELD, slot, fact));
+                PUSH(arena, route->guards, guard_fact(slot, fact));
         }
     }
 }
@@ -113,9 +109,6 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
         PUSH_ALL(arena, version->word_moves, candidate->edits->word_moves);
     PUSH_ALL(arena, version->folds, candidate->edits->folds);
     PUSH_ALL(arena, version->loops, candidate->loops);
-    PUSH_ALL(arena, version->checks, candidate->edits->checks);
-    EACH (check, version->checks)
-        MOVE_VECTOR(arena, check->fields);
     if (!candidate->is_root) {
         version->description = describe_key(specializer, context);
         version->inlining = choose_inlining(&specializer->costs, candidate);

@@ -198,7 +198,7 @@ static const struct contents *live_contents(const struct trimmer *trimmer, uint3
             kept = contents_write(arena, kept, lane, fact->value);
         }
     }
-    return all->is_guarded ? contents_as_guarded(arena, kept) : kept;
+    return kept;
 }
 
 struct context *trim_key(const struct costs *costs, const struct solution *solution,

@@ -14,13 +14,12 @@
 #include "cost/candidate.h"
 #include "specialize/specialize.h"
 #include "support/table.h"
-#include "values/guards.h"
+#include "values/values.h"
 
 /* What a candidate's constants allow. */
 struct edits {
     bool has_guessed_way; /* how often some call leads here was not counted */
     VECTOR(struct constant_edit) folds;
-    VECTOR(struct check_edit) checks;
     id_vector word_moves;
     id_vector idle_loads;  /* whose steady values would save too little */
     id_vector exclusive;   /* the private parameters that GCC gains from knowing about */
@@ -74,7 +73,7 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
                                        struct arena *scratch, struct estimate *estimate);
 
 void find_edits(struct specializer *specializer, const struct solution *solution,
-                struct candidate *candidate, const struct estimate *estimate);
+                struct candidate *candidate);
 
 void index_fields(struct specializer *specializer);
 

@@ -327,7 +327,7 @@ void speculate(struct specializer *specializer, const struct solution *solution,
     struct speculator speculator = {
         specializer, solution, candidate,
         .is_taken = NEW_ARRAY(solution->arena, bool, function->instructions.count)};
-    if (specializer->solver.survey.has_observations)
+    if (specializer->costs.has_profile)
         find_observed_tuples(&speculator);
     uint32_t sites = 0;
     EACH (region, solution->shape->cfg.order) {

@@ -1,2 +1,1 @@
-analyses_sources += files(
-  'chain.c', 'subjects.c', 'terms.c', 'tuples.c')
+analyses_sources += files('subjects.c', 'tuples.c')

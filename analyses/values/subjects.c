@@ -1,6 +1,6 @@
 /* Names a value by the way to it from the function's arguments or from a global, so that a training
  * run can read it when the function is called. */
-#include "values/guards.h"
+#include "values/values.h"
 
 #define STEP_LIMIT 16
 

@@ -1,4 +1,4 @@
-#include "values/guards.h"
+#include "values/values.h"
 
 #include <stdlib.h>
 
@@ -100,13 +100,6 @@ static void drop_most_varied(struct arena *arena, const sample_vector *samples,
     }
     struct subject last = POP(*subjects);
     subjects->items[worst] = last;
-}
-
-bool suits_guard(const void *owner, const struct observation *seen)
-{
-    (void)owner;
-    return !seen->subject.path.length && !seen->subject.path.is_span &&
-           seen->value.kind != VALUE_GLOBAL;
 }
 
 uint32_t find_tuples(struct arena *arena, const struct observed_site *site,

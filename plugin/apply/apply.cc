@@ -4,7 +4,7 @@
 
 #include "apply/clone.h"
 #include "apply/edit.h"
-#include "apply/fallback.h"
+#include "apply/guards.h"
 #include "apply/record.h"
 #include "apply/rewrite.h"
 #include "apply/speculate.h"
@@ -46,7 +46,6 @@ private:
     void assume(tree name, value known) const;
     void follow_routes(gcall *call, const call_edit &wanted) const;
     void follow_entry_routes(const call_edit &wanted) const;
-    bool add_checks(const version &wanted, body_edit &body);
     void edit_loops(const version &wanted, body_edit &body);
 };
 
@@ -170,22 +169,6 @@ void plan_writer::follow_entry_routes(const call_edit &wanted) const
     }
 }
 
-bool plan_writer::add_checks(const version &wanted, body_edit &body)
-{
-    std::vector<placed_check> checks;
-    EACH (check, wanted.checks) {
-        if (find(check->statement).empty())
-            return false;
-        for (gimple *statement : find(check->statement))
-            checks.push_back({statement, check});
-    }
-    if (!add_fallback(symbols, checks))
-        return false;
-    body.repair();
-    number_statements(wanted.function);
-    return true;
-}
-
 void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
 {
     EACH (way, wanted.routes) {
@@ -243,10 +226,6 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     set_optimization(node, wanted);
     body_edit body(node);
     number_statements(wanted.function);
-
-    /* Without its checks, a guarded clone is only right as a plain copy. */
-    if (wanted.checks.count && !add_checks(wanted, body))
-        return;
 
     auto parameter_name = [&](uint32_t position) {
         return ssa_default_def(cfun, chain_index(int(position), DECL_ARGUMENTS(node->decl)));

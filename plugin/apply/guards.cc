@@ -36,15 +36,6 @@ guard_scope scope_of_entry(const program &symbols)
     return scope;
 }
 
-tree guard_base(const guard_scope &scope, const guard &test)
-{
-    if (test.subject == GUARD_GLOBAL)
-        return constant_of(scope.symbols, value_make(VALUE_GLOBAL, test.argument, 0),
-                           ptr_type_node);
-    tree pointer = scope.arguments[test.argument];
-    return pointer && POINTER_TYPE_P(TREE_TYPE(pointer)) ? pointer : NULL_TREE;
-}
-
 /* The load assumes nothing about the field's type or alignment. */
 static tree load_field(gimple_seq *code, tree base, int64_t offset, tree type)
 {
@@ -60,35 +51,23 @@ static tree load_field(gimple_seq *code, tree base, int64_t offset, tree type)
 
 run_time_test translate_guard(const guard_scope &scope, const guard &test)
 {
-    static const tree_code codes[] = {EQ_EXPR, NE_EXPR, LT_EXPR, LE_EXPR, GT_EXPR, GE_EXPR};
-    bool is_in_memory = test.subject == GUARD_FIELD || test.subject == GUARD_GLOBAL;
-    tree subject = is_in_memory                   ? guard_base(scope, test)
-                   : test.subject == GUARD_CALLEE ? scope.callee
-                                                  : scope.arguments[test.argument];
+    tree subject = test.subject == GUARD_CALLEE ? scope.callee : scope.arguments[test.argument];
     if (!subject)
         return nullptr;
-    tree type = TREE_TYPE(subject);
+    if (test.subject != GUARD_FIELD) {
+        tree constant = constant_of(scope.symbols, test.value, TREE_TYPE(subject));
+        return constant ? same_bits(subject, constant) : nullptr;
+    }
     value expected = test.value;
-    if (is_in_memory && expected.kind == VALUE_FLOAT)
-        expected.kind = VALUE_INTEGER;
-    /* Without a prototype, it is the callee that narrows an int to its parameter's type. */
-    bool is_narrowed = !is_in_memory && test.relation != RELATION_EQUAL && INTEGRAL_TYPE_P(type) &&
-                       int_size_in_bytes(type) > test.size;
-    if (is_narrowed || (is_in_memory && expected.kind == VALUE_INTEGER))
-        type = build_nonstandard_integer_type(test.size * BITS_PER_UNIT, !test.is_signed);
-    else if (is_in_memory)
-        type = ptr_type_node;
-    tree other = test.other_argument == NO_ID ? constant_of(scope.symbols, expected, type)
-                                              : scope.arguments[test.other_argument];
-    if (!other || (is_in_memory && int_size_in_bytes(type) != test.size))
+    expected.kind = expected.kind == VALUE_FLOAT ? VALUE_INTEGER : expected.kind;
+    tree type = expected.kind == VALUE_INTEGER
+                    ? build_nonstandard_integer_type(test.size * BITS_PER_UNIT, true)
+                    : ptr_type_node;
+    tree constant = constant_of(scope.symbols, expected, type);
+    if (!constant || !POINTER_TYPE_P(TREE_TYPE(subject)) || int_size_in_bytes(type) != test.size)
         return nullptr;
-    if (!is_in_memory && test.relation == RELATION_EQUAL)
-        return same_bits(subject, other);
     return [=](gimple_seq *code) {
-        tree left = is_in_memory ? load_field(code, subject, test.offset, type)
-                                 : gimple_convert(code, type, unshare_expr(subject));
-        return gimple_build(code, codes[test.relation], boolean_type_node, left,
-                            gimple_convert(code, type, unshare_expr(other)));
+        return same_bits(load_field(code, subject, test.offset, type), constant)(code);
     };
 }
 

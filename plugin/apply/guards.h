@@ -21,9 +21,6 @@ struct guard_scope {
 guard_scope scope_of_call(const program &symbols, const gcall *call);
 guard_scope scope_of_entry(const program &symbols);
 
-/* The pointer that a guard on a field or global counts from; null if it cannot be had. */
-tree guard_base(const guard_scope &scope, const guard &test);
-
 /* Empty if it cannot be written. */
 run_time_test translate_guard(const guard_scope &scope, const guard &test);
 

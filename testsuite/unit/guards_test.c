@@ -2,7 +2,7 @@
 #include "cost/measured.h"
 #include "specialize/watch.h"
 #include "text_ir.h"
-#include "values/guards.h"
+#include "values/values.h"
 
 /* `work` divides by the field at offset 4 in a loop, which then does `extra` at statement 50. */
 static struct ir_module *module_with(const char *extra)
@@ -36,14 +36,6 @@ static struct observed_site sampled(struct arena *arena, uint32_t divisors)
         PUSH(arena, site.samples, sample);
     }
     return site;
-}
-
-static char *plan_with(const char *extra, uint32_t divisors)
-{
-    struct ir_module *module = module_with(extra);
-    PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed,
-         sampled(module->arena, divisors));
-    return planned(module);
 }
 
 #define OTHER_TYPE "store %out, f64 ? size 8 class f64"
@@ -117,22 +109,6 @@ START_TEST(a_size_that_only_passes_an_early_test_is_not_guarded)
     assert_lacks(plan, "20034");
 }
 
-START_TEST(nothing_is_gained_after_going_generic)
-{
-    struct ir_module *module = parse_module(
-        "function @outside v\n"
-        "function @main v open calls 1000\nr:\n %p = p64 parameter\n call p64 @work, %p at 1\n"
-        "function @work v\nr:\n %p = p64 parameter\n %field = p64 offset %p, i64 4\n"
-        " %first = u32 load %field size 4 class i32\n %go = u1 opaque %first class none\n branch "
-        "%go\n"
-        " to ahead, end\nahead: weight 0.4\n call p64 @outside\n to loop\n"
-        "loop: weight 100\n %d = u32 load %field size 4 class i32\n %v = u32 opaque class none\n"
-        " %q = u32 divide %v, %d\n branch %q\n to loop, end\nend:\n return\n");
-    PUSH(module->arena, module->functions.items[find_function(module, "main")]->observed,
-         sampled(module->arena, 1));
-    assert_lacks(planned(module), "clone of");
-}
-
 /* With no share, GCC would take the clone for cold code. */
 START_TEST(a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts)
 {
@@ -150,43 +126,21 @@ START_TEST(a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts)
         ck_assert_double_eq_tol(version->share, version->is_clone ? 0.5 : 0, 1e-6);
 }
 
+static bool keeps_all(const void *owner, const struct observation *seen)
+{
+    return true;
+}
+
 START_TEST(what_varies_is_left_out_of_the_tuples)
 {
     struct arena *arena = arena_create();
     struct sampled_call tuples[TUPLE_LIMIT];
     struct observed_site site = sampled(arena, 2);
-    ck_assert_uint_eq(find_tuples(arena, &site, suits_guard, NULL, tuples), 2);
+    ck_assert_uint_eq(find_tuples(arena, &site, keeps_all, NULL, tuples), 2);
     ck_assert_uint_eq(tuples[0].observations.count, 1);
     ck_assert_double_eq(tuples[0].weight, 0.5);
     site = sampled(arena, 16);
-    ck_assert_uint_eq(find_tuples(arena, &site, suits_guard, NULL, tuples), 0);
-}
-
-START_TEST(a_field_is_read_only_once_the_loop_is_sure_to_be_entered)
-{
-    const char *plan = plan_with(OTHER_TYPE, 2);
-    assert_contains(plan, "if argument 2 > 0 and argument 0[4:4] = 7 (50%) -> work version");
-    assert_contains(plan, "if argument 2 > 0 and argument 0[4:4] = 8 (100%) -> work version");
-    assert_lacks(plan, "go generic");
-}
-
-START_TEST(a_store_that_may_alias_is_checked_by_its_address)
-{
-    assert_contains(plan_with("store %out, u8 1 size 1", 1),
-                    "go generic unless it misses argument 0[4:4] = 7 at statement 50");
-    assert_lacks(plan_with("store %p, %q size 4 class i32", 1), "go generic");
-}
-
-START_TEST(the_fields_are_read_again_after_a_callee_that_may_write_them)
-{
-    assert_contains(plan_with("call p64 @poke, %out", 1),
-                    "go generic unless still argument 0[4:4] = 7 at statement 50");
-}
-
-START_TEST(an_unknown_call_in_the_loop_rules_the_clone_out)
-{
-    assert_lacks(plan_with("call p64 @outside", 1), "clone of");
-    assert_contains(plan_with("call p64 @outside class none", 1), "clone of work");
+    ck_assert_uint_eq(find_tuples(arena, &site, keeps_all, NULL, tuples), 0);
 }
 
 START_TEST(measured_loops_replace_guessed_ones)
@@ -205,12 +159,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_large_number_is_guarded_only_for_a_large_gain, 0, 2);
     tcase_add_test(tests, a_constant_reaches_the_clone_behind_a_guard);
     tcase_add_test(tests, a_size_that_only_passes_an_early_test_is_not_guarded);
-    tcase_add_test(tests, nothing_is_gained_after_going_generic);
     tcase_add_test(tests, a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts);
     tcase_add_test(tests, what_varies_is_left_out_of_the_tuples);
-    tcase_add_test(tests, a_field_is_read_only_once_the_loop_is_sure_to_be_entered);
-    tcase_add_test(tests, a_store_that_may_alias_is_checked_by_its_address);
-    tcase_add_test(tests, the_fields_are_read_again_after_a_callee_that_may_write_them);
-    tcase_add_test(tests, an_unknown_call_in_the_loop_rules_the_clone_out);
     tcase_add_test(tests, measured_loops_replace_guessed_ones);
 }

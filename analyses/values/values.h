@@ -1,9 +1,8 @@
-/* From what a training run saw at a call to the few ways that are worth a guard. */
-#ifndef RAMET_VALUES_GUARDS_H
-#define RAMET_VALUES_GUARDS_H
+/* From what a training run saw at a call to the few tuples that are worth a guess. */
+#ifndef RAMET_VALUES_VALUES_H
+#define RAMET_VALUES_VALUES_H
 
-#include "plan/plan.h"
-#include "solver/solver.h"
+#include "ir/evaluate.h"
 
 #define TUPLE_LIMIT 4
 
@@ -18,8 +17,6 @@ struct value observed_as(struct value value, struct scalar_type type);
 /* Whether to keep an observation.  `owner` is what was given with the filter. */
 typedef bool observation_filter(const void *owner, const struct observation *seen);
 
-bool suits_guard(const void *owner, const struct observation *seen);
-
 /* The dominant tuples of the kept subjects that hardly vary, heaviest first.  Their weights are
  * shares of the site's calls.  Returns their count. */
 uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
@@ -28,27 +25,5 @@ uint32_t find_tuples(struct arena *arena, const struct observed_site *site,
 
 /* The tuple without its large, odd numbers, which are likely to differ for another input. */
 struct sampled_call without_sizes(struct arena *arena, const struct sampled_call *tuple);
-
-struct chain_step {
-    struct guard guard;
-    uint32_t slot;  /* that the step gives a constant to, or NO_ID for a condition */
-    bool is_on_way; /* later steps are only safe if this one holds */
-};
-
-/* Tests that follow the callee's own path from its entry, so that each reads only what the callee
- * is then sure to read. */
-struct guard_chain {
-    VECTOR(struct chain_step) steps;
-    struct context *context; /* that holds once they have all passed */
-};
-
-/* `known` holds for the call anyway.  The context is null if the tuple contradicts it, or adds
- * nothing. */
-struct guard_chain make_chain(struct solver *solver, struct context *known,
-                              const struct sampled_call *tuple);
-
-/* The guards that establish `key`, which the chain's context implies. */
-void chain_guards(struct arena *arena, const struct guard_chain *chain, const struct context *key,
-                  struct route *route);
 
 #endif
