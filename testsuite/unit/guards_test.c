@@ -128,7 +128,7 @@ START_TEST(a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts)
 
 static bool keeps_all(const void *owner, const struct observation *seen)
 {
-    return true;
+    return !owner && seen;
 }
 
 START_TEST(what_varies_is_left_out_of_the_tuples)
