@@ -17,7 +17,7 @@ from .split import split_kernel
 
 BENCHMARKS = TESTSUITE / "benchmarks"
 PROGRAMS = TESTSUITE / "programs"
-PROGRAM_SUITES = ("programs", "large", "held-out", "libraries")
+PROGRAM_SUITES = ("programs", "large", "held-out", "libraries", "interpreters")
 SUITES = ("specialize", "fields", "split", "values", "patterns", *PROGRAM_SUITES)
 
 
