@@ -38,6 +38,13 @@ static inline bool access_classes_conflict(unsigned a, unsigned b)
     return a && b && ((a & b) || ((a | b) & 1U << ACCESS_ANY));
 }
 
+/* Who runs a callee.  The statement of any but a plain call is that of a runtime library. */
+enum call_threads {
+    THREADS_CALLER,
+    THREADS_TEAM,  /* several at once, while the caller waits */
+    THREADS_OTHER, /* one, while the caller goes on */
+};
+
 #define IR_ANY_COUNT (-1)
 
 enum opcode_property {
@@ -114,6 +121,7 @@ struct ir_instruction {
     uint8_t access;     /* an access_class */
     bool is_implicit;   /* it spells out part of another statement, and costs nothing */
     bool is_sensitive;  /* GCC would evaluate it on constants to another result than at run time */
+    uint8_t threads;    /* of a call: a call_threads */
     uint32_t region;    /* NO_ID for a constant, which may be used anywhere */
     uint32_t statement; /* the number by which a plan names it, or NO_ID */
     uint32_t operand_count;

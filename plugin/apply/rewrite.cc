@@ -10,6 +10,9 @@
 namespace
 {
 
+/* In bits: the most that malloc and operator new give on any target. */
+constexpr unsigned BLOCK_ALIGNMENT = 128;
+
 /* An empty block that runs as soon as `name` has its value; null if it never does. */
 basic_block block_after_definition(tree name)
 {
@@ -108,6 +111,75 @@ void assume_constant(tree name, tree constant, bool is_checked)
     replace_uses(name, known);
     if (is_checked)
         trap_unless_equal(name, constant);
+}
+
+tree name_result(gimple *statement)
+{
+    auto *test = dyn_cast<gcond *>(statement);
+    if (!test)
+        return gimple_get_lhs(statement);
+    tree name = make_ssa_name(boolean_type_node);
+    gimple *comparison = gimple_build_assign(name, gimple_cond_code(test), gimple_cond_lhs(test),
+                                             gimple_cond_rhs(test));
+    gimple_set_location(comparison, gimple_location(test));
+    gimple_stmt_iterator at = gsi_for_stmt(test);
+    gsi_insert_before(&at, comparison, GSI_SAME_STMT);
+    gimple_cond_set_condition(test, NE_EXPR, name, boolean_false_node);
+    update_stmt(test);
+    return name;
+}
+
+void start_instead(gcall *call, cgraph_node *function)
+{
+    TREE_ADDRESSABLE(function->decl) = true;
+    function->local = false;
+    gimple_call_set_arg(call, started_function(call), build_fold_addr_expr(function->decl));
+    update_stmt(call);
+}
+
+void move_to_stack(gimple *allocation, uint32_t size, uint32_t releases)
+{
+    tree block = gimple_get_lhs(allocation);
+    if (!block || TREE_CODE(block) != SSA_NAME)
+        return;
+    std::vector<gimple *> calls;
+    imm_use_iterator uses;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_FAST (use, uses, block)
+        if (auto *user = dyn_cast<gcall *>(USE_STMT(use)))
+            if (gimple_call_builtin_p(user, BUILT_IN_FREE) ||
+                (gimple_call_operator_delete_p(user) && gimple_call_from_new_or_delete(user)))
+                calls.push_back(user);
+    if (calls.size() != releases || std::any_of(calls.begin(), calls.end(), stmt_ends_bb_p))
+        return;
+
+    tree storage = create_tmp_var(build_array_type_nelts(unsigned_char_type_node, size), "scratch");
+    TREE_ADDRESSABLE(storage) = DECL_USER_ALIGN(storage) = true;
+    SET_DECL_ALIGN(storage, BLOCK_ALIGNMENT);
+    gimple_stmt_iterator at = gsi_for_stmt(allocation);
+    if (gimple_call_builtin_p(allocation, BUILT_IN_CALLOC))
+        gsi_insert_before(
+            &at, gimple_build_assign(storage, build_constructor(TREE_TYPE(storage), nullptr)),
+            GSI_SAME_STMT);
+    gimple *address = gimple_build_assign(block, build_fold_addr_expr(storage));
+    gimple_set_lhs(allocation, NULL_TREE);
+    gsi_insert_before(&at, address, GSI_SAME_STMT);
+    SSA_NAME_PTR_INFO(block) = nullptr;
+
+    bool is_last = stmt_ends_bb_p(allocation);
+    calls.push_back(allocation);
+    for (gimple *call : calls) {
+        at = gsi_for_stmt(call);
+        unlink_stmt_vdef(call);
+        gsi_remove(&at, true);
+    }
+    /* What this makes unreachable may have other edits, so it stays until the body is repaired. */
+    edge handler;
+    for (edge_iterator next = ei_start(gimple_bb(address)->succs); (handler = ei_safe_edge(next));)
+        if (is_last && handler->flags & EDGE_EH)
+            remove_edge(handler);
+        else
+            ei_next(&next);
 }
 
 void declare_restrict(tree parameter_name)

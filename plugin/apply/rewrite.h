@@ -8,6 +8,16 @@
  * and the program traps if it differs. */
 void assume_constant(tree name, tree constant, bool is_checked);
 
+/* What the statement computes, or null.  A condition is given a name for this. */
+tree name_result(gimple *statement);
+
+/* For a call that has a started_function. */
+void start_instead(gcall *call, cgraph_node *function);
+
+/* Replaces an allocation by a local, and removes the calls that free it.  Does nothing unless it
+ * finds as many of those as the plan has counted. */
+void move_to_stack(gimple *allocation, uint32_t size, uint32_t releases);
+
 /* Passes a parameter through an empty asm, so that GCC knows nothing of its value. */
 void hide_value(tree name);
 

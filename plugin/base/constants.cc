@@ -95,3 +95,18 @@ tree constant_of(const program &symbols, value known, tree type)
         return address_of(symbols.global(known.symbol), known.bits);
     return NULL_TREE;
 }
+
+int started_function(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
+    if (!node || node->definition || gimple_call_num_args(call) < 4)
+        return -1;
+    const char *name = node->asm_name();
+    if (!strcmp(name, "pthread_create"))
+        return 2;
+    /* With task reductions, the library itself looks into the argument. */
+    bool is_team = !strcmp(name, "GOMP_parallel") || !strcmp(name, "GOMP_parallel_sections") ||
+                   startswith(name, "GOMP_parallel_loop_");
+    return is_team && fndecl_built_in_p(callee) ? 0 : -1;
+}

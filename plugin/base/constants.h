@@ -16,4 +16,8 @@ tree constant_of(const program &symbols, value known, tree type);
 /* The integer type that holds the bits of an IEEE single or double; null for other types. */
 tree float_bits_type(tree type);
 
+/* If the call only hands a function and the argument after it to other threads, as pthread_create
+ * does, the position of that function among its arguments; otherwise -1. */
+int started_function(const gcall *call);
+
 #endif
