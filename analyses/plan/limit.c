@@ -31,6 +31,7 @@ static bool *trim_versions(struct plan *plan, uint32_t *allowance)
         struct version *version = &plan->versions.items[queue.items[next]];
         bool has_changes = *allowance > 0;
         version->folds.count = take(version->folds.count, allowance);
+        version->scratch.count = take(version->scratch.count, allowance);
         trim_calls(version, allowance);
         version->loops.count = take(version->loops.count, allowance);
         version->speculations.count = take(version->speculations.count, allowance);

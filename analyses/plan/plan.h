@@ -57,6 +57,12 @@ struct constant_edit {
     struct value value;
 };
 
+/* The block that this statement allocates can be a local. */
+struct scratch_edit {
+    uint32_t statement, size;
+    uint32_t releases; /* the statements that free it, each by its own name */
+};
+
 enum loop_action {
     LOOP_UNROLL,    /* it runs its body at most `trips` times */
     LOOP_VECTORIZE, /* it gets a vector copy, behind any tests that this needs */
@@ -105,6 +111,7 @@ struct version {
     id_vector hidden;    /* parameters whose values GCC must not propagate either */
     id_vector exclusive; /* pointer parameters that could be declared restrict */
     VECTOR(struct constant_edit) folds;
+    VECTOR(struct scratch_edit) scratch;
     VECTOR(struct call_edit) calls;
     VECTOR(struct loop_edit) loops;
     VECTOR(guess_vector) speculations;

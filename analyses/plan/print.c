@@ -64,6 +64,9 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         fprintf(out, "  parameter %u has no alias\n", *exclusive);
     EACH (fold, version->folds)
         print_constant("statement", fold, names, out);
+    EACH (block, version->scratch)
+        fprintf(out, "  put the %u bytes of statement %u on the stack\n", block->size,
+                block->statement);
     EACH (loop, version->loops) {
         static const char *const actions[] = {"unroll", "vectorize", "do not unroll",
                                               "do not vectorize"};

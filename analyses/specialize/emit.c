@@ -21,16 +21,17 @@ static bool is_indirect(const struct ir_function *caller, const struct link *lin
 }
 
 static void add_guards(struct arena *arena, const struct link *link, const struct context *key,
-                       struct route *route)
+                       uint32_t parameter_count, struct route *route)
 {
-    for (uint32_t slot = 0; slot < key->slot_count; slot++) {
+    for (uint32_t slot = 0; slot < parameter_count; slot++) {
         const struct binding *wanted = &key->bindings[slot],
                              *known = &link->unsplit->bindings[slot];
         if (value_is_constant(wanted->value) && !value_is_constant(known->value))
             PUSH(arena, route->guards, guard_equal(GUARD_ARGUMENT, slot, wanted->value));
         for (uint32_t i = 0; wanted->contents && i < wanted->contents->count; i++) {
             struct fact fact = wanted->contents->facts[i];
-            if (!value_equal(contents_read(known->contents, fact.range), fact.value))
+            if (value_is_constant(fact.value) &&
+                !value_equal(contents_read(known->contents, fact.range), fact.value))
                 PUSH(arena, route->guards, guard_fact(slot, fact));
         }
     }
@@ -72,7 +73,8 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
         if (link->unsplit) {
             if (has_route_to(&LAST(version->calls), route.version))
                 continue;
-            add_guards(arena, link, callee->context, &route);
+            add_guards(arena, link, callee->context,
+                       body_of(&specializer->costs, callee)->parameters.count, &route);
             untried = fmax(untried - link->probability, link->probability);
         }
         assert(link->unsplit || !callee || context_implies(link->context, callee->context));
@@ -108,6 +110,7 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
     if (version->optimize_harder)
         PUSH_ALL(arena, version->word_moves, candidate->edits->word_moves);
     PUSH_ALL(arena, version->folds, candidate->edits->folds);
+    PUSH_ALL(arena, version->scratch, candidate->edits->scratch);
     PUSH_ALL(arena, version->loops, candidate->loops);
     if (!candidate->is_root) {
         version->description = describe_key(specializer, context);

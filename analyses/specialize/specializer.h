@@ -7,12 +7,13 @@
  *     speculate.c   to guess at loads, with stored_values.c,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
- *   emit.c        writes the plan, and explain.c its remarks */
+ *   emit.c        writes the plan, and explain.c its remarks, with describe.c */
 #ifndef RAMET_SPECIALIZE_SPECIALIZER_H
 #define RAMET_SPECIALIZE_SPECIALIZER_H
 
 #include "cost/candidate.h"
 #include "specialize/specialize.h"
+#include "support/quote.h"
 #include "support/table.h"
 #include "values/values.h"
 
@@ -20,6 +21,7 @@
 struct edits {
     bool has_guessed_way; /* how often some call leads here was not counted */
     VECTOR(struct constant_edit) folds;
+    VECTOR(struct scratch_edit) scratch;
     id_vector word_moves;
     id_vector idle_loads;  /* whose steady values would save too little */
     id_vector exclusive;   /* the private parameters that GCC gains from knowing about */
@@ -122,6 +124,17 @@ bool emit_plan(struct specializer *specializer);
 
 /* The index of the candidate's version in the plan, which is added if it has none. */
 uint32_t version_of(struct specializer *specializer, struct candidate *candidate);
+
+const char *function_name(const struct specializer *specializer, uint32_t function);
+void describe_value(const struct specializer *specializer, struct value value, int64_t size,
+                    FILE *out);
+const char *keep_text(const struct specializer *specializer, struct label *text, FILE *out);
+
+/* Returns the remark, for its estimates; null if the function has too many. */
+struct remark *add_miss(struct specializer *specializer, uint32_t function, uint32_t statement,
+                        uint32_t subject, double calls, const char *what, enum reason reason);
+void explain_escapes(struct specializer *specializer, const struct solution *solution, uint32_t id,
+                     double calls);
 
 /* The constants of a context, by their names in the source. */
 const char *describe_key(const struct specializer *specializer, const struct context *context);

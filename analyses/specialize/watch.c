@@ -262,7 +262,7 @@ static void add_watch(struct chooser *chooser, struct watch_list *list, uint32_t
         PUSH(chooser->arena, watch.subjects, credit->subject);
     }
     if (!watch.subjects.count || saving < chooser->specializer->costs.model->call_time ||
-        caller->is_irregular)
+        caller->is_irregular || (call && call->threads))
         return;
     PUSH(chooser->arena, list->watches, watch);
     chooser->is_counted[callee] = true;

@@ -174,6 +174,11 @@ void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
     EACH (way, wanted.routes) {
         cgraph_node *callee =
             way->version == NO_ID ? symbols.function(way->function) : nodes[way->version];
+        if (started_function(call) >= 0) {
+            if (!way->guards.count)
+                start_instead(call, callee);
+            continue;
+        }
         test_list tests;
         /* Later routes may rely on this one's guards having failed. */
         if ((!way->hint && !call_fits(call, callee)) ||
@@ -238,7 +243,7 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
         hide_value(parameter_name(*position));
     EACH (fold, wanted.folds)
         for (gimple *statement : find(fold->position))
-            assume(gimple_get_lhs(statement), fold->value);
+            assume(name_result(statement), fold->value);
     EACH (move, wanted.word_moves)
         for (gimple *statement : find(*move))
             move_through_register(statement);
@@ -248,6 +253,9 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
         for (gimple *statement : find(call->statement))
             follow_routes(as_a<gcall *>(statement), *call);
     }
+    EACH (block, wanted.scratch)
+        for (gimple *statement : find(block->statement))
+            move_to_stack(statement, block->size, block->releases);
     if (wanted.loops.count)
         edit_loops(wanted, body);
     EACH (guesses, wanted.speculations) {
