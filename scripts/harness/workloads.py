@@ -18,7 +18,7 @@ from .split import split_kernel
 BENCHMARKS = TESTSUITE / "benchmarks"
 PROGRAMS = TESTSUITE / "programs"
 PROGRAM_SUITES = ("programs", "large", "held-out", "libraries", "interpreters")
-SUITES = ("specialize", "fields", "split", "values", "patterns", *PROGRAM_SUITES)
+SUITES = ("specialize", "fields", "split", "values", "patterns", "everyday", *PROGRAM_SUITES)
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Workload:
     def sources(self) -> Sources:
         if self.path.is_dir():
             return _follow_recipe(self.path)
+        if self.suite == "everyday":
+            return Sources([self.path], [*self.flags, "-fopenmp"], ["-lm"], [])
         if self.suite != "split":
             return Sources([self.path], list(self.flags), ["-lm"], [])
         with locked(CACHE / "split" / self.digest()[:16]) as directory:
