@@ -1,0 +1,268 @@
+#include "library/call.h"
+
+#include <math.h>
+
+/* A literal of up to this many bytes is compared in full. */
+#define LITERAL_LIMIT 6
+
+#define ELEMENT_SIZE_LIMIT 65536
+
+/* The length that is assumed of an array to be sorted. */
+#define GUESSED_COUNT 32
+
+/* A call of one of the library's string functions, through the PLT, on a short string. */
+#define STRING_CALL_TIME 20
+
+/* What a constant is worth to each family that needs one, before its details are known. */
+static const double usual_savings[FAMILY_COMPARE] = {
+    [FAMILY_PRINT] = 200,
+    [FAMILY_SCAN] = 300,
+    [FAMILY_SORT] = 1600,
+    [FAMILY_MEMBER] = STRING_CALL_TIME,
+    [FAMILY_SPAN] = STRING_CALL_TIME,
+    [FAMILY_SEARCH] = 4 * STRING_CALL_TIME,
+};
+
+struct scalar_type argument_type(const struct library_call *call, uint32_t index)
+{
+    return index < call->argument_count ? ir_at(call->function, call->arguments[index])->type
+                                        : (struct scalar_type){IR_VOID, 0};
+}
+
+const char *quote_bytes(struct arena *arena, const uint8_t *bytes, uint32_t count)
+{
+    char *text = NEW_ARRAY(arena, char, 4 * count + 3), *at = text;
+    *at++ = '"';
+    for (uint32_t i = 0; i < count; i++)
+        if (bytes[i] >= ' ' && bytes[i] <= '~' && !strchr("\"\\", bytes[i]))
+            *at++ = (char)bytes[i];
+        else
+            at += sprintf(at, "\\%03o", bytes[i]);
+    *at = '"';
+    return text;
+}
+
+static struct value argument(const struct library_call *call, uint32_t index)
+{
+    return call->values[call->arguments[index]];
+}
+
+/* UINT64_MAX if it is not a constant. */
+static uint64_t amount(const struct library_call *call, uint32_t index)
+{
+    struct value known = argument(call, index);
+    return known.kind == VALUE_INTEGER && known.bits >= 0 ? (uint64_t)known.bits : UINT64_MAX;
+}
+
+/* Reads `most` bytes of constant data, or a string with its terminator if that ends sooner.
+ * Returns their count, or NO_ID. */
+static uint32_t read_text(const struct library_call *call, uint32_t index, uint64_t most,
+                          bool is_string, uint8_t text[TEXT_LIMIT])
+{
+    struct value address = argument(call, index);
+    if (address.kind != VALUE_GLOBAL || !call->module->globals.items[address.symbol]->is_constant)
+        return NO_ID;
+    const struct contents *data = ir_initializer(call->module, address.symbol);
+    uint32_t count = 0;
+    while (count < most && !(is_string && count && !text[count - 1])) {
+        int64_t offset = address.bits + count;
+        struct value byte = contents_read(data, (struct range){offset, offset + 1});
+        if (byte.kind != VALUE_INTEGER || count == TEXT_LIMIT)
+            return NO_ID;
+        text[count++] = (uint8_t)byte.bits;
+    }
+    return count;
+}
+
+static void set_costs(struct library_call *call, const char *purpose, double size, double saving,
+                      double waste, double odds)
+{
+    call->expansion.purpose = purpose;
+    call->expansion.size = size;
+    call->expansion.saving = saving;
+    call->expansion.waste = waste;
+    call->expansion.odds = odds;
+}
+
+static bool expand_format(struct library_call *call)
+{
+    uint8_t format[TEXT_LIMIT];
+    if (read_text(call, call->routine->subject, UINT64_MAX, true, format) == NO_ID)
+        return false;
+    /* Each conversion adds to these. */
+    set_costs(call, "its format", 30, usual_savings[call->routine->family] / 2, 30, 0.95);
+    APPEND(call, attempt, "require_no_replacement();");
+    return (call->routine->family == FAMILY_PRINT ? expand_print
+                                                  : expand_scan)(call, (const char *)format);
+}
+
+/* It has no call and no loop, and reads only what its arguments point to. */
+static bool is_quick(const struct ir_function *comparator)
+{
+    EACH (edge, comparator->edges)
+        if (edge->to <= edge->from)
+            return false;
+    EACH (instruction, comparator->instructions)
+        if (instruction->opcode == OP_LOAD ? instruction->type.kind == IR_POINTER
+                                           : !ir_has(instruction, IS_PURE | IS_TERMINATOR))
+            return false;
+    return true;
+}
+
+static bool expand_sort(struct library_call *call)
+{
+    struct value callback = argument(call, call->routine->subject);
+    uint64_t size = amount(call, 2), count = amount(call, 1);
+    if (callback.kind != VALUE_FUNCTION || !size || size > ELEMENT_SIZE_LIMIT)
+        return false;
+    const struct ir_function *comparator = call->module->functions.items[callback.symbol];
+    if (!comparator->regions.count || comparator->is_untrusted || comparator->is_unique ||
+        comparator->parameters.count != call->argument_count - 2)
+        return false;
+
+    call->expansion.callback = callback.symbol;
+    APPEND(call, attempt,
+           "require_no_replacement(); const size_t size = %u; const int is_quick = %d;",
+           (unsigned)size, is_quick(comparator));
+    double elements = count == UINT64_MAX ? GUESSED_COUNT : fmax((double)count, 1);
+    double share = elements * log2(elements) / (GUESSED_COUNT * log2(GUESSED_COUNT));
+    set_costs(call, "its comparator", size > 32 ? 200 : 150, usual_savings[FAMILY_SORT] * share, 0,
+              1);
+    return true;
+}
+
+static bool expand_set(struct library_call *call)
+{
+    const struct routine *routine = call->routine;
+    uint8_t set[TEXT_LIMIT], positions[256] = {0};
+    uint32_t count = read_text(call, routine->subject,
+                               routine->length ? amount(call, routine->length) : UINT64_MAX,
+                               !routine->length, set);
+    if (count == NO_ID || (routine->family == FAMILY_MEMBER && value_is_known(argument(call, 1))))
+        return false;
+    bool spans_members = !strcmp(routine->name, "strspn");
+    for (count -= spans_members; count > 0; count--)
+        positions[set[count - 1]] = (uint8_t)count;
+    APPEND(call, attempt, "const uint8_t *const positions = %s;",
+           quote_bytes(call->arena, positions, sizeof positions));
+
+    double saving = usual_savings[routine->family];
+    if (routine->family == FAMILY_SPAN)
+        set_costs(call, "its set", 12, saving, 2 * saving, spans_members ? 0.95 : 0.9);
+    else
+        set_costs(call, "its set", routine->family == FAMILY_MEMBER ? 6 : 12, saving, 0, 1);
+    return true;
+}
+
+/* Byte by byte, so that neither string is read past its end. */
+static bool expand_comparison(struct library_call *call)
+{
+    const struct routine *routine = call->routine;
+    uint64_t most = routine->length ? amount(call, routine->length) : UINT64_MAX;
+    bool is_string = routine->name[0] == 's', is_bounded = !routine->length || most != UINT64_MAX;
+    uint8_t literal[TEXT_LIMIT];
+    uint32_t first = read_text(call, 0, most, is_string, literal);
+    uint32_t second = read_text(call, 1, most, is_string, literal);
+    uint32_t length = first < second ? first : second;
+    /* GCC has its own ways for these. */
+    if (most <= 1 || (first != NO_ID && second != NO_ID) || (is_bounded && !is_string))
+        return false;
+
+    if (!is_bounded)
+        APPEND(call, attempt, "if (!a2) use_library();");
+    if (call->instruction->is_sensitive)
+        APPEND(call, attempt, "leave_constants_to_gcc(a0, a1);");
+    APPEND(call, attempt, "int difference = difference_at(a0, a1, 0);");
+    APPEND(call, finish, "return difference;");
+    if (is_bounded && length <= LITERAL_LIMIT) {
+        for (uint32_t i = 1; i < length; i++)
+            APPEND(call, attempt, "if (!difference) difference = difference_at(a0, a1, %u);", i);
+        set_costs(call, "its literal", 3 * length, STRING_CALL_TIME, 0, 1);
+        return true;
+    }
+    APPEND(call, attempt, "if (!difference) use_library();");
+    call->expansion.needs_profile = length == NO_ID;
+    set_costs(call, "first bytes that differ", is_bounded ? 4 : 6, STRING_CALL_TIME, 3, 0.8);
+    return true;
+}
+
+static bool expand_family(struct library_call *call)
+{
+    enum routine_family family = call->routine->family;
+    call->expansion.is_inlined = family > FAMILY_SORT;
+    call->expansion.needs_profile = family > FAMILY_COMPARE;
+    switch (family) {
+    case FAMILY_PRINT:
+    case FAMILY_SCAN:
+        return expand_format(call);
+    case FAMILY_SORT:
+        return expand_sort(call);
+    case FAMILY_MEMBER:
+    case FAMILY_SPAN:
+    case FAMILY_SEARCH:
+        return expand_set(call);
+    case FAMILY_COMPARE:
+        return expand_comparison(call);
+    case FAMILY_COPY:
+        set_costs(call, "short lengths", 45, STRING_CALL_TIME / 2.0, 2, 0.5);
+        return !value_is_known(argument(call, call->routine->length));
+    case FAMILY_WRITE:
+        set_costs(call, "single bytes", 8, 3 * STRING_CALL_TIME, 2, 0.5);
+        return (!value_is_known(argument(call, 1)) || amount(call, 1) == 1) &&
+               (!value_is_known(argument(call, 2)) || amount(call, 2) == 1);
+    case FAMILY_CLASS:
+        set_costs(call, "the locale's table", 5, STRING_CALL_TIME / 4.0, 0, 1);
+        return !value_is_known(argument(call, 0));
+    }
+    return false;
+}
+
+struct expansion expand_call(struct arena *arena, const struct ir_module *module,
+                             const struct ir_function *function, uint32_t id,
+                             const struct value *values)
+{
+    const struct ir_instruction *instruction = ir_at(function, id);
+    uint32_t first = instruction->opcode == OP_CALL;
+    struct library_call call = {arena,
+                                module,
+                                function,
+                                instruction,
+                                values,
+                                &routines[instruction->routine],
+                                instruction->operands + first,
+                                instruction->operand_count - first,
+                                "",
+                                "",
+                                {.callback = NO_ID}};
+    if (!instruction->routine || !expand_family(&call))
+        return (struct expansion){0};
+    if (call.routine->family != FAMILY_PRINT)
+        APPEND(&call, attempt, "%s", call.routine->attempt);
+    call.expansion.code =
+        arena_format(arena, "%s%s%s", call.attempt, call.finish, call.routine->finish);
+    if (call.expansion.is_inlined && (call.expansion.odds < 1 || call.expansion.needs_profile))
+        call.expansion.gauge = arena_format(arena, "%sreturn 1;", call.attempt);
+    return call.expansion;
+}
+
+double unrealized_saving(const struct ir_module *module, const struct ir_function *function,
+                         uint32_t id, const struct value *values)
+{
+    const struct ir_instruction *call = ir_at(function, id);
+    const struct routine *routine = &routines[call->routine];
+    if (!call->routine || routine->family >= FAMILY_COMPARE)
+        return 0;
+    /* The subject itself, or the length that goes with it, may come to be known. */
+    uint32_t subject = call->operands[1 + routine->subject];
+    uint32_t length = routine->family == FAMILY_SORT ? 2 : routine->length;
+    if (ir_at(function, subject)->opcode == OP_CONSTANT &&
+        (!length || ir_operand(function, call, 1 + length)->opcode == OP_CONSTANT))
+        return 0;
+    bool is_expanded = false;
+    if (value_is_constant(values[subject])) {
+        struct arena *scratch = arena_create();
+        is_expanded = expand_call(scratch, module, function, id, values).code;
+        arena_destroy(scratch);
+    }
+    return is_expanded ? 0 : usual_savings[routine->family];
+}

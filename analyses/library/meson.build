@@ -1,0 +1,1 @@
+analyses_sources += files('expansion.c', 'formats.c', 'routines.c')
