@@ -12,6 +12,7 @@ endif
 
 plugin_sources = []
 subdir('base')
+subdir('library')
 subdir('lift')
 subdir('apply')
 subdir('instrument')

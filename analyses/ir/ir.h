@@ -118,12 +118,14 @@ extern const struct ir_opcode_row {
 struct ir_instruction {
     enum ir_opcode opcode;
     struct scalar_type type;
-    uint8_t access;     /* an access_class */
-    bool is_implicit;   /* it spells out part of another statement, and costs nothing */
-    bool is_sensitive;  /* GCC would evaluate it on constants to another result than at run time */
-    uint8_t threads;    /* of a call: a call_threads */
-    uint32_t region;    /* NO_ID for a constant, which may be used anywhere */
-    uint32_t statement; /* the number by which a plan names it, or NO_ID */
+    uint8_t access;    /* an access_class */
+    bool is_implicit;  /* it spells out part of another statement, and costs nothing */
+    bool is_sensitive; /* GCC would evaluate it on constants to another result than at run time */
+    uint8_t threads;   /* of a call: a call_threads */
+    uint8_t routine;   /* the function of library/routines.h that it stands for, or 0 */
+    uint8_t read_operand; /* of such a call, a pointer that is only read through; or 0 */
+    uint32_t region;      /* NO_ID for a constant, which may be used anywhere */
+    uint32_t statement;   /* the number by which a plan names it, or NO_ID */
     uint32_t operand_count;
     uint32_t *operands; /* a phi has one for each incoming edge, in their order */
     const char *name;   /* or null */

@@ -69,6 +69,8 @@ static unsigned direct_use(const struct ir_function *function,
 {
     if (carries_pointer(instruction, operand))
         return may_step_back(function, instruction) ? POINTER_LOWERED : 0;
+    if (instruction->read_operand && operand == instruction->read_operand)
+        return 0;
     if (instruction->opcode == OP_CALL)
         return is_direct_call ? POINTER_PASSED : POINTER_PASSED | POINTER_ALTERS;
     if (ir_has(instruction, IS_COMPARISON))

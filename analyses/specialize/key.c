@@ -133,7 +133,7 @@ static void need_gains(struct trimmer *trimmer, const struct estimate *estimate,
             continue;
         if (value_is_constant(solution->values[id]) && instruction->opcode != OP_CALL)
             need(trimmer, id);
-        else if (instruction->opcode == OP_CALL && threshold >= 0)
+        else if (instruction->opcode == OP_CALL && !instruction->routine && threshold >= 0)
             need_operand(trimmer, instruction, 0);
         else
             need_operands(trimmer, id);

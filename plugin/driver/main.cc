@@ -12,6 +12,7 @@
 #include "driver/link_checks.h"
 #include "driver/specialize_pass.h"
 #include "instrument/instrument.h"
+#include "library/recognize.h"
 #include "plugin-version.h"
 
 #pragma GCC visibility push(default)
@@ -45,6 +46,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_warnings(name);
     register_debug_repair(name);
     register_frame_names(name);
+    register_library_marks(name);
     register_instrumentation(name);
     register_contexts(name);
     add_ipa_pass(name, "ramet-specialize", run_specialize_pass);

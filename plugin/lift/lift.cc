@@ -2,6 +2,7 @@
 #include "lift/lift.h"
 
 #include "base/constants.h"
+#include "library/recognize.h"
 
 scalar_type lift_type(tree type)
 {
@@ -124,6 +125,7 @@ void lifted_module::define_function(uint32_t id)
     arena *lasting = module.arena;
     module.arena = arena_create();
     lift_body(*this, id);
+    mark_library_calls(symbols, id, *module.functions.items[id]);
     ir_move_body(lasting, module.functions.items[id]);
     arena_destroy(module.arena);
     module.arena = lasting;
