@@ -37,6 +37,7 @@ struct change {
     bool reveals_more;   /* to another round */
     bool is_accepted;
     enum reason refusal;
+    const struct library_edit *expansion; /* if not null, it is this instead */
 };
 
 struct candidate {
@@ -108,6 +109,9 @@ struct estimate {
 
 void costs_begin(struct arena *arena, const struct cost_model *model, struct solver *solver,
                  struct costs *costs);
+
+/* What GCC knows without us. */
+const struct value *literal_values(struct arena *arena, const struct ir_function *function);
 
 /* Solves the candidate's context, and fills in all that concerns its own code. */
 const struct solution *estimate_candidate(struct costs *costs, struct candidate *candidate,

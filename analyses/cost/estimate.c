@@ -86,11 +86,9 @@ static double region_frequency(const struct costs *costs, const struct solution 
     return fmin(frequency[above] * times, FREQUENCY_LIMIT);
 }
 
-/* What GCC knows without us: the literals. */
-static const struct value *literal_values(const struct solution *solution)
+const struct value *literal_values(struct arena *arena, const struct ir_function *function)
 {
-    const struct ir_function *function = solution->function;
-    struct value *values = NEW_ARRAY(solution->arena, struct value, function->instructions.count);
+    struct value *values = NEW_ARRAY(arena, struct value, function->instructions.count);
     for (uint32_t id = 0; id < function->instructions.count; id++)
         values[id] = ir_at(function, id)->opcode == OP_CONSTANT ? ir_at(function, id)->constant
                                                                 : value_unknown();
@@ -110,7 +108,7 @@ const struct solution *estimate_candidate(struct costs *costs, struct candidate 
                           NEW_ARRAY(scratch, double, function->regions.count),
                           NEW_ARRAY(scratch, double, function->instructions.count),
                           NEW_ARRAY(scratch, double, solution->shape->forest.loops.count), false};
-    const struct value *literals = candidate->is_root ? literal_values(solution) : NULL;
+    const struct value *literals = candidate->is_root ? literal_values(scratch, function) : NULL;
     if (candidate->is_root) {
         state->root = candidate;
         state->baseline = NEW_ARRAY(costs->arena, struct baseline, function->instructions.count);

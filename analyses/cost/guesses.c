@@ -37,7 +37,7 @@ static void find_gains(struct weighing *weighing, const struct candidate *plain,
                            ? 0
                            : callee_saving(weighing->costs, find_link(guessed, id)) -
                                  callee_saving(weighing->costs, find_link(plain, id));
-        weighing->result.reveals_more |= below > 0;
+        weighing->result.reveals_more |= below > 0 || (saved > 0 && ir_at(function, id)->routine);
         weighing->gains[id] = weighing->estimate->frequency[region] * fmax(saved + below, 0);
     }
     for (uint32_t loop = 0; loop < forest->loops.count; loop++) {

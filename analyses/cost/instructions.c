@@ -1,6 +1,7 @@
 #include "cost/instructions.h"
 
 #include "cost/model.h"
+#include "library/expansion.h"
 
 /* GCC turns copies and comparisons of up to this many bytes into plain moves. */
 #define EXPANDED_BYTES 128
@@ -90,8 +91,11 @@ struct cost instruction_cost(const struct ir_module *module, const struct ir_fun
 {
     const struct ir_instruction *instruction = ir_at(function, id);
     const uint32_t *operands = instruction->operands;
-    if (instruction->opcode == OP_CALL)
-        return call_cost(module, function, instruction, values[operands[0]]);
+    if (instruction->opcode == OP_CALL) {
+        struct cost cost = call_cost(module, function, instruction, values[operands[0]]);
+        cost.time += unrealized_saving(module, function, id, values);
+        return cost;
+    }
     if (ir_has(instruction, IS_FREE) || value_is_known(values[id]))
         return nothing;
 

@@ -33,6 +33,7 @@ static bool *trim_versions(struct plan *plan, uint32_t *allowance)
         version->folds.count = take(version->folds.count, allowance);
         version->scratch.count = take(version->scratch.count, allowance);
         trim_calls(version, allowance);
+        version->expansions.count = take(version->expansions.count, allowance);
         version->loops.count = take(version->loops.count, allowance);
         version->speculations.count = take(version->speculations.count, allowance);
         is_kept[queue.items[next]] |= has_changes || version->calls.count;

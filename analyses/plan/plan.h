@@ -63,6 +63,16 @@ struct scratch_edit {
     uint32_t releases; /* the statements that free it, each by its own name */
 };
 
+/* A call of the library goes to a new function, which is given as in library/expansion.h. */
+struct library_edit {
+    uint32_t statement;
+    const char *code;
+    uint32_t callback;
+    double odds;
+    bool is_inlined;
+    const char *description;
+};
+
 enum loop_action {
     LOOP_UNROLL,    /* it runs its body at most `trips` times */
     LOOP_VECTORIZE, /* it gets a vector copy, behind any tests that this needs */
@@ -113,6 +123,7 @@ struct version {
     VECTOR(struct constant_edit) folds;
     VECTOR(struct scratch_edit) scratch;
     VECTOR(struct call_edit) calls;
+    VECTOR(struct library_edit) expansions;
     VECTOR(struct loop_edit) loops;
     VECTOR(guess_vector) speculations;
     id_vector word_moves; /* copies of small structs that are to go through a register */

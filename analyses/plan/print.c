@@ -67,6 +67,8 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
     EACH (block, version->scratch)
         fprintf(out, "  put the %u bytes of statement %u on the stack\n", block->size,
                 block->statement);
+    EACH (expansion, version->expansions)
+        fprintf(out, "  expand %s at statement %u\n", expansion->description, expansion->statement);
     EACH (loop, version->loops) {
         static const char *const actions[] = {"unroll", "vectorize", "do not unroll",
                                               "do not vectorize"};

@@ -1,5 +1,6 @@
 /* Evaluates every context that the roots lead to, through wrappers and recursion.  A wrapper gains
  * what its callees gain, so a candidate is finished only after them. */
+#include "specialize/library_calls.h"
 #include "specialize/specializer.h"
 
 #include <math.h>
@@ -232,8 +233,10 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
     const struct solution *solution =
         estimate_candidate(&specializer->costs, candidate, scratch, estimate);
     candidate->saving = candidate->own_saving; /* until it is judged */
-    if (!candidate->context->guess)
+    if (!candidate->context->guess) {
         find_edits(specializer, solution, candidate);
+        offer_expansions(specializer, solution, candidate, estimate);
+    }
     PUSH(specializer->arena, specializer->stack, candidate->context);
     add_callees(specializer, solution, estimate, candidate);
     specializer->stack.count--;

@@ -84,7 +84,12 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
 
 static void add_change(struct arena *arena, const struct change *change, struct version *version)
 {
-    if (change->guesses.count) {
+    if (change->expansion) {
+        PUSH(arena, version->expansions, *change->expansion);
+        LAST(version->expansions).code = arena_format(arena, "%s", change->expansion->code);
+        LAST(version->expansions).description =
+            arena_format(arena, "%s", change->expansion->description);
+    } else if (change->guesses.count) {
         PUSH(arena, version->speculations, change->guesses);
         MOVE_VECTOR(arena, LAST(version->speculations));
         EACH (guess, LAST(version->speculations)) {

@@ -61,6 +61,11 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
                 specializer, candidate, change->statement,
                 describe_guesses(specializer, "speculated that this value is ", &change->guesses),
                 change->saving, change->saving);
+    EACH (change, candidate->changes)
+        if (change->is_accepted && change->expansion)
+            add_done(specializer, candidate, change->statement,
+                     arena_format(plan->arena, "expanded %s", change->expansion->description),
+                     change->saving, change->saving);
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",
@@ -194,10 +199,14 @@ static void explain_guesses(struct specializer *specializer, const struct candid
 {
     uint32_t function = candidate->context->function;
     EACH (change, candidate->changes) {
-        if (!change->guesses.count || !change->refusal)
+        if ((!change->guesses.count && !change->expansion) || !change->refusal)
             continue;
-        const char *what = describe_guesses(specializer, "did not speculate that this value is ",
-                                            &change->guesses);
+        const char *what =
+            change->expansion
+                ? arena_format(specializer->plan->arena, "did not expand %s",
+                               change->expansion->description)
+                : describe_guesses(specializer, "did not speculate that this value is ",
+                                   &change->guesses);
         struct remark *miss = add_miss(specializer, function, change->statement, function,
                                        candidate->frequency, what, change->refusal);
         if (miss) {

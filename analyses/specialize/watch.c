@@ -5,6 +5,7 @@
  * credits up to whatever their callers pass. */
 #include "specialize/watch.h"
 
+#include "specialize/library_calls.h"
 #include "specialize/specializer.h"
 
 #include <math.h>
@@ -350,6 +351,7 @@ void choose_watches(struct arena *arena, const struct ir_module *module, struct 
                               NEW_ARRAY(arena, bool, function_count)};
     *list = (struct watch_list){0};
     count_static_candidates(&chooser);
+    watch_library_calls(arena, &specializer, list, chooser.is_counted);
     EACH (function, specializer.costs.bottom_up) {
         appraise(&chooser, *function);
         if (module->functions.items[*function]->is_open)

@@ -11,6 +11,7 @@ struct watch {
     uint32_t function;
     uint32_t statement; /* a direct call, or NO_ID for the entry of `function` */
     VECTOR(struct subject) subjects;
+    const char *gauge; /* at a call of the library, computes what stands for argument 0; or null */
 };
 
 /* Its calls are counted, and the iterations of some of its loops. */

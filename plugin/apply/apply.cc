@@ -5,6 +5,7 @@
 #include "apply/clone.h"
 #include "apply/edit.h"
 #include "apply/guards.h"
+#include "apply/library_calls.h"
 #include "apply/record.h"
 #include "apply/rewrite.h"
 #include "apply/speculate.h"
@@ -37,6 +38,7 @@ private:
     std::vector<cgraph_node *> nodes;           /* of each version */
     std::multimap<uint32_t, gimple *> numbered; /* the statements of the version being edited */
 
+    expansion_compiler expansions;
     std::map<uint32_t, double> taken; /* the share of each function's calls that its clones get */
 
     location_t locate(const remark &note) const;
@@ -232,6 +234,9 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     body_edit body(node);
     number_statements(wanted.function);
 
+    EACH (expansion, wanted.expansions)
+        for (gimple *statement : find(expansion->statement))
+            expand_library_call(expansions, symbols, as_a<gcall *>(statement), *expansion);
     auto parameter_name = [&](uint32_t position) {
         return ssa_default_def(cfun, chain_index(int(position), DECL_ARGUMENTS(node->decl)));
     };

@@ -6,6 +6,7 @@
 
 #include "../../runtime/profiler/abi.h"
 #include "apply/edit.h"
+#include "apply/library_calls.h"
 #include "base/library.h"
 #include "base/options.h"
 #include "lift/lift.h"
@@ -391,6 +392,8 @@ private:
         std::vector<tree> arguments(gimple_call_num_args(site.call));
         for (unsigned i = 0; i < arguments.size(); i++)
             arguments[i] = gimple_call_arg(site.call, i);
+        if (wanted.gauge)
+            arguments = {insert_gauge(gauges, site.call, wanted.gauge)};
         sample_before(site.call, site.frames.empty() ? function_text(node->decl) : site_text(site),
                       enters_part, wanted, arguments);
     }
@@ -400,6 +403,7 @@ private:
     tree cells = NULL_TREE; /* the counters, then the countdowns */
     size_t cell_count, next_counter = 0, next_countdown = 0;
     std::string heat;
+    expansion_compiler gauges;
 };
 
 /* Only those that are defined here: naming another could make a link fail. */

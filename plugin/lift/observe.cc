@@ -139,8 +139,9 @@ private:
             found->index = global ? symbols.global_id(global) : NO_ID;
             return global;
         }
+        /* At a call of the library, it is a gauge. */
         if (seen.argument >= callee->parameters.count)
-            return false;
+            return !callee->regions.count && seen.subject == SUBJECT_ARGUMENT;
         scalar_type type = ir_at(callee, callee->parameters.items[seen.argument])->type;
         if (seen.subject == SUBJECT_FIELD)
             return type.kind == IR_POINTER;
