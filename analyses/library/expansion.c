@@ -8,7 +8,7 @@
 #define ELEMENT_SIZE_LIMIT 65536
 
 /* The length that is assumed of an array to be sorted. */
-#define GUESSED_COUNT 32
+#define GUESSED_COUNT 100
 
 /* A call of one of the library's string functions, through the PLT, on a short string. */
 #define STRING_CALL_TIME 20
@@ -17,7 +17,7 @@
 static const double usual_savings[FAMILY_COMPARE] = {
     [FAMILY_PRINT] = 200,
     [FAMILY_SCAN] = 300,
-    [FAMILY_SORT] = 1600,
+    [FAMILY_SORT] = 7 * GUESSED_COUNT * CALLBACK_SAVING,
     [FAMILY_MEMBER] = STRING_CALL_TIME,
     [FAMILY_SPAN] = STRING_CALL_TIME,
     [FAMILY_SEARCH] = 4 * STRING_CALL_TIME,
@@ -125,9 +125,8 @@ static bool expand_sort(struct library_call *call)
            "require_no_replacement(); const size_t size = %u; const int is_quick = %d;",
            (unsigned)size, is_quick(comparator));
     double elements = count == UINT64_MAX ? GUESSED_COUNT : fmax((double)count, 1);
-    double share = elements * log2(elements) / (GUESSED_COUNT * log2(GUESSED_COUNT));
-    set_costs(call, "its comparator", size > 32 ? 200 : 150, usual_savings[FAMILY_SORT] * share, 0,
-              1);
+    set_costs(call, "its comparator", size > 32 ? 200 : 150,
+              elements * log2(elements) * CALLBACK_SAVING, 0, 1);
     return true;
 }
 
@@ -141,7 +140,10 @@ static bool expand_set(struct library_call *call)
     if (count == NO_ID || (routine->family == FAMILY_MEMBER && value_is_known(argument(call, 1))))
         return false;
     bool spans_members = !strcmp(routine->name, "strspn");
-    for (count -= spans_members; count > 0; count--)
+    /* The terminator is no member, but strchr finds it and strcspn stops at it. */
+    if (!routine->length && (spans_members || routine->family == FAMILY_SEARCH))
+        count--;
+    for (; count > 0; count--)
         positions[set[count - 1]] = (uint8_t)count;
     APPEND(call, attempt, "const uint8_t *const positions = %s;",
            quote_bytes(call->arena, positions, sizeof positions));

@@ -6,6 +6,9 @@
 #include "ir/ir.h"
 #include "library/routines.h"
 
+/* Of each call of a callback that an expansion makes directly. */
+#define CALLBACK_SAVING 10
+
 /* Time and size are in the cost model's instructions. */
 struct expansion {
     const char *code;    /* statements, in which the arguments are a0, a1 and so on */

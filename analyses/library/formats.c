@@ -222,7 +222,8 @@ static const char *take_scan_set(struct reader *reader)
     for (; *at && (*at != ']' || at == first); at++) {
         bool is_range = *at == '-' && at != first && at[1] && at[1] != ']';
         /* Libraries differ on a range that is backwards, or begins where another ends. */
-        reader->is_unusual |= is_range && (at[-1] > at[1] || at[1] == '-' || at[2] == '-');
+        reader->is_unusual |=
+            is_range && (at[-1] > at[1] || at[1] == '-' || (at[2] == '-' && at[3] != ']'));
         for (uint32_t member = is_range ? at[-1] : *at; member <= (is_range ? at[1] : *at);
              member++)
             members[member] = 1;

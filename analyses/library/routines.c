@@ -2,17 +2,18 @@
 
 #include <stddef.h>
 
+#define STRING_MEMBER "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
+
+// clang-format off
+/* Each takes its set with a length, or as a C string. */
 #define SEARCH(name, mangled, call)                                                                \
-    {                                                                                              \
-        name, "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE" mangled "EPKcmm", "zppzz",  \
-            FAMILY_SEARCH, 1, 3, "", "return " call ";"                                            \
-    }
+    {name, STRING_MEMBER mangled "EPKcmm", "zppzz", FAMILY_SEARCH, 1, 3, "", "return " call ";"},  \
+    {name, STRING_MEMBER mangled "EPKcm", "zppz", FAMILY_SEARCH, 1, 0, "", "return " call ";"}
 
 /* The masks are glibc's, on a little-endian machine. */
 #define CLASS(name, mask)                                                                          \
-    {                                                                                              \
-        name, NULL, "ii", FAMILY_CLASS, 0, 0, "", "return is_in_class(a0, " #mask ");"             \
-    }
+    {name, NULL, "ii", FAMILY_CLASS, 0, 0, "", "return is_in_class(a0, " #mask ");"}
+// clang-format on
 
 #define MOVE "move_short(a0, a1, a2); return a0;"
 
@@ -35,7 +36,7 @@ const struct routine routines[] = {
     {"qsort_r", NULL, "vpzzpp", FAMILY_SORT, 3, 0, "",
      "sort(a0, a1, size, callback, a4, is_quick);"},
 
-    /* These have the table of `positions`.  Where a set ends in a terminator, that is a member. */
+    /* These have the table of `positions`. */
     {"strchr", NULL, "ppi", FAMILY_MEMBER, 0, 0, "", "return find_member(a0, positions, a1);"},
     {"memchr", NULL, "ppiz", FAMILY_MEMBER, 0, 2, "", "return find_member(a0, positions, a1);"},
     {"strspn", NULL, "zpp", FAMILY_SPAN, 1, 0, "const size_t n = short_span(a0, positions, 1, 16);",

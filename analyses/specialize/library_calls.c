@@ -39,6 +39,12 @@ static void offer_expansion(struct specializer *specializer, const struct soluti
         (found.needs_profile || (session->profile && session->rounds)) && !is_exhaustive(model))
         return;
 
+    /* One long sort may be all of a run. */
+    double callbacks =
+        found.callback == NO_ID ? -1 : specializer->module->functions.items[found.callback]->calls;
+    if (callbacks >= 0 && solution->function->calls > 0 && frequency > 0)
+        found.saving = CALLBACK_SAVING * callbacks / (solution->function->calls * frequency);
+
     double mispredictions = fmin(found.odds, 1 - found.odds);
     double saving = found.odds * found.saving - (1 - found.odds) * found.waste -
                     mispredictions * model->call_time;
@@ -79,6 +85,8 @@ void watch_library_calls(struct arena *arena, const struct specializer *speciali
             struct expansion found =
                 expand_call(arena, specializer->module, function, id, literals);
             is_counted[*entry] |= found.code != NULL;
+            if (found.code && found.callback != NO_ID)
+                is_counted[found.callback] = true;
             if (!found.gauge)
                 continue;
             PUSH(arena, list->watches,

@@ -32,7 +32,7 @@ uint8_t routine_index(const gcall *call)
         for (uint32_t i = 1; i < routine_count; i++) {
             std::string symbol = symbol_of(routines[i]);
             if (routines[i].family == FAMILY_SEARCH && size_type_node == unsigned_type_node)
-                symbol.replace(symbol.size() - 2, 2, "jj");
+                std::replace(symbol.begin() + symbol.rfind('c'), symbol.end(), 'm', 'j');
             all[symbol] = i;
         }
         return all;

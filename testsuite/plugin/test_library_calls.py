@@ -1,0 +1,260 @@
+"""Calls of the C and C++ libraries are expanded, and still do what the library does.
+
+RAMET_SEED picks other random formats and arguments.
+"""
+
+import os
+import random
+import re
+import signal
+
+import pytest
+from toolchain import TESTSUITE, Toolchain, plugin
+
+SEED = int(os.environ.get("RAMET_SEED", "1"))
+LIBRARY = TESTSUITE / "library"
+INTEGERS = {
+    "": "int",
+    "hh": "int",
+    "h": "int",
+    "l": "long",
+    "ll": "long long",
+    "j": "intmax_t",
+    "z": "size_t",
+    "t": "ptrdiff_t",
+}
+
+
+def expanded(result):
+    return re.findall(r"optimized: ramet: \S+ expanded (\w+) for", result.stderr)
+
+
+def build(tools, *arguments, settings=()):
+    """Returns the names of the functions whose calls were expanded."""
+    flags = ["-O2", "-fchecking", "-fopt-info-ipa-optimized", *plugin(*settings)]
+    return expanded(tools.compile(*flags, *arguments))
+
+
+def random_print(dice):
+    text, arguments = "", []
+    for field in range(dice.randint(1, 3)):
+        letter = dice.choice("ddiuuxXocss")
+        usual = {"d": "-0+ ", "i": "-0+ ", "x": "-0#", "X": "-0#", "c": "-", "s": "-"}
+        flags = usual.get(letter, "-0") if dice.random() < 0.95 else "-0+ #'"
+        text += dice.choice(["", "", " ", "a=", "%%", "\\351\\n"])
+        text += "%" + "".join(flag for flag in flags if dice.random() < 0.3)
+        amounts = [dice.choice(["", "", "1", "5", "22", "*"])]
+        amounts += [
+            dice.choice(["", "", "", "", ".1", ".7", ".*", ".*", ".0"] * (letter != "c") or [""])
+        ]
+        arguments += [f"amount[{2 * field + i}]" for i in (0, 1) if "*" in amounts[i]]
+        size = "" if letter in "cs" else dice.choice([*INTEGERS, "", ""])
+        text += "".join(amounts) + size + letter
+        arguments += [f"string[{field}]" if letter == "s" else f"({INTEGERS[size]})number[{field}]"]
+    # GCC itself turns a lone %s into strcpy.
+    text += "." if text == "%s" else dice.choice(["", ".\\n"])
+    return f'{dice.choice(["SNPRINTF", "SNPRINTF", "SPRINTF"])}("{text}", {", ".join(arguments)})'
+
+
+def random_scan(dice):
+    text, sketch, arguments = "", "", []
+    for field in range(dice.randint(1, 4)):
+        between = dice.choice(["", " ", " ", ",", " : ", "%%", "v\\t"])
+        letter = dice.choice([*"ddiuxXossccn", "[a-c]", "[^,\\n]", "[]x-z0-9-]", "[^]-]"])
+        is_stored = letter == "n" or field == 0 or dice.random() < 0.8
+        width = "" if letter == "n" else dice.choice(["", "", "", "1", "3", "12"])
+        size = dice.choice([*INTEGERS, "", ""]) if letter in "diuxXon" else ""
+        text += f"{between}%{'' if is_stored else '*'}{width}{size}{letter}"
+        kinds = {"d": "D", "i": "D", "u": "D", "x": "X", "X": "X", "o": "O", "n": ""}
+        sketch += between.replace("%%", "%") + kinds.get(letter, "S")
+        arguments += [f"(void *)to->text[{field}]"] * is_stored
+    text += dice.choice(["", "", " ", ";"])
+    return f'SSCANF("{sketch};", "{text}", {", ".join(arguments)})'
+
+
+@pytest.fixture(scope="module")
+def locales(tmp_path_factory):
+    """Turkish has letters beyond ASCII, its own case for i, and a separator of thousands."""
+    tools = Toolchain(tmp_path_factory.mktemp("locales"))
+    made = tools.run("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", "./tr", check=False)
+    turkish = {"LC_ALL": "tr", "LOCPATH": str(tools.directory)}
+    return [{"LC_ALL": "C"}, {"LC_ALL": "C.UTF-8"}, *([] if made.returncode else [turkish])]
+
+
+def run_everywhere(tools, locales):
+    for number, locale in enumerate(locales):
+        tools.run("./a.out", 3 * SEED + number, 2000, env=locale)
+
+
+@pytest.mark.parametrize("flags", ["-g", "-flto -D_FORTIFY_SOURCE=2", "-m32"])
+def test_random_formats(tools, locales, flags):
+    dice = random.Random(f"{SEED}{flags}")
+    cases = [make(dice) for make in (random_print, random_scan) for _ in range(25)]
+    names = [f"case_{number}" for number in range(len(cases))]
+    lines = [f"CASE({name}, {case})\n" for name, case in zip(names, cases, strict=True)]
+    tools.write("cases.h", "".join(lines) + f"#define ALL_CASES {', '.join(names)}\n")
+    done = build(tools, "-w", "-I.", *flags.split(), LIBRARY / "formats.c", settings=["stress"])
+    assert done.count("sscanf") == 26
+    assert done.count("sprintf") + done.count("snprintf") >= 15
+    run_everywhere(tools, locales)
+
+
+@pytest.mark.parametrize("flags", ["-fPIC", "-flto -D_FORTIFY_SOURCE=2 -m32"])
+def test_strings(tools, locales, flags):
+    arguments = ["-w", "-std=c++17", *flags.split(), LIBRARY / "strings.cc"]
+    done = set(build(tools, *arguments, settings=["stress"]))
+    assert done >= {"strchr", "memchr", "strspn", "strcspn", "strpbrk", "strcmp", "strncmp"}
+    assert done >= {"find_first_of", "find_first_not_of", "find_last_of", "find_last_not_of"}
+    assert done >= {"memcmp", "memcpy", "memmove", "fwrite", "isalpha", "tolower"}
+    run_everywhere(tools, locales)
+
+
+@pytest.mark.parametrize("flags", ["-g", "-flto -m32"])
+def test_sorts(tools, locales, flags):
+    done = build(
+        tools, "-w", "-std=c++17", *flags.split(), LIBRARY / "sorts.cc", settings=["stress"]
+    )
+    assert sorted(done) == ["qsort"] * 6 + ["qsort_r"] * 2
+    run_everywhere(tools, locales[:2])
+
+
+USER = """
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+static int ascending(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+int main(int argc, char **argv)
+{
+    char text[12];
+    int i, numbers[500], count = argc > 1 ? atoi(argv[1]) : 500;
+    size_t room = argc > 2 ? (size_t)atoi(argv[2]) : sizeof text, digits = 0;
+    for (i = 0; i < 500; i++) {
+        snprintf(text, room, "%d;", count - i);
+        digits += strspn(text, "0123456789");
+        if (sscanf(text, "%d;", numbers + i) != 1)
+            return 2;
+    }
+    qsort(numbers, 500, sizeof *numbers, ascending);
+    printf("%d %lu\\n", numbers[0], (unsigned long)digits);
+    return 0;
+}
+"""
+ALL = ["qsort", "snprintf", "sscanf", "strspn"]
+
+
+def test_the_usual_call_does_without_the_library(tools):
+    tools.write("user.c", USER)
+    assert sorted(build(tools, "user.c")) == ALL
+    # The loader tells of each function that is called.
+    bound = tools.run("./a.out", env={"LD_DEBUG": "bindings"})
+    assert bound.stdout == "1 1392\n"
+    called = re.findall(r"binding file ./a.out .* symbol `(\w+)'", bound.stderr)
+    assert "printf" in called
+    assert not [symbol for symbol in called if symbol.endswith(tuple(ALL))]
+
+
+@pytest.mark.parametrize(
+    ("flags", "kept"),
+    [
+        ("-fno-builtin", ALL),
+        ("-ffreestanding", ALL),
+        ("-fno-builtin-qsort -fno-builtin-snprintf -D_FORTIFY_SOURCE=2", ["qsort", "snprintf"]),
+        ("-fsanitize=address", ALL),
+        ("-Os", ALL),
+        ("-fplugin-arg-ramet-growth=0", ALL),
+        ("-std=c99 -pedantic-errors -Wall -Werror -MD -save-temps", []),
+    ],
+)
+@pytest.mark.parametrize("lto", [[], ["-flto"]], ids=["unit", "lto"])
+def test_options(tools, flags, kept, lto):
+    tools.write("user.c", USER)
+    done = build(tools, *lto, *flags.split(), "-c", "user.c")
+    done += build(tools, *lto, *(flag for flag in flags.split() if "builtin" not in flag), "user.o")
+    assert sorted(done + kept) == ALL
+    assert tools.run("./a.out").stdout == "1 1392\n"
+
+
+def test_limit_counts_each_expansion(tools):
+    tools.write("user.c", USER)
+    build(tools, "-o", "user", "user.c", settings=["limit=2", "dump=plan"])
+    [plan] = tools.directory.glob("*.specialize.plan")
+    assert plan.read_text().count("  expand ") == 2
+
+
+@pytest.mark.parametrize("flags", ["", "-flto", "-static"])
+@pytest.mark.parametrize(
+    ("text", "output"),
+    [
+        ("void qsort(int *base) { *base = 77; }", "77 1392\n"),
+        (
+            """
+            #include <printf.h>
+            static int put(FILE *out, const struct printf_info *info, const void *const *values)
+            { return fprintf(out, "%i", *(const int *)*values + 1000); }
+            static int count(const struct printf_info *info, size_t room, int *types, int *sizes)
+            { return *types = PA_INT, 1; }
+            __attribute__((constructor)) static void extend(void)
+            { register_printf_specifier('d', put, count); }
+            """,
+            "2001 2000\n",
+        ),
+    ],
+    ids=["qsort", "printf"],
+)
+def test_another_unit_replaces_the_library(tools, text, output, flags):
+    tools.write("user.c", USER)
+    tools.write("own.c", text)
+    tools.compile("-w", "-O0", *flags.split(), *plugin(), "-c", "own.c")
+    assert "strspn" in build(tools, "-w", *flags.split(), "user.c", "own.o")
+    assert tools.run("./a.out").stdout == output
+
+
+def test_fortify_still_aborts(tools):
+    tools.write("user.c", USER)
+    assert "snprintf" in build(tools, "-D_FORTIFY_SOURCE=2", "user.c")
+    assert tools.run("./a.out", 500, 12).stdout == "1 1392\n"
+    assert tools.run("./a.out", 500, 13, check=False).returncode == -signal.SIGABRT
+
+
+def test_format_warnings_stay(tools):
+    tools.write("user.c", USER.replace("text, room,", "text, 3,").replace("count - i", "i + 100"))
+    flags = ["-O2", "-Wall", "-c", "user.c"]
+    plain = tools.compile(*flags).stderr
+    assert "-Wformat-truncation" in plain
+    assert tools.compile(*plugin(), *flags).stderr == plain
+    assert "snprintf" in build(tools, *flags)
+
+
+@pytest.mark.parametrize("lto", [[], ["-flto"]], ids=["unit", "lto"])
+def test_a_clone_is_made_for_a_set_or_a_format(tools, lto):
+    tools.write(
+        "fields.c",
+        """
+        #include <stdio.h>
+        #include <string.h>
+        __attribute__((noinline)) static int count(const char *text, const char *stops)
+        {
+            int found = 0;
+            for (int i = 0; i < 40; i++)
+                found += strchr(stops, text[i]) != NULL;
+            return found;
+        }
+        __attribute__((noinline)) static void label(char *to, const char *format, int number)
+        {
+            sprintf(to, format, number);
+        }
+        int main(int argc, char **argv)
+        {
+            char text[64];
+            int sum = 0;
+            for (int i = 0; i < 100 * argc; i++) {
+                label(text, "%040d", i);
+                sum += count(text, "12") + count(text, argv[0]);
+                label(text, argv[argc - 1], i);
+            }
+            printf("%d\\n", sum);
+        }
+        """,
+    )
+    assert sorted(build(tools, *lto, "fields.c")) == ["sprintf", "strchr"]
+    assert tools.run("./a.out").stdout == "40\n"
