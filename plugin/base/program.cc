@@ -2,6 +2,7 @@
 
 #include "base/borrow.h"
 #include "base/library.h"
+#include "base/variadic.h"
 #include "tree-inline.h"
 
 program::program()
@@ -40,22 +41,27 @@ uint32_t program::callee_id(tree declaration)
 
 uint32_t program::global_id(tree variable_or_string)
 {
-    uint32_t id = globals.size();
     if (TREE_CODE(variable_or_string) == STRING_CST) {
         /* Equal literals are one global, so that their users share a clone. */
         tree type = TREE_TYPE(variable_or_string);
         std::string key =
             std::to_string(int_size_in_bytes(type)) + "/" + std::to_string(TYPE_ALIGN(type)) + "/";
         key.append(TREE_STRING_POINTER(variable_or_string), TREE_STRING_LENGTH(variable_or_string));
-        id = string_ids.emplace(key, id).first->second;
-    } else if (uint32_t *known = ids.get(variable_or_string)) {
-        id = *known;
-    } else {
-        ids.put(variable_or_string, id);
+        return shared_global_id(key, [&] { return variable_or_string; });
     }
-    if (id == globals.size())
-        globals.push_back(variable_or_string);
-    return id;
+    if (uint32_t *known = ids.get(variable_or_string))
+        return *known;
+    ids.put(variable_or_string, globals.size());
+    globals.push_back(variable_or_string);
+    return globals.size() - 1;
+}
+
+uint32_t program::shared_global_id(const std::string &key, const std::function<tree()> &make)
+{
+    auto [entry, is_new] = shared_ids.try_emplace(key, globals.size());
+    if (is_new)
+        globals.push_back(make());
+    return entry->second;
 }
 
 names program::spelling() const
@@ -117,7 +123,8 @@ static bool has_attribute(const cgraph_node *node, const char *name)
 
 bool is_duplicated(tree global)
 {
-    return in_lto_p && (!VAR_P(global) || DECL_IN_CONSTANT_POOL(global));
+    return is_argument_table(global) ||
+           (in_lto_p && (!VAR_P(global) || DECL_IN_CONSTANT_POOL(global)));
 }
 
 bool is_readable(cgraph_node *node)
@@ -191,6 +198,20 @@ bool builds_only_inlined(cgraph_node *node)
             return true;
     std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(node->decl));
     return std::any_of(statements.begin(), statements.end(), needs_immediate);
+}
+
+bool calls_builtin(const cgraph_node *node, built_in_function code)
+{
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+        if (fndecl_built_in_p(call->callee->decl, code))
+            return true;
+    return false;
+}
+
+bool asks_for_its_caller(const cgraph_node *node)
+{
+    return calls_builtin(node, BUILT_IN_RETURN_ADDRESS) ||
+           calls_builtin(node, BUILT_IN_FRAME_ADDRESS);
 }
 
 bool is_absorbed(cgraph_node *node)
@@ -269,11 +290,14 @@ reason clone_obstacle(cgraph_node *node)
 
 bool call_fits(const gcall *call, cgraph_node *callee)
 {
-    tree type = TREE_TYPE(callee->decl);
+    tree type = TREE_TYPE(callee->decl), called = gimple_call_fntype(call);
+    /* A clone may take as parameters what its original took in a list. */
+    bool is_listed =
+        stdarg_p(called) ? stdarg_p(TREE_TYPE(DECL_ORIGIN(callee->decl))) : stdarg_p(type);
     if (gimple_call_chain(call) || DECL_STATIC_CHAIN(callee->decl) ||
-        stdarg_p(type) != stdarg_p(gimple_call_fntype(call)) ||
+        is_listed != stdarg_p(called) ||
         !useless_type_conversion_p(gimple_call_return_type(call), TREE_TYPE(type)) ||
-        comp_type_attributes(gimple_call_fntype(call), type) == 0)
+        comp_type_attributes(called, type) == 0)
         return false;
 
     std::vector<tree> parameters;
@@ -288,7 +312,9 @@ bool call_fits(const gcall *call, cgraph_node *callee)
              list = TREE_CHAIN(list))
             parameters.push_back(TREE_VALUE(list));
     }
-    if (parameters.size() != gimple_call_num_args(call))
+    if (parameters.size() > gimple_call_num_args(call) ||
+        parameters.size() !=
+            (stdarg_p(type) ? type_num_arguments(called) : gimple_call_num_args(call)))
         return false;
     for (unsigned i = 0; i < parameters.size(); i++) {
         tree passed = TREE_TYPE(gimple_call_arg(call, i));

@@ -18,6 +18,9 @@ public:
     uint32_t callee_id(tree declaration);
     uint32_t global_id(tree variable_or_string);
 
+    /* One global for each key, which `make` gives on first sight. */
+    uint32_t shared_global_id(const std::string &key, const std::function<tree()> &make);
+
     uint32_t function_count() const { return functions.size(); }
     uint32_t global_count() const { return globals.size(); }
     cgraph_node *function(uint32_t id) const { return functions[id]; }
@@ -37,7 +40,7 @@ private:
     std::vector<tree> globals;
     std::map<uint32_t, std::vector<gimple *>> bodies;
     hash_map<tree, uint32_t> ids;
-    std::map<std::string, uint32_t> string_ids;
+    std::map<std::string, uint32_t> shared_ids;
 };
 
 /* What the plans so far have made of a function. */
@@ -57,7 +60,8 @@ inline uint32_t statement_number(const gimple *statement)
     return gimple_uid(statement) - 1;
 }
 
-/* Under LTO, each function may get its own copy of a literal, or share one. */
+/* Under LTO, each function may get its own copy of a literal, or share one.  Each call has its own
+ * arguments. */
 bool is_duplicated(tree global);
 
 /* It has an optimized GIMPLE body, and we may edit that body. */
@@ -72,6 +76,11 @@ bool must_exist_once(cgraph_node *node);
 
 /* Out of line, it may fail the build or draw a warning.  The body must be loaded. */
 bool builds_only_inlined(cgraph_node *node);
+
+bool calls_builtin(const cgraph_node *node, built_in_function code);
+
+/* It asks for its return address or its frame. */
+bool asks_for_its_caller(const cgraph_node *node);
 
 /* GCC will inline it into its only caller, whatever its size. */
 bool is_absorbed(cgraph_node *node);
