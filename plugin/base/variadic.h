@@ -22,13 +22,14 @@ inline tree list_field_type(list_field field)
 
 enum class list_operation { NONE, START, READ, COPY, END };
 
-/* Also for a pointer to such a list.  x32 has the same fields, with other offsets. */
+/* Also for a pointer to such a list, which under LTO may be incomplete.  x32 has the same fields,
+ * with other offsets. */
 inline bool is_known_list(tree type)
 {
     while (POINTER_TYPE_P(type) || TREE_CODE(type) == ARRAY_TYPE)
         type = TREE_TYPE(type);
     return lookup_attribute("sysv_abi va_list", TYPE_ATTRIBUTES(type)) &&
-           int_size_in_bytes(type) == LIST_SIZE;
+           int_size_in_bytes(ptr_type_node) == LIST_WORD;
 }
 
 /* Which of va_start, va_arg, va_copy and va_end it is, if its list has that layout. */
