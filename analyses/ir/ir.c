@@ -1,6 +1,8 @@
 /* Builds modules and answers the simplest questions about them. */
 #include "ir/ir.h"
 
+#include "ir/variadic.h"
+
 #include <string.h>
 
 #define OPCODE_ROW(enumerator, ...) {__VA_ARGS__},
@@ -169,7 +171,8 @@ bool ir_call_enters(const struct ir_module *module, const struct ir_function *ca
             ir_is_integer(passed) && ir_is_integer(taken) && taken.bits < passed.bits;
         /* A transparent union may be passed as the pointer that it holds. */
         if ((!is_promoted && !same_type(passed, taken)) ||
-            ir_is_by_value(argument) != parameter->is_implicit)
+            ir_is_by_value(argument) != parameter->is_implicit ||
+            ir_is_list_argument(argument) != ir_is_list_parameter(parameter))
             return false;
     }
     return true;

@@ -5,6 +5,8 @@
  * and inner loops that do not end. */
 #include "solver/trial.h"
 
+#include "solver/variadic.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -26,6 +28,7 @@ struct loop_run {
     bool has_rival_exits;                      /* they have decided another too */
     uint64_t distance, stride; /* between the operands of its exit test, and how that last shrank */
     bool is_long;
+    bool nears_literal; /* this trip read a variadic argument, and a later one may end the loop */
 };
 
 static bool run_loop(struct trial *trial, uint32_t loop, uint32_t depth);
@@ -244,6 +247,7 @@ static void run_body(struct trial *trial, struct loop_run *run, double header_fl
         EACH (id, region_at(trial, *region)->instructions) {
             if (trial->values[*id].kind == VALUE_PENDING)
                 trial->values[*id] = value_in_trip(trial, *id);
+            run->nears_literal |= precedes_literal(trial->solution, *id, trial->values[*id]);
             write_memory(trial, *id);
             count_copy(trial, *id, flow);
         }
@@ -302,8 +306,9 @@ static bool run_loop(struct trial *trial, uint32_t loop, uint32_t depth)
     uint32_t trips = 0;
     for (double flow; (flow = flow_into(trial, header)) >= 0; trips++) {
         if (trips > TRIP_LIMIT || run.is_long || trial->steps > STEP_LIMIT ||
-            (trips && !run.decided_exit))
+            (trips && !run.decided_exit && !run.nears_literal))
             return false;
+        run.nears_literal = false;
         start_iteration(trial, loop, phi_values);
         run_body(trial, &run, flow, depth);
         gather_exits(trial, &run);
@@ -332,7 +337,7 @@ static bool starts_from_constant(const struct solution *solution, uint32_t loop)
                 value_is_constant(solution_operand(solution, phi, i)))
                 return true;
     }
-    return false;
+    return reads_flat_list(solution, shape);
 }
 
 static bool never_repeats(const struct solution *solution, uint32_t loop)

@@ -1,5 +1,6 @@
 #include "base/constants.h"
 
+#include "base/variadic.h"
 #include "real.h"
 
 tree float_bits_type(tree type)
@@ -91,7 +92,8 @@ tree constant_of(const program &symbols, value known, tree type)
                           build_int_cst(float_bits_type(type), known.bits));
     if (known.kind == VALUE_FUNCTION && POINTER_TYPE_P(type))
         return address_of(symbols.function(known.symbol)->decl, 0);
-    if (known.kind == VALUE_GLOBAL && POINTER_TYPE_P(type))
+    if (known.kind == VALUE_GLOBAL && POINTER_TYPE_P(type) &&
+        !is_argument_table(symbols.global(known.symbol)))
         return address_of(symbols.global(known.symbol), known.bits);
     return NULL_TREE;
 }

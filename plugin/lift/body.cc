@@ -65,6 +65,7 @@ void body_lifter::lift_parameters()
         else if (tree name = ssa_default_def(body, parameter))
             define(name, id);
     }
+    lift_list_parameter();
 }
 
 void body_lifter::lift_block(basic_block block)

@@ -70,6 +70,11 @@ private:
     /* calls.cc */
     bool lift_call(gcall *call);
     bool lift_builtin(gcall *call);
+
+    /* variadic.cc */
+    void lift_list_parameter();
+    uint32_t lift_list_argument(gcall *call, unsigned named);
+    bool lift_list_operation(gcall *call);
 };
 
 #endif

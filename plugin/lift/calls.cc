@@ -145,6 +145,8 @@ bool body_lifter::lift_call(gcall *call)
             {address(result, true), unknown(size_type), operand(gimple_call_arg(call, 0))});
         return true;
     }
+    if (lift_list_operation(call))
+        return true;
     if (gimple_call_internal_p(call) || gimple_call_chain(call) || gimple_has_volatile_ops(call) ||
         gimple_call_va_arg_pack_p(call))
         return false;
@@ -163,21 +165,28 @@ bool body_lifter::lift_call(gcall *call)
 
     tree callee = gimple_call_fn(call);
     operand_list operands;
+    bool has_list = stdarg_p(gimple_call_fntype(call));
     if (tree named = gimple_call_fndecl(call)) {
         uint32_t id = lifted.symbols.callee_id(named);
         cgraph_node *node = id == NO_ID ? nullptr : lifted.symbols.function(id);
-        if (node && is_readable(node) && !stdarg_p(TREE_TYPE(node->decl)) && !call_fits(call, node))
+        if (node && is_readable(node) && !call_fits(call, node))
             return false;
+        has_list &= node && is_trusted(node);
         operands.push_back(
             constant(pointer_type, node ? value_make(VALUE_FUNCTION, id, 0) : value_unknown()));
     } else {
         operands.push_back(
             operand(TREE_CODE(callee) == OBJ_TYPE_REF ? OBJ_TYPE_REF_EXPR(callee) : callee));
     }
-    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+    unsigned count = gimple_call_num_args(call);
+    if (has_list)
+        count = MIN(count, unsigned(type_num_arguments(gimple_call_fntype(call))));
+    for (unsigned i = 0; i < count; i++) {
         tree argument = gimple_call_arg(call, i);
         operands.push_back(is_scalar(TREE_TYPE(argument)) ? operand(argument) : copy_of(argument));
     }
+    if (has_list)
+        operands.push_back(lift_list_argument(call, count));
 
     /* The callee builds such a result in place, and sees its address. */
     if (is_stored && TREE_ADDRESSABLE(TREE_TYPE(result))) {

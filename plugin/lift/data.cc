@@ -1,5 +1,6 @@
 /* Reads initializers and types, when the analyses first ask for them. */
 #include "base/constants.h"
+#include "base/variadic.h"
 #include "lift/lift.h"
 
 namespace
@@ -163,6 +164,8 @@ const contents *lift_initializer(void *owner, uint32_t global)
 {
     auto &lifted = *static_cast<lifted_module *>(owner);
     tree object = lifted.symbols.global(global);
+    if (is_argument_table(object))
+        return lift_argument_table(lifted, global);
     tree initializer = initializer_of(object, lifted.module.globals.items[global]->is_constant);
     int64_t size = int_size_in_bytes(TREE_TYPE(object));
     if (initializer == error_mark_node || size <= 0 || size >= OFFSET_LIMIT / 2)

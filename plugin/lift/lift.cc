@@ -101,8 +101,7 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_main = DECL_NAME(declaration) && MAIN_NAME_P(DECL_NAME(declaration)) &&
                         TREE_PUBLIC(declaration) && DECL_FILE_SCOPE_P(declaration) &&
                         !may_reenter_main(node);
-    function->is_untrusted =
-        !is_trusted(node) || stdarg_p(TREE_TYPE(declaration)) || DECL_STATIC_CHAIN(declaration);
+    function->is_untrusted = !is_trusted(node) || DECL_STATIC_CHAIN(declaration);
     function->is_open |= function->is_untrusted;
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
     function->is_irregular = context_switchers.count(node);

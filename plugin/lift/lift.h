@@ -21,6 +21,8 @@ public:
     program &symbols;
     ir_module module = {};
     bool has_bodies = false;
+    int inspects_lists =
+        -1; /* whether its code names the fields of a va_list, once that is asked */
 
     /* Declares the symbols that were given ids since the last call. */
     void declare_new_symbols();
@@ -51,5 +53,8 @@ void lift_body(lifted_module &lifted, uint32_t function);
 /* data.cc: the callbacks of ir_source; `owner` is the lifted_module. */
 const contents *lift_initializer(void *owner, uint32_t global);
 member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offset);
+
+/* variadic.cc */
+const contents *lift_argument_table(lifted_module &lifted, uint32_t global);
 
 #endif
