@@ -91,13 +91,15 @@ static void print_tuples(const struct profile_site *site)
             if (all.count < PROFILE_MAX_OBSERVATIONS && !has_subject(all, observation))
                 PUSH(arena, all, observation);
     EACH (subject, all) {
-        subject_list *list = is_steady(site, *subject) ? &steady : &varying;
+        subject_list *list =
+            site->place.kind == SITE_RUN || is_steady(site, *subject) ? &steady : &varying;
         PUSH(arena, *list, *subject);
     }
 
     const struct profile_site *narrow = project(scratch, site, steady);
     const struct profile_sample **ranked = profile_ranked_samples(arena, narrow);
-    for (uint32_t i = 0; i < FEW && i < narrow->samples.count; i++)
+    for (uint32_t i = 0; (i < FEW || site->place.kind == SITE_RUN) && i < narrow->samples.count;
+         i++)
         print_tuple(arena, ranked[i], site->sampled_calls);
     EACH (subject, varying)
         printf("%s %s", subject == varying.items ? "  varying:" : "",
@@ -117,6 +119,15 @@ static void print_entered(const struct profile *profile, const struct profile_pl
 
 static void print_watched(const struct profile *profile, const struct profile_site *site)
 {
+    if (site->place.result) {
+        printf("\nvalues: %" PRIu64 " runs %s %s in ", site->sampled_calls,
+               site->place.kind == SITE_RUN ? "of the loop that reads its code at" : "of",
+               printable(profile->arena, site->place.result));
+        print_entered(profile, &site->place);
+        putchar('\n');
+        print_tuples(site);
+        return;
+    }
     printf("\nvalues: %" PRIu64 " calls of ", site->sampled_calls);
     print_entered(profile, &site->place);
     puts(site->place.frames.count ? "" : ", from any caller");

@@ -178,6 +178,8 @@ static double measure_fit(const struct matcher *matcher)
     double all = 0, found = 0;
     EACH (record, matcher->records)
         EACH (site, record->sites) {
+            if ((*site)->place.result)
+                continue;
             all += record->is_present ? (double)(*site)->sampled_calls : 0;
             found += htab_find(matcher->found, *site) ? (double)(*site)->sampled_calls : 0;
         }

@@ -28,17 +28,40 @@ struct link {
 /* Of a comparison and its branch; also their size. */
 #define TEST_TIME 2
 
-/* A change within a version that is decided on its own: copies for these guesses, or if there are
- * none, a vector copy of a loop. */
+/* The code that one guess needs a copy of. */
+struct guess_copy {
+    struct guess guess;
+    uint32_t *lengths; /* of each region: how many of its instructions lead to a gain; NO_ID if all
+                          do, and what follows */
+    float *shares;     /* of each region: its runs in the copy, over those in the original */
+};
+
+/* Guesses that begin at the same instruction. */
+struct speculation {
+    VECTOR(struct guess_copy) copies;
+    uint32_t site;
+    uint32_t scope;       /* the loop in which each trip guesses anew, or NO_ID */
+    id_vector long_loops; /* within that: their first trip is peeled, and takes over their tests */
+};
+
+/* A change within a version that is decided on its own: a speculation, an interpreter's loop
+ * unfolded into pieces, or else a vector copy of a loop. */
 struct change {
     uint32_t statement;
-    guess_vector guesses;
+    const struct speculation *speculation;
+    piece_vector pieces;
+    uint32_t operations; /* the trips that those stand for */
     double saving, size; /* for each run of the version */
     bool reveals_more;   /* to another round */
     bool is_accepted;
     enum reason refusal;
     const struct library_edit *expansion; /* if not null, it is this instead */
 };
+
+static inline bool copies_pieces(const struct change *change)
+{
+    return change->speculation || change->pieces.count;
+}
 
 struct candidate {
     struct context *context;
@@ -119,22 +142,43 @@ const struct solution *estimate_candidate(struct costs *costs, struct candidate 
 void choose_loops(struct costs *costs, const struct solution *solution, struct candidate *candidate,
                   struct estimate *estimate);
 
+/* The nearest dominator that is in no loop which the region is outside of. */
+uint32_t enclosing_dominator(const struct shape *shape, uint32_t region);
+
 /* An instruction by whose statement the plan can name the loop, or NO_ID. */
 uint32_t loop_anchor(const struct solution *solution, uint32_t loop);
 bool is_vectorizable(const struct solution *solution, uint32_t loop, int64_t *strides);
 
-struct guess_estimate {
-    double saving, size; /* for each run of the version, if the guess is right */
-    bool reveals_more;   /* it counts on loops or callees that the next round specializes */
-    bool *is_copied;     /* of each instruction */
-    id_vector ends;      /* the last instructions of the copy; none if nothing gains */
+/* One guess, solved. */
+struct guess_gains {
+    const struct costs *costs;
+    const struct solution *plain, *guessed;
+    const double *plain_frequency, *frequency; /* of each region */
+    const double *loop_saving;
+    double *gains;      /* at each instruction, times its frequency */
+    bool reveals_more;  /* it counts on loops or callees that the next round specializes */
+    double time;        /* of one run */
+    struct guess guess; /* without the values that nothing gains from */
 };
 
-/* Compares the solutions and candidates without and with a guess.  The estimate is the latter's. */
-struct guess_estimate weigh_guess(const struct costs *costs, const struct solution *plain,
-                                  const struct candidate *without, const struct solution *guessed,
-                                  const struct candidate *with, const struct estimate *estimate,
-                                  bool copies_loop);
+struct guess_estimate {
+    double saving, size; /* for each run of the version, if the guess is right */
+    struct guess_copy copy;
+    id_vector long_loops;
+};
+
+/* Compares the solutions and candidates without and with a guess. */
+void find_guess_gains(struct guess_gains *found, const struct candidate *without,
+                      const struct candidate *with);
+
+/* The size is 0 if nothing gains within that loop. */
+struct guess_estimate weigh_guess(const struct guess_gains *found, uint32_t scope);
+
+bool is_unrolled(const struct solution *solution, const double *loop_saving, uint32_t region);
+
+/* Whether a loop has so many trips that one more, or a slow one, does not matter. */
+bool is_long_loop(const struct costs *costs, const struct solution *solution,
+                  const double *frequency, uint32_t loop);
 
 /* Completes the savings, once the candidate has its links. */
 void judge_candidate(struct costs *costs, struct candidate *candidate);
@@ -199,6 +243,13 @@ static inline const struct link *find_link(const struct candidate *caller, uint3
         if (link->instruction == instruction && !link->unsplit)
             return link;
     return NULL;
+}
+
+/* Whether a call may go to a clone for this context, which then expects nothing else of it. */
+static inline bool is_served_by(const struct context *call, const struct context *clone)
+{
+    return context_implies(call, clone) &&
+           (!clone->expectation || clone->expectation == call->expectation);
 }
 
 static inline struct candidate *final_candidate(struct candidate *candidate)

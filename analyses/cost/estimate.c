@@ -33,8 +33,7 @@ static bool has_one_live_exit(const struct solution *solution, uint32_t region)
     return live == 1;
 }
 
-/* The nearest dominator that is in no loop which the region is outside of. */
-static uint32_t enclosing_dominator(const struct shape *shape, uint32_t region)
+uint32_t enclosing_dominator(const struct shape *shape, uint32_t region)
 {
     const struct loop_forest *forest = &shape->forest;
     uint32_t above = shape->cfg.dominator[region];

@@ -1,18 +1,8 @@
 /* Weighs one guess: what it saves, and the code that must be copied to get there.  That is all that
- * lies between the guessed load and its gains, within the load's own loop. */
+ * lies between the guessed load and its gains, within one trip of some loop around them. */
 #include "cost/candidate.h"
 
 #include <math.h>
-
-struct weighing {
-    const struct costs *costs;
-    const struct solution *plain, *guessed;
-    const struct estimate *estimate;
-    uint32_t site, loop;
-    bool copies_loop;
-    double *gains; /* at each instruction, times its frequency */
-    struct guess_estimate result;
-};
 
 static double callee_saving(const struct costs *costs, const struct link *link)
 {
@@ -20,130 +10,245 @@ static double callee_saving(const struct costs *costs, const struct link *link)
     return target ? fmax(target->saving, 0) : 0;
 }
 
-static void find_gains(struct weighing *weighing, const struct candidate *plain,
-                       const struct candidate *guessed)
+static bool is_guessed(const struct guess *guess, uint32_t id)
 {
-    const struct ir_module *module = weighing->costs->solver->module;
-    const struct ir_function *function = weighing->plain->function;
-    const struct loop_forest *forest = &weighing->plain->shape->forest;
+    return value_is_constant(guessed_value(guess, id));
+}
+
+bool is_unrolled(const struct solution *solution, const double *loop_saving, uint32_t region)
+{
+    const struct loop_forest *forest = &solution->shape->forest;
+    uint32_t loop = region == NO_ID ? NO_ID : forest->innermost[region];
+    while (loop != NO_ID && !loop_saving[loop])
+        loop = forest->loops.items[loop].parent;
+    return loop != NO_ID;
+}
+
+/* Keeps the values that some gain is computed from. */
+static void trim_guess(struct guess_gains *found, const struct guess *whole)
+{
+    const struct solution *solution = found->guessed;
+    const struct ir_function *function = solution->function;
+    bool *is_needed = NEW_ARRAY(solution->arena, bool, function->instructions.count);
+    id_vector pending = {0};
+    for (uint32_t id = 0; id < function->instructions.count; id++)
+        if (found->gains[id] > 0 ||
+            is_unrolled(solution, found->loop_saving, ir_at(function, id)->region))
+            PUSH(solution->arena, pending, id);
+    while (pending.count) {
+        const struct ir_instruction *user = ir_at(function, POP(pending));
+        for (uint32_t i = 0; i < user->operand_count; i++) {
+            uint32_t id = user->operands[i];
+            bool is_computed =
+                ir_has(ir_at(function, id), IS_PURE) || value_is_known(solution->values[id]);
+            if (!is_needed[id] && is_computed && !is_guessed(whole, id))
+                PUSH(solution->arena, pending, id);
+            is_needed[id] = true;
+        }
+    }
+    found->guess = (struct guess){.probability = whole->probability};
+    EACH (known, whole->values)
+        if (is_needed[known->position] || known == whole->values.items)
+            PUSH(solution->arena, found->guess.values, *known);
+    found->guess.values.count *= is_needed[whole->values.items[0].position];
+}
+
+void find_guess_gains(struct guess_gains *found, const struct candidate *without,
+                      const struct candidate *with)
+{
+    const struct solution *plain = found->plain, *guessed = found->guessed;
+    const struct ir_module *module = found->costs->solver->module;
+    const struct ir_function *function = plain->function;
+    found->gains = NEW_ARRAY(guessed->arena, double, function->instructions.count);
     for (uint32_t id = 0; id < function->instructions.count; id++) {
         uint32_t region = ir_at(function, id)->region;
-        if (region == NO_ID || !weighing->guessed->is_live_region[region] ||
-            value_is_constant(guessed_value(guessed->context->guess, id)))
+        if (region == NO_ID || !guessed->is_live_region[region] ||
+            is_guessed(with->context->guess, id))
             continue;
-        double saved = instruction_cost(module, function, id, weighing->plain->values).time -
-                       instruction_cost(module, function, id, weighing->guessed->values).time;
-        double below = !weighing->guessed->calls[id]
+        double saved = instruction_cost(module, function, id, plain->values).time -
+                       instruction_cost(module, function, id, guessed->values).time;
+        double below = !guessed->calls[id]
                            ? 0
-                           : callee_saving(weighing->costs, find_link(guessed, id)) -
-                                 callee_saving(weighing->costs, find_link(plain, id));
-        weighing->result.reveals_more |= below > 0 || (saved > 0 && ir_at(function, id)->routine);
-        weighing->gains[id] = weighing->estimate->frequency[region] * fmax(saved + below, 0);
+                           : callee_saving(found->costs, find_link(with, id)) -
+                                 callee_saving(found->costs, find_link(without, id));
+        found->reveals_more |= below > 0 || (saved > 0 && ir_at(function, id)->routine);
+        found->gains[id] = found->frequency[region] * fmax(saved + below, 0);
     }
-    for (uint32_t loop = 0; loop < forest->loops.count; loop++) {
-        const struct unrolling *before = &weighing->plain->unrollings[loop],
-                               *after = &weighing->guessed->unrollings[loop];
-        bool is_own = loop == weighing->loop;
-        uint32_t anchor = is_own ? weighing->site : loop_anchor(weighing->guessed, loop);
-        if (anchor != NO_ID && (!is_own || weighing->copies_loop) &&
-            weighing->estimate->loop_saving[loop] > 0 &&
+    for (uint32_t loop = 0; loop < plain->shape->forest.loops.count; loop++) {
+        const struct unrolling *before = &plain->unrollings[loop],
+                               *after = &guessed->unrollings[loop];
+        uint32_t anchor = loop_anchor(guessed, loop);
+        if (anchor != NO_ID && found->loop_saving[loop] > 0 &&
             (before->trips != after->trips || before->decisions < after->decisions)) {
-            weighing->gains[anchor] += weighing->estimate->loop_saving[loop];
-            weighing->result.reveals_more = true;
+            found->gains[anchor] += found->loop_saving[loop];
+            found->reveals_more = true;
         }
     }
+    found->time = with->time;
+    trim_guess(found, with->context->guess);
 }
 
-static bool is_within(const struct weighing *weighing, uint32_t region)
+bool is_long_loop(const struct costs *costs, const struct solution *solution,
+                  const double *frequency, uint32_t loop)
 {
-    return weighing->loop == NO_ID ||
-           loop_contains(&weighing->plain->shape->forest, weighing->loop, region);
+    const struct loop_forest *forest = &solution->shape->forest;
+    uint32_t header = forest->loops.items[loop].header;
+    return frequency[header] >=
+           costs->model->vector_trips / 2 * frequency[enclosing_dominator(solution->shape, header)];
 }
 
-/* Marks what leads from the site to `end`. */
-static void copy_up_to(struct weighing *weighing, uint32_t end)
+struct weighing {
+    const struct guess_gains *found;
+    const struct solution *solution;
+    uint32_t site, scope;
+    struct guess_estimate result;
+};
+
+/* Whether a copy goes on along the edge. */
+static bool is_followed(const struct weighing *weighing, uint32_t id)
 {
-    const struct solution *solution = weighing->guessed;
-    const struct ir_function *function = solution->function;
-    bool *is_copied = weighing->result.is_copied;
-    bool *is_entered = NEW_ARRAY(solution->arena, bool, function->regions.count);
-    PUSH(solution->arena, weighing->result.ends, end);
+    const struct loop_forest *forest = &weighing->solution->shape->forest;
+    const struct ir_edge *edge = &weighing->solution->function->edges.items[id];
+    return weighing->solution->is_live_edge[id] && !edge->is_exceptional &&
+           (weighing->scope == NO_ID || (loop_contains(forest, weighing->scope, edge->to) &&
+                                         edge->to != forest->loops.items[weighing->scope].header));
+}
+
+/* The regions that follow the site's. */
+static const bool *find_later(const struct weighing *weighing)
+{
+    const struct ir_function *function = weighing->solution->function;
+    bool *is_later = NEW_ARRAY(weighing->solution->arena, bool, function->regions.count);
     id_vector pending = {0};
-    PUSH(solution->arena, pending, ir_at(function, end)->region);
-    for (bool is_first = true; pending.count; is_first = false) {
+    PUSH(weighing->solution->arena, pending, ir_at(function, weighing->site)->region);
+    while (pending.count) {
         const struct ir_region *region = &function->regions.items[POP(pending)];
-        bool goes_on = true;
-        for (uint32_t i = region->instructions.count; goes_on && i-- > 0;) {
-            uint32_t id = region->instructions.items[i];
-            if (is_first && id > end)
-                continue;
-            goes_on = !is_copied[id] && (id != weighing->site || id == end);
-            is_copied[id] |= goes_on;
-        }
-        EACH (edge, region->incoming) {
-            uint32_t from = function->edges.items[*edge].from;
-            if (goes_on && solution->is_live_edge[*edge] && is_within(weighing, from) &&
-                !is_entered[from]) {
-                is_entered[from] = true;
-                PUSH(solution->arena, pending, from);
+        EACH (edge, region->outgoing) {
+            uint32_t to = function->edges.items[*edge].to;
+            if (is_followed(weighing, *edge) && !is_later[to]) {
+                is_later[to] = true;
+                PUSH(weighing->solution->arena, pending, to);
             }
         }
     }
+    return is_later;
+}
+
+/* An unrolled loop gains only as a whole. */
+static double gain_at(const struct weighing *weighing, uint32_t id)
+{
+    const struct guess_gains *found = weighing->found;
+    bool is_of_scope = weighing->scope != NO_ID && found->loop_saving[weighing->scope] > 0 &&
+                       id == loop_anchor(weighing->solution, weighing->scope);
+    return is_of_scope ? fmax(found->gains[id] - found->loop_saving[weighing->scope], 0)
+                       : found->gains[id];
+}
+
+static void find_lengths(struct weighing *weighing, const bool *is_later)
+{
+    const struct ir_function *function = weighing->solution->function;
+    uint32_t *lengths = weighing->result.copy.lengths;
+    uint32_t home = ir_at(function, weighing->site)->region;
+    id_vector pending = {0};
+    for (uint32_t region = 0; region < function->regions.count; region++) {
+        const id_vector *instructions = &function->regions.items[region].instructions;
+        for (uint32_t i = 0; i < instructions->count; i++)
+            if ((is_later[region] || (region == home && instructions->items[i] > weighing->site)) &&
+                gain_at(weighing, instructions->items[i]) > 0)
+                lengths[region] = i + 1;
+        if (lengths[region] && is_later[region])
+            PUSH(weighing->solution->arena, pending, region);
+    }
+    while (pending.count) {
+        const struct ir_region *region = &function->regions.items[POP(pending)];
+        EACH (edge, region->incoming) {
+            uint32_t from = function->edges.items[*edge].from;
+            if (!is_followed(weighing, *edge) || !(is_later[from] || from == home))
+                continue;
+            if (!lengths[from] && is_later[from])
+                PUSH(weighing->solution->arena, pending, from);
+            lengths[from] = NO_ID;
+        }
+    }
+}
+
+/* The outermost long loop around a test, within the scope; otherwise NO_ID.  Without a profile it
+ * is not worth a second copy. */
+static uint32_t long_loop_around(const struct weighing *weighing, uint32_t region)
+{
+    const struct guess_gains *found = weighing->found;
+    const struct loop_forest *forest = &weighing->solution->shape->forest;
+    uint32_t chosen = NO_ID;
+    for (uint32_t loop = forest->innermost[region]; loop != weighing->scope && loop != NO_ID;
+         loop = forest->loops.items[loop].parent)
+        if (!found->loop_saving[loop] &&
+            is_long_loop(found->costs, weighing->solution, found->frequency, loop) &&
+            (found->costs->has_profile || is_exhaustive(found->costs->model)))
+            chosen = loop;
+    return chosen;
 }
 
 /* Adds up the copy's size, and takes its tests and the margin from its saving. */
-static void charge_copy(struct weighing *weighing, const struct candidate *guessed, uint32_t id)
+static void charge_copy(struct weighing *weighing, uint32_t id)
 {
-    const struct costs *costs = weighing->costs;
-    const struct ir_function *function = weighing->guessed->function;
-    const struct call *call = weighing->guessed->calls[id];
+    const struct costs *costs = weighing->found->costs;
+    const struct solution *solution = weighing->solution;
+    const struct call *call = solution->calls[id];
+    uint32_t region = ir_at(solution->function, id)->region;
     struct cost cost =
-        instruction_cost(costs->solver->module, function, id, weighing->guessed->values);
+        instruction_cost(costs->solver->module, solution->function, id, solution->values);
     const struct candidate *callee =
         call && call->context ? costs->functions[call->callee].root : NULL;
     if (call && call->context && !cost.time)
         cost.size += plain_size(costs->solver->module->functions.items[call->callee]);
-    if (call)
+    /* Next to a long call, a small gain is worth its size only where it is known to be hot. */
+    if (call && !(costs->has_profile && callee))
         cost.time +=
             callee && callee->is_finished ? callee->whole_time : unseen_call_time(costs->model);
-    double frequency = weighing->estimate->frequency[ir_at(function, id)->region];
-    bool is_tested = value_is_constant(guessed_value(guessed->context->guess, id));
-    weighing->result.size += cost.size + (is_tested ? TEST_TIME : 0);
-    weighing->result.saving +=
-        weighing->gains[id] -
-        frequency * (is_tested ? TEST_TIME : costs->model->margin * cost.time);
+    bool is_tested = is_guessed(&weighing->found->guess, id);
+    if (is_tested) {
+        PUSH(solution->arena, weighing->result.copy.guess.values,
+             {id, guessed_value(&weighing->found->guess, id)});
+        if (long_loop_around(weighing, region) != NO_ID)
+            id_set_add(solution->arena, &weighing->result.long_loops,
+                       long_loop_around(weighing, region));
+        /* The generic code has the load too, and GCC makes one test of several. */
+        cost = (struct cost){TEST_TIME, id == weighing->site ? TEST_TIME : 0};
+    }
+    weighing->result.size += cost.size;
+    weighing->result.saving += gain_at(weighing, id) - weighing->found->frequency[region] *
+                                                           cost.time *
+                                                           (is_tested ? 1 : costs->model->margin);
 }
 
-struct guess_estimate weigh_guess(const struct costs *costs, const struct solution *plain,
-                                  const struct candidate *without, const struct solution *guessed,
-                                  const struct candidate *with, const struct estimate *estimate,
-                                  bool copies_loop)
+struct guess_estimate weigh_guess(const struct guess_gains *found, uint32_t scope)
 {
-    const struct ir_function *function = plain->function;
-    const struct cfg *cfg = &plain->shape->cfg;
-    uint32_t site = with->context->guess->values.items[0].position;
-    uint32_t count = function->instructions.count, home = ir_at(function, site)->region;
-    struct weighing weighing = {costs,
-                                plain,
-                                guessed,
-                                estimate,
-                                site,
-                                plain->shape->forest.innermost[home],
-                                copies_loop,
-                                NEW_ARRAY(guessed->arena, double, count),
-                                {.is_copied = NEW_ARRAY(guessed->arena, bool, count)}};
-    find_gains(&weighing, without, with);
-    for (uint32_t id = count; --id > site;) {
-        const struct ir_instruction *gainer = ir_at(function, id);
-        if (weighing.gains[id] > 0 && !weighing.result.is_copied[id] &&
-            gainer->statement != NO_ID && cfg_dominates(cfg, home, gainer->region) &&
-            is_within(&weighing, gainer->region))
-            copy_up_to(&weighing, id);
+    const struct solution *solution = found->guessed;
+    const struct ir_function *function = solution->function;
+    uint32_t count = function->regions.count;
+    struct weighing weighing = {found,
+                                solution,
+                                found->guess.values.items[0].position,
+                                scope,
+                                {.copy = {{.probability = found->guess.probability},
+                                          NEW_ARRAY(solution->arena, uint32_t, count),
+                                          NEW_ARRAY(solution->arena, float, count)}}};
+    const bool *is_later = find_later(&weighing);
+    find_lengths(&weighing, is_later);
+    const struct guess_copy *copy = &weighing.result.copy;
+    if (!copy->lengths[ir_at(function, weighing.site)->region])
+        return weighing.result;
+    charge_copy(&weighing, weighing.site);
+    for (uint32_t region = 0; region < count; region++) {
+        const id_vector *instructions = &function->regions.items[region].instructions;
+        for (uint32_t i = 0; i < instructions->count && i < copy->lengths[region]; i++)
+            if (is_later[region] ? instructions->items[i] != weighing.site
+                                 : instructions->items[i] > weighing.site)
+                charge_copy(&weighing, instructions->items[i]);
+        if (copy->lengths[region] && found->plain_frequency[region] > 0)
+            copy->shares[region] = (float)(copy->guess.probability * found->frequency[region] /
+                                           found->plain_frequency[region]);
     }
-    if (copies_loop && (weighing.result.ends.count || weighing.gains[site] > 0))
-        copy_up_to(&weighing, site);
-    for (uint32_t id = 0; id < count; id++)
-        if (weighing.result.is_copied[id] || id == site)
-            charge_copy(&weighing, with, id);
+    weighing.result.size *= weighing.result.long_loops.count ? 2 : 1;
     return weighing.result;
 }

@@ -98,7 +98,7 @@ void choose_loops(struct costs *costs, const struct solution *solution, struct c
     bool *is_covered = NEW_ARRAY(solution->arena, bool, forest->loops.count);
     int64_t *strides =
         NEW_ARRAY(solution->arena, int64_t, forest->loops.count ? function->instructions.count : 0);
-    bool knows_more = !candidate->is_root || estimate->has_folds;
+    bool knows_more = !candidate->is_root || estimate->has_folds || function->has_pieces;
     for (uint32_t id = forest->loops.count; id-- > 0;) {
         const struct loop_shape *loop = &forest->loops.items[id];
         const struct unrolling *unrolling = &solution->unrollings[id];

@@ -23,6 +23,7 @@ struct cost_model {
 
     double inlined_size;  /* GCC inlines a function of up to this size wherever it is hot */
     double unrolled_size; /* the most that an unrolled loop may have */
+    double unfolded_size; /* likewise, an interpreter's loop with all its programs */
     double vector_trips;  /* from here on, a plain loop is better vectorized than unrolled */
 
     double guessed_price;  /* the time that one added instruction must save */

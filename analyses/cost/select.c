@@ -38,7 +38,7 @@ struct candidate *link_destination(const struct costs *costs, const struct link 
     if (!link->unsplit && !(link->callee && link->callee->needs_own_key))
         EACH (clone, costs->functions[link->context->function].accepted)
             if ((!best || (*clone)->saving > best->saving) &&
-                context_implies(link->context, (*clone)->context))
+                is_served_by(link->context, (*clone)->context))
                 best = *clone;
     return best;
 }
@@ -74,7 +74,7 @@ static void make_offers(struct selector *selector, struct candidate *version)
     if (may_grow && version->is_root && version->own_saving > 0 && !version->obstacle)
         make_offer(selector, (struct offer){version, .gain = version->own_saving * runs});
     EACH (change, version->changes)
-        if (may_grow && !(change->guesses.count && version->obstacle))
+        if (may_grow && !(copies_pieces(change) && version->obstacle))
             make_offer(selector, (struct offer){version, NULL, change, change->saving * runs});
     EACH (link, version->links) {
         struct candidate *target = link_target(costs, link);

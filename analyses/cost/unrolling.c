@@ -19,9 +19,10 @@ static bool reveals_constant(const struct solution *solution, const struct value
     for (uint32_t i = 0; call && i < (call->context ? instruction->operand_count : 1); i++) {
         uint32_t operand = instruction->operands[i];
         /* The counter itself is passed to all kinds of functions that gain nothing from it. */
+        const struct ir_instruction *source = ir_at(solution->function, operand);
+        source = source->opcode == OP_CONVERT ? ir_operand(solution->function, source, 0) : source;
         if (is_new_constant(solution, values, operand) &&
-            (values[operand].kind != VALUE_INTEGER ||
-             ir_at(solution->function, operand)->opcode == OP_LOAD))
+            (values[operand].kind != VALUE_INTEGER || source->opcode == OP_LOAD))
             return true;
     }
     return false;

@@ -173,6 +173,7 @@ struct ir_region {
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \
     X(is_for_size, "small")      /* it is optimized for size */                                    \
     X(is_profiled, "profiled")   /* all its weights were measured */                               \
+    X(has_pieces, "pieces")      /* an earlier round copied parts of it for constants */           \
     X(is_cold, "cold")                                                                             \
     X(is_vectorized, "vectorized")               /* GCC vectorizes its loops */                    \
     X(is_seldom_vectorized, "seldom_vectorized") /* ... if that needs no second copy */            \

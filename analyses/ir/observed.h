@@ -1,4 +1,4 @@
-/* Values that a training run saw at calls. */
+/* Values that a training run saw at calls and at loads. */
 #ifndef RAMET_IR_OBSERVED_H
 #define RAMET_IR_OBSERVED_H
 
@@ -10,7 +10,13 @@
 /* At one call. */
 #define SUBJECT_LIMIT 12
 
-enum subject_kind { SUBJECT_ARGUMENT, SUBJECT_FIELD, SUBJECT_GLOBAL };
+enum subject_kind {
+    SUBJECT_ARGUMENT,
+    SUBJECT_FIELD,
+    SUBJECT_GLOBAL,
+    SUBJECT_RESULT,
+    SUBJECT_CODE, /* what a run of a loop read, this far from the first address that it read */
+};
 
 #define SUBJECT_DEPTH_LIMIT 3
 
@@ -28,14 +34,16 @@ static inline bool path_equal(const struct subject_path *a, const struct subject
            !memcmp(a->offsets, b->offsets, a->length * sizeof *a->offsets);
 }
 
-/* A scalar as it is when a function is entered. */
+/* A scalar as it is when a function is entered, or as one of its statements gave it. */
 struct subject {
     enum subject_kind kind;
-    uint32_t index;  /* of the argument, of the one that points to the field, or of the global */
+    uint32_t
+        index; /* of the argument, the one that points to the field, the global or the statement */
     int64_t offset;  /* into the object */
     uint32_t size;   /* 1, 2, 4 or 8 bytes */
     bool is_pointer; /* of these, only null and the addresses of constants are of interest */
     struct subject_path path;
+    uint64_t ignored_bits; /* a sample has 0 for them, as the code does not look at them */
 };
 
 /* The size of the subject for an argument of this width. */
@@ -70,8 +78,15 @@ static inline struct value observed_value(const struct sampled_call *sample, str
     return value_unknown();
 }
 
+enum site_kind {
+    SITE_CALL,   /* a direct call, or with NO_ID the entry of the function itself */
+    SITE_RESULT, /* a statement's result, with what the function had computed before */
+    SITE_RUN,    /* whole runs of the loop that dispatches on this load: the programs that it ran */
+};
+
 struct observed_site {
-    uint32_t statement; /* a direct call, or NO_ID for the entry of the function itself */
+    enum site_kind kind;
+    uint32_t statement;
     VECTOR(struct sampled_call) samples;
 };
 

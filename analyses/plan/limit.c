@@ -32,10 +32,11 @@ static bool *trim_versions(struct plan *plan, uint32_t *allowance)
         bool has_changes = *allowance > 0;
         version->folds.count = take(version->folds.count, allowance);
         version->scratch.count = take(version->scratch.count, allowance);
+        version->flat_lists.count = take(version->flat_lists.count, allowance);
         trim_calls(version, allowance);
         version->expansions.count = take(version->expansions.count, allowance);
         version->loops.count = take(version->loops.count, allowance);
-        version->speculations.count = take(version->speculations.count, allowance);
+        version->pieces.count *= take(version->pieces.count > 0, allowance);
         is_kept[queue.items[next]] |= has_changes || version->calls.count;
         EACH (call, version->calls)
             EACH (route, call->routes)

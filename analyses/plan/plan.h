@@ -1,7 +1,7 @@
 /* The clone plan: the plain data that every analysis hands back and one writer applies.
  *
- * Functions and globals are named by their dense ids.  A statement is named by its number in the
- * body that was lifted; a clone's statements have the numbers of the original's. */
+ * Functions and globals are named by their dense ids.  A statement or region is named by its
+ * number in the body that was lifted; a clone has the numbers of the original. */
 #ifndef RAMET_PLAN_PLAN_H
 #define RAMET_PLAN_PLAN_H
 
@@ -87,12 +87,10 @@ struct loop_edit {
     uint32_t trips;
 };
 
-/* One copy of the code from a statement up to those in `ends`, within that statement's loop.  The
- * copy tests each value where it is computed, and on a mismatch goes on in the generic code. */
+/* Values that some instructions may give together. */
 struct guess {
     double probability;
-    VECTOR(struct constant_edit) values; /* the first is of that statement */
-    id_vector ends; /* with the statement itself, the copy is of all its loop */
+    VECTOR(struct constant_edit) values; /* by instruction; the first is where the guess begins */
 };
 
 /* The guess may be null. */
@@ -104,8 +102,25 @@ static inline struct value guessed_value(const struct guess *guess, uint32_t pos
     return value_unknown();
 }
 
-/* Guesses that begin at the same statement, each with another value there. */
-typedef VECTOR(struct guess) guess_vector;
+struct argument_place {
+    uint32_t statement, argument;
+};
+
+/* A region, or its part after some statement: the original, or a copy that runs in a known state.
+ * It ends where any other piece begins.  Control may go to any piece of the code that would run
+ * next, so every graph of pieces is right for every input. */
+struct piece {
+    uint32_t region;
+    uint32_t after; /* the statement that it follows, or NO_ID */
+    bool is_copy;
+    struct value known;    /* if a constant: it is entered only where that statement gave this */
+    uint64_t ignored_bits; /* by that test */
+    double share;          /* of the runs of the original */
+    id_vector successors;  /* tried in order; where none fits, the original follows */
+    VECTOR(struct argument_place) hidden; /* floats whose values GCC must not find out */
+};
+
+typedef VECTOR(struct piece) piece_vector;
 
 enum inlining { INLINING_DEFAULT, INLINING_WELCOME, INLINING_NEVER };
 
@@ -121,11 +136,12 @@ struct version {
     id_vector hidden;    /* parameters whose values GCC must not propagate either */
     id_vector exclusive; /* pointer parameters that could be declared restrict */
     VECTOR(struct constant_edit) folds;
+    id_vector flat_lists; /* each va_arg and va_copy whose list is flat: see ir/variadic.h */
     VECTOR(struct scratch_edit) scratch;
     VECTOR(struct call_edit) calls;
     VECTOR(struct library_edit) expansions;
     VECTOR(struct loop_edit) loops;
-    VECTOR(guess_vector) speculations;
+    piece_vector pieces;
     id_vector word_moves; /* copies of small structs that are to go through a register */
 };
 

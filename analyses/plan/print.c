@@ -75,14 +75,22 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         fprintf(out, "  %s the loop at statement %u", actions[loop->action], loop->statement);
         fprintf(out, loop->action == LOOP_UNROLL ? " by %u\n" : "\n", loop->trips);
     }
+    EACH (statement, version->flat_lists)
+        fprintf(out, "  the list at statement %u is flat\n", *statement);
     EACH (statement, version->word_moves)
         fprintf(out, "  move a word at statement %u\n", *statement);
-    EACH (speculation, version->speculations)
-        EACH (guess, *speculation) {
-            fprintf(out, "  guess (%.0f%%)\n", guess->probability * 100);
-            EACH (known, guess->values)
-                print_constant("  statement", known, names, out);
-        }
+    uint32_t copies = 0;
+    EACH (piece, version->pieces) {
+        copies += piece->is_copy;
+        bool is_new = value_is_constant(piece->known);
+        for (const struct piece *other = version->pieces.items; is_new && other != piece; other++)
+            is_new = other->after != piece->after || !value_equal(other->known, piece->known);
+        if (is_new)
+            print_constant("guess that statement",
+                           &(struct constant_edit){piece->after, piece->known}, names, out);
+    }
+    if (copies)
+        fprintf(out, "  copy %u piece%s\n", copies, copies > 1 ? "s" : "");
     EACH (call, version->calls) {
         fprintf(out, call->statement == NO_ID ? "  on entry\n" : "  call at statement %u\n",
                 call->statement);

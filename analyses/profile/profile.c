@@ -408,8 +408,9 @@ void profile_merge(struct profile *into, const struct profile *from, double weig
         profile_add_context(into, context);
     }
     EACH (site, from->sites) {
-        struct profile_place place = {
-            functions[(*site)->place.function], {0}, (*site)->place.is_part};
+        struct profile_place place = (*site)->place;
+        place.function = functions[place.function];
+        place.frames = (id_vector){0};
         EACH (frame, (*site)->place.frames)
             PUSH(arena, place.frames, frames[*frame]);
         profile_merge_site(into, place, *site, weight);

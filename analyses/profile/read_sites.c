@@ -13,6 +13,14 @@ static struct profile_site *read_site(struct reader *reader, bool may_be_call)
     }
     if (place.function == NO_ID)
         reader_fail(reader, "this record must follow the 'function' record that it is about");
+    if (may_be_call && !place.frames.count)
+        place.kind = take_keyword(reader, "at")     ? SITE_RESULT
+                     : take_keyword(reader, "from") ? SITE_RUN
+                                                    : SITE_CALL;
+    if (place.kind != SITE_CALL) {
+        struct word name = take_word(reader, "the name of a result, such as 3:17");
+        place.result = profile_intern_name(reader->profile, name.text, name.length);
+    }
     place.is_part = take_keyword(reader, "part");
     return profile_add_site(reader->profile, place);
 }
@@ -74,7 +82,16 @@ static struct profile_symbol take_symbol(struct reader *reader, char *end)
 
 static void take_subject(struct reader *reader, struct profile_observation *observation)
 {
-    if (take_prefix(reader, "global:")) {
+    if (take_prefix(reader, "at:")) {
+        struct word word = peek_word(reader);
+        char *equals = memchr(word.text, '=', word.length);
+        observation->subject = SUBJECT_RESULT;
+        observation->global = take_symbol(reader, equals ? equals : word.text + word.length);
+    } else if (take_prefix(reader, "code")) {
+        observation->subject = SUBJECT_CODE;
+        if (*reader->at != '+')
+            expected(reader, "+OFFSET:SIZE");
+    } else if (take_prefix(reader, "global:")) {
         struct word word = peek_word(reader);
         char *equals = memchr(word.text, '=', word.length);
         char *plus = equals ? memrchr(word.text, '+', (size_t)(equals - word.text)) : NULL;

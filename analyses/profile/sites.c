@@ -9,7 +9,8 @@
 static hashval_t hash_site(const void *item)
 {
     const struct profile_place *place = &((const struct profile_site *)item)->place;
-    hashval_t hash = 2 * place->function + place->is_part;
+    hashval_t hash = 2 * place->function + place->is_part +
+                     (place->result ? htab_hash_string(place->result) : 0);
     EACH (frame, place->frames)
         hash = iterative_hash_object(*frame, hash);
     return hash;
@@ -19,8 +20,8 @@ static int same_site(const void *left, const void *right)
 {
     const struct profile_place *a = &((const struct profile_site *)left)->place;
     const struct profile_place *b = &((const struct profile_site *)right)->place;
-    return a->function == b->function && a->is_part == b->is_part &&
-           a->frames.count == b->frames.count &&
+    return a->function == b->function && a->is_part == b->is_part && a->kind == b->kind &&
+           a->result == b->result && a->frames.count == b->frames.count &&
            (!a->frames.count ||
             !memcmp(a->frames.items, b->frames.items, a->frames.count * sizeof(uint32_t)));
 }
@@ -71,11 +72,13 @@ static void **find_slot(struct profile *profile, htab_t *table, htab_hash hash, 
 
 struct profile_site *profile_add_site(struct profile *profile, struct profile_place place)
 {
+    place.result = place.result ? profile_add_name(profile, place.result) : NULL;
     void **slot = find_slot(profile, &profile->site_table, hash_site, same_site,
                             &(struct profile_site){.place = place});
     if (!*slot) {
         struct profile_site *site = *slot = NEW(profile->arena, struct profile_site);
-        site->place = (struct profile_place){.function = place.function, .is_part = place.is_part};
+        site->place = place;
+        site->place.frames = (id_vector){0};
         EACH (frame, place.frames)
             PUSH(profile->arena, site->place.frames, *frame);
         PUSH(profile->arena, profile->sites, site);

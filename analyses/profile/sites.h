@@ -4,7 +4,7 @@
 
 #include "ir/observed.h"
 
-#define PROFILE_MAX_OBSERVATIONS 64
+#define PROFILE_MAX_OBSERVATIONS 256
 #define PROFILE_MAX_SITE_DEPTH 1024
 #define PROFILE_MAX_LOOP 1024
 
@@ -20,9 +20,9 @@ enum observed_kind { OBSERVED_NUMBER, OBSERVED_NULL, OBSERVED_ADDRESS };
 /* What does not apply is zero. */
 struct profile_observation {
     enum subject_kind subject;
-    uint32_t argument; /* from 0 */
-    struct profile_symbol global;
-    uint32_t offset, size; /* in memory */
+    uint32_t argument;            /* from 0 */
+    struct profile_symbol global; /* or the name of a result */
+    uint32_t offset, size;        /* in memory */
     struct subject_path path;
     enum observed_kind kind;
     int64_t number;
@@ -40,11 +40,13 @@ struct profile_loop {
     uint64_t iterations;
 };
 
-/* A call, or a function's entry. */
+/* A call, a function's entry, or a result within it. */
 struct profile_place {
     uint32_t function; /* around the outermost frame */
     id_vector frames;  /* outermost first; none for the entry */
     bool is_part;      /* what is entered is the part that GCC split from a function */
+    enum site_kind kind;
+    const char *result; /* its name; null for a call or an entry */
 };
 
 struct profile_site {

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define VERSION_1_OBSERVATIONS 64
+
 char *profile_escape(struct arena *arena, const char *text)
 {
     char *word = NEW_ARRAY(arena, char, 3 * strlen(text) + 1), *end = word;
@@ -26,9 +28,12 @@ char *profile_spell_subject(struct arena *arena, const struct profile_observatio
 {
     if (observation->subject == SUBJECT_ARGUMENT)
         return arena_format(arena, "arg%u", observation->argument + 1);
+    if (observation->subject == SUBJECT_RESULT)
+        return arena_format(arena, "at:%s", profile_spell_symbol(arena, observation->global));
     const struct subject_path *path = &observation->path;
     char *text =
-        observation->subject == SUBJECT_FIELD
+        observation->subject == SUBJECT_CODE ? arena_format(arena, "code+")
+        : observation->subject == SUBJECT_FIELD
             ? arena_format(arena, "arg%u+", observation->argument + 1)
             : arena_format(arena, "global:%s+", profile_spell_symbol(arena, observation->global));
     for (uint32_t i = 0; i < path->length; i++)
@@ -124,6 +129,9 @@ static void write_site(const struct profile *profile, const struct profile_site 
         fputs(site->place.frames.count ? "values" : "  values", out);
         EACH (frame, site->place.frames)
             fprintf(out, " %u", *frame + 1);
+        if (site->place.result)
+            fprintf(out, " %s %s", site->place.kind == SITE_RUN ? "from" : "at",
+                    profile_escape(arena, site->place.result));
         fprintf(out, "%s calls=%" PRIu64, part, (*sample)->calls);
         EACH (observation, (*sample)->observations)
             fprintf(out, " %s=%s", profile_spell_subject(arena, observation),
@@ -158,10 +166,15 @@ static void write_records(const struct profile *profile, struct arena *arena, FI
 static bool fits_version_1(const struct profile *profile)
 {
     EACH (site, profile->sites)
-        EACH (sample, (*site)->samples)
+        EACH (sample, (*site)->samples) {
+            bool fits =
+                !(*site)->place.result && (*sample)->observations.count <= VERSION_1_OBSERVATIONS;
             EACH (seen, (*sample)->observations)
-                if (seen->path.length || seen->path.is_span)
-                    return false;
+                fits &=
+                    !seen->path.length && !seen->path.is_span && seen->subject <= SUBJECT_GLOBAL;
+            if (!fits)
+                return false;
+        }
     return !*profile->program && !profile->next;
 }
 

@@ -1,5 +1,6 @@
 /* Evaluates every context that the roots lead to, through wrappers and recursion.  A wrapper gains
  * what its callees gain, so a candidate is finished only after them. */
+#include "ir/variadic.h"
 #include "specialize/library_calls.h"
 #include "specialize/specializer.h"
 
@@ -22,8 +23,10 @@ static struct context *generalize(struct specializer *specializer, const struct 
     if (context->function == solution->context->function)
         earlier.count--;
     solver_generalize(solution->arena, &earlier, context->function, bindings, NULL);
-    return context_intern(&specializer->solver.contexts, context->function, bindings,
-                          context->slot_count);
+    struct context_table *table = &specializer->solver.contexts;
+    return context_expecting(
+        table, context_intern(table, context->function, bindings, context->slot_count),
+        context->expectation);
 }
 
 /* A private object without constants matters only to a callee that may put some there. */
@@ -63,7 +66,7 @@ static void add_way(struct specializer *specializer, const struct solution *solu
 static bool is_argument(const void *owner, const struct observation *seen)
 {
     (void)owner;
-    return seen->subject.kind == SUBJECT_ARGUMENT && seen->value.kind != VALUE_GLOBAL;
+    return seen->subject.kind == SUBJECT_ARGUMENT;
 }
 
 /* Null if the tuple contradicts what is known, or adds nothing to it. */
@@ -77,14 +80,17 @@ static struct context *with_arguments(struct specializer *specializer, struct ar
         uint32_t slot = seen->subject.index;
         struct value value =
             observed_as(seen->value, ir_at(callee, callee->parameters.items[slot])->type);
-        if (!value_is_constant(value) || bindings[slot].contents)
+        if (bindings[slot].contents || !may_guess(&specializer->solver, known->function,
+                                                  callee->parameters.items[slot], value))
             continue;
         if (value_is_constant(bindings[slot].value) && !value_equal(bindings[slot].value, value))
             return NULL;
         bindings[slot].value = value;
     }
-    struct context *context =
-        context_intern(&specializer->solver.contexts, known->function, bindings, known->slot_count);
+    struct context_table *table = &specializer->solver.contexts;
+    struct context *context = context_expecting(
+        table, context_intern(table, known->function, bindings, known->slot_count),
+        known->expectation);
     return context == known ? NULL : context;
 }
 
@@ -113,9 +119,10 @@ static void add_observed_ways(struct specializer *specializer, const struct solu
     way.is_observed = true;
     EACH (site, solution->function->observed) {
         struct sampled_call tuples[TUPLE_LIMIT];
-        uint32_t count = site->statement == link_statement(solution->function, whole)
-                             ? find_tuples(solution->arena, site, is_argument, NULL, tuples)
-                             : 0;
+        uint32_t count =
+            site->kind == SITE_CALL && site->statement == link_statement(solution->function, whole)
+                ? find_tuples(solution->arena, site, is_argument, NULL, tuples)
+                : 0;
         for (uint32_t i = 0; i < count; i++) {
             bool tests_size;
             way.context = choose_arguments(specializer, solution->arena, whole->context, &tuples[i],
@@ -133,9 +140,11 @@ static void add_links(struct specializer *specializer, const struct solution *so
                       const struct estimate *estimate)
 {
     const struct call *call = solution->calls[instruction];
+    struct context_table *table = &specializer->solver.contexts;
+    uint32_t expectation = call_expectation(specializer, solution, instruction);
     struct link whole = {instruction,
                          estimate->frequency[ir_at(solution->function, instruction)->region], 1,
-                         .context = call->context};
+                         .context = context_expecting(table, call->context, expectation)};
     const struct ir_instruction *site = ir_at(solution->function, instruction);
     const id_vector *parameters = &specializer->module->functions.items[call->callee]->parameters;
     for (uint32_t slot = 0; slot < parameters->count; slot++) {
@@ -155,7 +164,7 @@ static void add_links(struct specializer *specializer, const struct solution *so
     uint32_t first_link = caller->links.count;
     struct link way = whole;
     for (uint32_t i = 0; i < way_count; i++) {
-        way.context = ways[i];
+        way.context = context_expecting(table, ways[i], expectation);
         way.probability = isnan(shares[i]) ? 1.0 / way_count : shares[i];
         uint32_t count = caller->links.count;
         if (way.probability > 0 || is_exhaustive(specializer->costs.model))
@@ -166,13 +175,14 @@ static void add_links(struct specializer *specializer, const struct solution *so
     if (caller->links.count == first_link && !solution->function->is_trapping &&
         !solution->function->is_irregular)
         add_observed_ways(specializer, solution, caller, &whole);
-    add_link(specializer, solution, caller, whole, may_differ_from_root(call));
+    add_link(specializer, solution, caller, whole, expectation || may_differ_from_root(call));
 }
 
 static void add_callees(struct specializer *specializer, const struct solution *solution,
                         const struct estimate *estimate, struct candidate *candidate)
 {
-    if (candidate->is_root && !solution->function->is_irregular)
+    if (candidate->is_root && !solution->function->is_irregular &&
+        !ir_is_variadic(solution->function))
         add_observed_ways(specializer, solution, candidate,
                           &(struct link){NO_ID, 1, 1, .context = candidate->context});
     for (uint32_t id = 0; id < solution->function->instructions.count; id++)
@@ -187,6 +197,18 @@ static bool is_as_good(const struct candidate *trimmed, const struct candidate *
            trimmed->rolled_size * kept <= full->rolled_size;
 }
 
+static uint32_t needed_expectation(const struct specializer *specializer,
+                                   const struct candidate *candidate)
+{
+    bool is_needed = candidate->edits->uses_expectation;
+    EACH (link, candidate->links) {
+        const struct candidate *target = link_target(&specializer->costs, link);
+        is_needed |= target && target->context->expectation &&
+                     link_gain(&specializer->costs, candidate, link) > 0;
+    }
+    return is_needed ? candidate->context->expectation : 0;
+}
+
 /* Any weaker key is safe, since its candidate is solved afresh. */
 static struct candidate *find_replacement(struct specializer *specializer,
                                           const struct solution *solution,
@@ -198,7 +220,7 @@ static struct candidate *find_replacement(struct specializer *specializer,
         struct candidate *target = link_target(&specializer->costs, link);
         if (target && target != candidate &&
             target->context->function == candidate->context->function &&
-            context_implies(candidate->context, target->context))
+            is_served_by(candidate->context, target->context))
             return target;
     }
 
@@ -207,13 +229,16 @@ static struct candidate *find_replacement(struct specializer *specializer,
     for (uint32_t i = 0; i < 2; i++) {
         struct context *key =
             trim_key(&specializer->costs, solution, estimate, candidate, thresholds[i]);
+        key = context_expecting(&specializer->solver.contexts, key,
+                                needed_expectation(specializer, candidate));
         struct candidate *trimmed =
             key == candidate->context ? NULL : find_candidate(specializer, key);
         if (!trimmed)
             return NULL;
         const struct candidate *final = final_candidate(trimmed);
         if (wants_all || !final->is_finished ||
-            (final->is_root ? i > 0 : is_as_good(final, candidate)))
+            (final->is_root ? i > 0 && !candidate->edits->needs_program
+                            : is_as_good(final, candidate)))
             return trimmed;
     }
     return NULL;
@@ -236,6 +261,7 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
     if (!candidate->context->guess) {
         find_edits(specializer, solution, candidate);
         offer_expansions(specializer, solution, candidate, estimate);
+        find_variadic_edits(specializer, solution, candidate);
     }
     PUSH(specializer->arena, specializer->stack, candidate->context);
     add_callees(specializer, solution, estimate, candidate);
@@ -257,11 +283,14 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
     struct arena *scratch = arena_create();
     struct estimate estimate;
     const struct solution *solution = solve_candidate(specializer, candidate, scratch, &estimate);
+    unfold_interpreter(specializer, solution, candidate, &estimate);
+    if (context->expectation)
+        speculate(specializer, solution, candidate, &estimate);
     judge_candidate(&specializer->costs, candidate);
     candidate->is_finished = true;
     if (!is_root && candidate->saving > 0 && !candidate->needs_own_key)
         candidate->replacement = find_replacement(specializer, solution, &estimate, candidate);
-    if (is_root || (candidate->saving > 0 && !candidate->replacement))
+    if (is_root || (candidate->saving > 0 && !candidate->replacement && !context->expectation))
         speculate(specializer, solution, candidate, &estimate);
     arena_destroy(scratch);
     return candidate;

@@ -1,4 +1,5 @@
 /* Writes the accepted candidates into the plan, starting from the live originals. */
+#include "specialize/pieces.h"
 #include "specialize/specializer.h"
 
 #include <assert.h>
@@ -82,24 +83,29 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
     }
 }
 
-static void add_change(struct arena *arena, const struct change *change, struct version *version)
+/* Pieces are made first, so their loops wait for the next round.  Returns whether any do. */
+static bool add_changes(struct specializer *specializer, const struct candidate *candidate,
+                        struct version *version)
 {
-    if (change->expansion) {
-        PUSH(arena, version->expansions, *change->expansion);
-        LAST(version->expansions).code = arena_format(arena, "%s", change->expansion->code);
-        LAST(version->expansions).description =
-            arena_format(arena, "%s", change->expansion->description);
-    } else if (change->guesses.count) {
-        PUSH(arena, version->speculations, change->guesses);
-        MOVE_VECTOR(arena, LAST(version->speculations));
-        EACH (guess, LAST(version->speculations)) {
-            MOVE_VECTOR(arena, guess->values);
-            MOVE_VECTOR(arena, guess->ends);
+    struct arena *arena = specializer->plan->arena;
+    version->pieces = copy_for_guesses(specializer, candidate);
+    EACH (change, candidate->changes) {
+        if (change->is_accepted && change->pieces.count)
+            version->pieces = pieces_keep(arena, change->pieces);
+        if (change->is_accepted && change->expansion) {
+            PUSH(arena, version->expansions, *change->expansion);
+            LAST(version->expansions).code = arena_format(arena, "%s", change->expansion->code);
+            LAST(version->expansions).description =
+                arena_format(arena, "%s", change->expansion->description);
         }
-    } else if (!version->optimize_harder) {
         /* The options of -O3 vectorize it with more care. */
-        PUSH(arena, version->loops, {change->statement, LOOP_VECTORIZE, 0});
+        if (change->is_accepted && !copies_pieces(change) && !change->expansion &&
+            !version->optimize_harder)
+            PUSH(arena, version->loops, {change->statement, LOOP_VECTORIZE, 0});
     }
+    bool has_waiting_loops = version->pieces.count && version->loops.count;
+    version->loops.count *= !has_waiting_loops;
+    return has_waiting_loops;
 }
 
 static void add_own_edits(struct specializer *specializer, const struct candidate *candidate,
@@ -114,16 +120,18 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
     PUSH_ALL(arena, version->exclusive, candidate->edits->exclusive);
     if (version->optimize_harder)
         PUSH_ALL(arena, version->word_moves, candidate->edits->word_moves);
+    PUSH_ALL(arena, version->flat_lists, candidate->edits->flat_lists);
     PUSH_ALL(arena, version->folds, candidate->edits->folds);
     PUSH_ALL(arena, version->scratch, candidate->edits->scratch);
     PUSH_ALL(arena, version->loops, candidate->loops);
     if (!candidate->is_root) {
-        version->description = describe_key(specializer, context);
+        version->description = describe_context(specializer, context);
         version->inlining = choose_inlining(&specializer->costs, candidate);
     }
 }
 
-static void write_version(struct specializer *specializer, struct candidate *candidate,
+/* Returns whether another round would find more in it. */
+static bool write_version(struct specializer *specializer, struct candidate *candidate,
                           candidate_vector *versions)
 {
     const struct costs *costs = &specializer->costs;
@@ -131,15 +139,16 @@ static void write_version(struct specializer *specializer, struct candidate *can
     if (candidate->is_accepted)
         add_own_edits(specializer, candidate, &version);
     add_calls(specializer, candidate, &version, versions);
+    bool reveals_more = add_changes(specializer, candidate, &version);
     EACH (change, candidate->changes)
-        if (change->is_accepted)
-            add_change(specializer->plan->arena, change, &version);
+        reveals_more |= change->is_accepted && change->reveals_more;
     if (costs->has_profile && version.is_clone)
         version.share = fmin(candidate->frequency * activations(costs, candidate) /
                                  fmax(costs_of(costs, candidate)->frequency, 1),
                              1);
     specializer->plan->versions.items[candidate->edits->version] = version;
     explain_version(specializer, candidate);
+    return reveals_more || (candidate->is_accepted && candidate->reveals_more);
 }
 
 static bool is_edited(const struct costs *costs, const struct candidate *candidate)
@@ -227,12 +236,8 @@ bool emit_plan(struct specializer *specializer)
             PUSH(plan->arena, plan->kept_whole, id);
     }
     bool reveals_more = false;
-    for (uint32_t i = 0; i < versions.count; i++) {
-        reveals_more |= versions.items[i]->is_accepted && versions.items[i]->reveals_more;
-        write_version(specializer, versions.items[i], &versions);
-        EACH (change, versions.items[i]->changes)
-            reveals_more |= change->is_accepted && change->reveals_more;
-    }
+    for (uint32_t i = 0; i < versions.count; i++)
+        reveals_more |= write_version(specializer, versions.items[i], &versions);
     EACH (function, costs->bottom_up)
         route_to_copies(specializer, *function);
     EACH (caller, versions)

@@ -9,16 +9,39 @@
 #define CAUSE_DEPTH 32
 
 static const char *describe_guesses(const struct specializer *specializer, const char *opening,
-                                    const guess_vector *guesses)
+                                    const struct speculation *speculation)
 {
     struct label text;
     FILE *out = label_begin(&text);
-    EACH (guess, *guesses) {
-        struct value value = guess->values.items[0].value;
-        fputs(guess == guesses->items ? opening : " or ", out);
+    EACH (copy, speculation->copies) {
+        struct value value = copy->guess.values.items[0].value;
+        bool is_new = true;
+        for (const struct guess_copy *earlier = speculation->copies.items; earlier != copy;
+             earlier++)
+            is_new &= !value_equal(earlier->guess.values.items[0].value, value);
+        if (!is_new)
+            continue;
+        fputs(copy == speculation->copies.items ? opening : " or ", out);
         describe_value(specializer, value, value.bits >> 32 ? 8 : 4, out);
     }
     return keep_text(specializer, &text, out);
+}
+
+static const char *describe_change(const struct specializer *specializer,
+                                   const struct change *change)
+{
+    struct arena *arena = specializer->plan->arena;
+    bool is_done = change->is_accepted;
+    if (change->expansion)
+        return arena_format(arena, "%s %s", is_done ? "expanded" : "did not expand",
+                            change->expansion->description);
+    if (change->speculation)
+        return describe_guesses(specializer,
+                                is_done ? "speculated that this value is "
+                                        : "did not speculate that this value is ",
+                                change->speculation);
+    return arena_format(arena, "%s this interpreter for %u operations",
+                        is_done ? "unfolded" : "did not unfold", change->operations);
 }
 
 static bool has_counted_calls(const struct specializer *specializer,
@@ -56,16 +79,9 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
         add_done(specializer, candidate, block->statement,
                  arena_format(plan->arena, "moved these %u bytes to the stack", block->size), 0, 0);
     EACH (change, candidate->changes)
-        if (change->is_accepted && change->guesses.count)
-            add_done(
-                specializer, candidate, change->statement,
-                describe_guesses(specializer, "speculated that this value is ", &change->guesses),
-                change->saving, change->saving);
-    EACH (change, candidate->changes)
-        if (change->is_accepted && change->expansion)
+        if (change->is_accepted && (copies_pieces(change) || change->expansion))
             add_done(specializer, candidate, change->statement,
-                     arena_format(plan->arena, "expanded %s", change->expansion->description),
-                     change->saving, change->saving);
+                     describe_change(specializer, change), change->saving, change->saving);
     const char *text;
     if (version->is_clone)
         text = arena_format(plan->arena, "specialized %s for %s",
@@ -145,7 +161,7 @@ static void explain_link(struct specializer *specializer, const struct candidate
     const char *what =
         arena_format(specializer->plan->arena, "did not specialize %s for %s%s%s",
                      function_name(specializer, callee),
-                     describe_key(specializer, missed ? missed->context : link->context),
+                     describe_context(specializer, missed ? missed->context : link->context),
                      cause != missed ? ", whose gain lies in " : "",
                      cause != missed ? function_name(specializer, subject) : "");
     struct remark *miss =
@@ -199,21 +215,19 @@ static void explain_guesses(struct specializer *specializer, const struct candid
 {
     uint32_t function = candidate->context->function;
     EACH (change, candidate->changes) {
-        if ((!change->guesses.count && !change->expansion) || !change->refusal)
+        if (!(copies_pieces(change) || change->expansion) || !change->refusal)
             continue;
-        const char *what =
-            change->expansion
-                ? arena_format(specializer->plan->arena, "did not expand %s",
-                               change->expansion->description)
-                : describe_guesses(specializer, "did not speculate that this value is ",
-                                   &change->guesses);
-        struct remark *miss = add_miss(specializer, function, change->statement, function,
-                                       candidate->frequency, what, change->refusal);
+        struct remark *miss =
+            add_miss(specializer, function, change->statement, function, candidate->frequency,
+                     describe_change(specializer, change), change->refusal);
         if (miss) {
             miss->benefit = change->saving;
             miss->size = (uint32_t)change->size;
         }
     }
+    EACH (statement, candidate->edits->sensitive_interpreters)
+        add_miss(specializer, function, *statement, function, candidate->frequency,
+                 "did not unfold this interpreter", REASON_SENSITIVE);
     EACH (statement, candidate->edits->idle_loads)
         add_miss(specializer, function, *statement, function, candidate->frequency,
                  "did not speculate on the steady value here",

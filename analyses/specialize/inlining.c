@@ -30,7 +30,7 @@ void keep_inlining(struct specializer *specializer)
         NEW_ARRAY(specializer->arena, bool, specializer->solver.survey.function_count);
     EACH (version, plan->versions) {
         is_copied[version->function] |= version->is_clone || version->loops.count ||
-                                        version->speculations.count || version->calls.count;
+                                        version->pieces.count || version->calls.count;
         if (version->inlining == INLINING_NEVER &&
             specializer->module->functions.items[version->function]->is_dependent)
             version->inlining = INLINING_DEFAULT;

@@ -4,10 +4,13 @@
  *     edits.c       for what may be changed in it,
  *     visibility.c  for what must not be,
  *     inlining.c    for what GCC must still inline,
- *     speculate.c   to guess at loads, with stored_values.c,
+ *     speculate.c   to guess at loads, with guesses.c and stored_values.c,
+ *     expect.c      for what a call's own samples suggest,
+ *     unfold.c      to evaluate an interpreter's loop on its program,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
- *   emit.c        writes the plan, and explain.c its remarks, with describe.c */
+ *   emit.c        writes the plan, with copies.c for speculations, and explain.c its remarks,
+ *                 with describe.c */
 #ifndef RAMET_SPECIALIZE_SPECIALIZER_H
 #define RAMET_SPECIALIZE_SPECIALIZER_H
 
@@ -22,13 +25,16 @@ struct edits {
     bool has_guessed_way; /* how often some call leads here was not counted */
     VECTOR(struct constant_edit) folds;
     VECTOR(struct scratch_edit) scratch;
-    id_vector word_moves;
-    id_vector idle_loads;  /* whose steady values would save too little */
-    id_vector exclusive;   /* the private parameters that GCC gains from knowing about */
-    bool shows_constant;   /* to a sensitive operand, perhaps */
-    bool proves_assertion; /* its constants remove a call that may fail the build */
-    bool borrows;          /* it relies on the body of a replaceable constructor */
-    uint32_t version;      /* in the plan, or NO_ID */
+    id_vector word_moves, flat_lists;
+    id_vector idle_loads;             /* whose steady values would save too little */
+    id_vector sensitive_interpreters; /* the loads of their opcodes */
+    id_vector exclusive;              /* the private parameters that GCC gains from knowing about */
+    bool shows_constant;              /* to a sensitive operand, perhaps */
+    bool proves_assertion;            /* its constants remove a call that may fail the build */
+    bool uses_expectation;            /* it guesses what its callers expect */
+    bool needs_program;               /* its constants are what its interpreter runs */
+    bool borrows;                     /* it relies on the body of a replaceable constructor */
+    uint32_t version;                 /* in the plan, or NO_ID */
 };
 
 struct function_state {
@@ -60,7 +66,8 @@ struct specializer {
     id_vector fed_places;       /* the fields and globals that they are loaded from */
     int64_t guess_steps;        /* the solver's allowance for guesses, apart from its own */
     context_stack stack;        /* the contexts being evaluated */
-    htab_t fields;              /* what is stored in each */
+    VECTOR(struct sampled_call) expectations; /* by their numbers, from 1 */
+    htab_t fields;                            /* what is stored in each */
 };
 
 /* Evaluates the candidates, and decides nothing yet. */
@@ -77,17 +84,65 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
 void find_edits(struct specializer *specializer, const struct solution *solution,
                 struct candidate *candidate);
 
+void find_variadic_edits(struct specializer *specializer, const struct solution *solution,
+                         struct candidate *candidate);
+
 void index_fields(struct specializer *specializer);
 
-/* The copies of the code behind one load. */
-#define GUESS_LIMIT 4
+/* The copies of the code behind one load: for observed values, and for stored ones. */
+#define GUESS_LIMIT 8
+#define STORED_GUESS_LIMIT 4
+
+/* The loads of one version that are weighed. */
+#define SITE_LIMIT 8
 
 typedef VECTOR(struct value) value_vector;
 
 /* A few of them; or with `must_be_whole`, none if there are more, or some of unknown origin. */
 value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole);
 
-/* Adds to the changes of a finished candidate. */
+/* What `other_field` is set to wherever `field` is set to this value; otherwise unknown. */
+struct value stored_beside(struct specializer *specializer, uint32_t field, struct value value,
+                           uint32_t other_field);
+
+/* Whether the instruction's result may be replaced by this constant, behind a test. */
+bool may_guess(const struct solver *solver, uint32_t function, uint32_t instruction,
+               struct value value);
+
+typedef VECTOR(struct guess) guess_vector;
+
+struct guesser;
+
+/* `is_taken` marks the instructions that are not to be guessed. */
+struct guesser *guesser_create(struct specializer *specializer, const struct solution *solution,
+                               const bool *is_taken);
+
+enum guess_source { GUESS_STORED, GUESS_SAMPLED, GUESS_EXPECTED };
+
+/* Each has values from the site on, as far as the end of a trip of the loop `scope`. */
+guess_vector find_guesses(struct guesser *guesser, uint32_t site, uint32_t scope,
+                          enum guess_source *source);
+
+/* The number for what a call's samples and its caller expect of the callee's memory; or 0. */
+uint32_t call_expectation(struct specializer *specializer, const struct solution *solution,
+                          uint32_t call);
+
+static inline const struct sampled_call *expectation_of(const struct specializer *specializer,
+                                                        const struct context *context)
+{
+    return context->expectation ? &specializer->expectations.items[context->expectation - 1] : NULL;
+}
+
+/* The pieces for a candidate's accepted speculations, in the plan's arena. */
+piece_vector copy_for_guesses(struct specializer *specializer, const struct candidate *candidate);
+
+bool may_copy_pieces(const struct candidate *candidate, const struct ir_function *function);
+
+/* Adds to the changes of a candidate that has its obstacle, and to its savings. */
+void unfold_interpreter(struct specializer *specializer, const struct solution *solution,
+                        struct candidate *candidate, struct estimate *estimate);
+
+/* Adds to the changes of a candidate that has its links. */
 void speculate(struct specializer *specializer, const struct solution *solution,
                struct candidate *candidate, const struct estimate *estimate);
 
@@ -138,6 +193,9 @@ void explain_escapes(struct specializer *specializer, const struct solution *sol
 
 /* The constants of a context, by their names in the source. */
 const char *describe_key(const struct specializer *specializer, const struct context *context);
+
+/* Likewise, with what it expects. */
+const char *describe_context(const struct specializer *specializer, const struct context *context);
 void explain_version(struct specializer *specializer, const struct candidate *candidate);
 void explain_times(struct specializer *specializer);
 void explain_misses(struct specializer *specializer, const struct candidate *candidate);

@@ -6,19 +6,34 @@
 /* The values that one search may visit. */
 #define SOURCE_LIMIT 64
 
+/* A value on its way to a field.  Those that are set together have the same origin: the call that
+ * passes them, or else the function that stores them. */
+struct source {
+    struct instruction_place place, origin;
+};
+
+struct origin_of_value {
+    struct value value;
+    struct instruction_place origin;
+};
+
+typedef VECTOR(struct origin_of_value) origin_vector;
+
 struct field_stores {
     uint32_t field;
     site_vector stored;
     bool is_searched;
     value_vector values; /* once it is */
-    bool is_whole;       /* the search lost track of none */
+    origin_vector origins;
+    bool is_whole; /* the search lost track of none */
 };
 
 struct search {
     struct specializer *specializer;
-    struct instruction_place sources[SOURCE_LIMIT];
+    struct source sources[SOURCE_LIMIT];
     uint32_t source_count;
     value_vector found;
+    origin_vector origins;
 };
 
 static hashval_t hash_field(const void *entry)
@@ -47,28 +62,35 @@ void index_fields(struct specializer *specializer)
         }
 }
 
+static bool is_same_place(struct instruction_place a, struct instruction_place b)
+{
+    return a.function == b.function && a.instruction == b.instruction;
+}
+
 /* This and those below return false if they lose track of a value. */
-static bool add_source(struct search *search, uint32_t function, uint32_t instruction)
+static bool add_source(struct search *search, struct source source)
 {
     for (uint32_t i = 0; i < search->source_count; i++)
-        if (search->sources[i].function == function &&
-            search->sources[i].instruction == instruction)
+        if (is_same_place(search->sources[i].place, source.place) &&
+            is_same_place(search->sources[i].origin, source.origin))
             return true;
     if (search->source_count == SOURCE_LIMIT)
         return false;
-    search->sources[search->source_count++] = (struct instruction_place){function, instruction};
+    search->sources[search->source_count++] = source;
     return true;
 }
 
-static bool add_value(struct search *search, const struct ir_instruction *literal)
+static bool add_value(struct search *search, const struct ir_instruction *literal,
+                      struct instruction_place origin)
 {
     if (literal->type.kind == IR_POINTER && ir_is_null(literal))
         return true;
+    PUSH(search->specializer->arena, search->origins, {literal->constant, origin});
     EACH (known, search->found)
         if (value_equal(*known, literal->constant))
             return true;
     /* One more than is ever guessed, since an abstract base's vtable is often among them. */
-    if (search->found.count > GUESS_LIMIT || !value_is_constant(literal->constant))
+    if (search->found.count > STORED_GUESS_LIMIT || !value_is_constant(literal->constant))
         return false;
     PUSH(search->specializer->arena, search->found, literal->constant);
     return true;
@@ -81,30 +103,33 @@ static bool add_stores(struct search *search, uint32_t field)
     if (!stores)
         return false;
     EACH (value, stores->stored)
-        if (!add_source(search, value->function, value->instruction))
+        if (!add_source(search, (struct source){*value, {value->function, NO_ID}}))
             return false;
     return true;
 }
 
-static bool trace_source(struct search *search, struct instruction_place place)
+static bool trace_source(struct search *search, struct instruction_place place,
+                         struct instruction_place origin)
 {
     const struct specializer *specializer = search->specializer;
     struct ir_function *const *functions = specializer->module->functions.items;
     const struct ir_instruction *source = ir_at(functions[place.function], place.instruction);
     switch (source->opcode) {
     case OP_CONSTANT:
-        return add_value(search, source);
+        return add_value(search, source, origin);
     case OP_PHI:
     case OP_CONVERT:
     case OP_SELECT:
         for (uint32_t i = source->opcode == OP_SELECT; i < source->operand_count; i++)
-            if (!add_source(search, place.function, source->operands[i]))
+            if (!add_source(search, (struct source){{place.function, source->operands[i]}, origin}))
                 return false;
         return true;
     case OP_PARAMETER:
         EACH (site, specializer->solver.survey.callers[place.function]) {
             const struct ir_instruction *call = ir_at(functions[site->function], site->instruction);
-            if (!add_source(search, site->function, call->operands[source->count + 1]))
+            if (!add_source(
+                    search,
+                    (struct source){{site->function, call->operands[source->count + 1]}, *site}))
                 return false;
         }
         /* What a program exports is still called mostly by itself, unlike a library's. */
@@ -116,7 +141,8 @@ static bool trace_source(struct search *search, struct instruction_place place)
     }
 }
 
-value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole)
+/* Null if nothing is stored there. */
+static const struct field_stores *search_field(struct specializer *specializer, uint32_t field)
 {
     struct field_stores *stores =
         htab_find(specializer->fields, &(struct field_stores){.field = field});
@@ -124,9 +150,33 @@ value_vector stored_values(struct specializer *specializer, uint32_t field, bool
         struct search search = {.specializer = specializer};
         stores->is_whole = add_stores(&search, field);
         for (uint32_t i = 0; i < search.source_count; i++)
-            stores->is_whole &= trace_source(&search, search.sources[i]);
+            stores->is_whole &=
+                trace_source(&search, search.sources[i].place, search.sources[i].origin);
         stores->values = search.found;
+        stores->origins = search.origins;
         stores->is_searched = true;
     }
+    return stores;
+}
+
+value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole)
+{
+    const struct field_stores *stores = search_field(specializer, field);
     return stores && (stores->is_whole || !must_be_whole) ? stores->values : (value_vector){0};
+}
+
+struct value stored_beside(struct specializer *specializer, uint32_t field, struct value value,
+                           uint32_t other_field)
+{
+    if (field == other_field)
+        return value;
+    const struct field_stores *first = search_field(specializer, field),
+                              *other = search_field(specializer, other_field);
+    struct value met = value_make(VALUE_PENDING, 0, 0);
+    if (other && other->is_whole)
+        EACH (own, first->origins)
+            EACH (beside, other->origins)
+                if (value_equal(own->value, value) && is_same_place(own->origin, beside->origin))
+                    met = value_meet(met, beside->value);
+    return value_is_constant(met) ? met : value_unknown();
 }

@@ -5,6 +5,7 @@
  * credits up to whatever their callers pass. */
 #include "specialize/watch.h"
 
+#include "specialize/interpreters.h"
 #include "specialize/library_calls.h"
 #include "specialize/specializer.h"
 
@@ -15,7 +16,7 @@
 #define TRACKED_LIMIT 64
 typedef uint64_t subject_set;
 
-/* Of the subjects for guards, and of those for speculation. */
+/* Of the subjects that callers inherit, and of the others. */
 #define KIND_LIMIT 8
 
 /* What a known trip count saves in each iteration, beyond the test itself. */
@@ -26,7 +27,10 @@ struct credit {
     uint32_t rank; /* by when it was first met */
     double saving;
     bool is_written;
-    bool is_for_speculation; /* no guard can test it, so it is of no use to callers */
+    bool is_local;        /* it is of no use to callers */
+    uint32_t instruction; /* the first that gives it in this function, or NO_ID */
+    uint64_t used_bits;
+    bool is_at_calls, is_sampled; /* where it is watched: the latter at that instruction */
 };
 
 typedef VECTOR(struct credit) credit_vector;
@@ -36,6 +40,7 @@ struct chooser {
     struct specializer *specializer;
     credit_vector *credits; /* of each function, best first; none if it is not worth watching */
     bool *is_counted;
+    struct watch_list *list;
 };
 
 struct appraisal {
@@ -57,7 +62,7 @@ static subject_set track(struct appraisal *appraisal, struct subject subject)
         return 0;
     PUSH(appraisal->solution->arena, appraisal->credits,
          {subject, appraisal->credits.count,
-          .is_for_speculation = subject.path.length || subject.path.is_span});
+          .is_local = subject.path.length || subject.path.is_span, .instruction = NO_ID});
     return (subject_set)1 << (appraisal->credits.count - 1);
 }
 
@@ -96,14 +101,50 @@ static struct value operand_of(struct evaluator *appraisal, const struct ir_inst
     return ((struct appraisal *)appraisal)->values[user->operands[index]];
 }
 
-static subject_set find_sources(struct appraisal *appraisal, uint32_t id)
+/* Whether a value that has no name outside the function is likely to be a setting, and not data. */
+static bool may_be_setting(const struct chooser *chooser, const struct solution *solution,
+                           uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    if (!is_testable(solution->function, id))
+        return false;
+    if (instruction->type.kind != IR_POINTER)
+        return ir_is_integer(instruction->type) &&
+               (instruction->opcode != OP_LOAD || instruction->field);
+    EACH (user, solution->shape->users[id])
+        if (ir_at(solution->function, *user)->opcode == OP_CALL &&
+            ir_at(solution->function, *user)->operands[0] == id)
+            return true;
+    return finds_constant_data(chooser, instruction);
+}
+
+static subject_set track_result(struct appraisal *appraisal, uint32_t id, struct subject subject)
+{
+    const struct solution *solution = appraisal->solution;
+    EACH (credit, appraisal->credits)
+        if (credit->subject.kind == SUBJECT_RESULT &&
+            is_same_expression(solution->function, credit->instruction, id))
+            subject = credit->subject;
+    subject_set tracked = track(appraisal, subject);
+    struct credit *credit = tracked ? &appraisal->credits.items[__builtin_ctzll(tracked)] : NULL;
+    if (credit) {
+        credit->instruction = credit->instruction == NO_ID ? id : credit->instruction;
+        credit->used_bits |= used_bits(solution->function, solution->shape->users, id);
+    }
+    return tracked;
+}
+
+static subject_set find_sources(const struct chooser *chooser, struct appraisal *appraisal,
+                                uint32_t id)
 {
     const struct ir_function *function = appraisal->solution->function;
     const struct ir_instruction *instruction = ir_at(function, id);
     bool is_pointer = instruction->type.kind == IR_POINTER;
     struct subject subject;
     if (find_subject(function, id, &subject))
-        return track(appraisal, subject);
+        return track_result(appraisal, id, subject);
+    if (may_be_setting(chooser, appraisal->solution, id))
+        return track_result(appraisal, id, result_subject(function, id));
     if (is_pointer || !value_is_known(evaluate(&appraisal->evaluator, id)))
         return 0;
     subject_set sources = 0;
@@ -128,7 +169,7 @@ static void inherit_credits(const struct chooser *chooser, struct appraisal *app
     double most = 0;
     EACH (credit, chooser->credits[call->callee]) {
         struct subject subject = credit->subject;
-        if (credit->is_for_speculation)
+        if (credit->is_local)
             continue;
         subject_set sources = subject.kind == SUBJECT_GLOBAL ? track(appraisal, subject)
                               : subject.kind == SUBJECT_FIELD
@@ -170,7 +211,7 @@ static void appraise_instruction(const struct chooser *chooser, struct appraisal
         mark_written(appraisal, track_access(appraisal, instruction->operands[0],
                                              (struct subject){.size = instruction->size}));
 
-    subject_set sources = appraisal->sources[id] = find_sources(appraisal, id);
+    subject_set sources = appraisal->sources[id] = find_sources(chooser, appraisal, id);
     /* A pointer is worth something only as a callee. */
     if (sources && instruction->type.kind != IR_POINTER)
         appraisal->values[id] = value_make(VALUE_KNOWN, id, 0);
@@ -179,7 +220,7 @@ static void appraise_instruction(const struct chooser *chooser, struct appraisal
     appraisal->time += frequency * time;
     /* What is read through such a pointer may decide anything. */
     if (sources && finds_constant_data(chooser, instruction)) {
-        appraisal->credits.items[__builtin_ctzll(sources)].is_for_speculation = true;
+        appraisal->credits.items[__builtin_ctzll(sources)].is_local = true;
         appraisal->is_constant_data[id] = true;
         saving += chooser->specializer->costs.model->long_call_time;
     }
@@ -207,12 +248,80 @@ static int by_saving(const void *a, const void *b)
     return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
+static struct subject sampled_result(const struct solution *solution, const struct credit *credit)
+{
+    struct subject subject = result_subject(solution->function, credit->instruction);
+    subject.ignored_bits = ~credit->used_bits;
+    return subject;
+}
+
+/* A sample of the result, with the other credited values that are known there. */
+static void watch_result(struct chooser *chooser, const struct appraisal *appraisal,
+                         const struct credit *own)
+{
+    const struct solution *solution = appraisal->solution;
+    const struct ir_instruction *result = ir_at(solution->function, own->instruction);
+    struct watch watch = {solution->context->function, result->statement, .kind = SITE_RESULT};
+    PUSH(chooser->arena, watch.subjects, sampled_result(solution, own));
+    EACH (credit, appraisal->credits) {
+        uint32_t id = credit->instruction;
+        if (id >= own->instruction || credit->saving <= 0 ||
+            watch.subjects.count == SUBJECT_LIMIT ||
+            !cfg_dominates(&solution->shape->cfg, ir_at(solution->function, id)->region,
+                           result->region))
+            continue;
+        if (credit->subject.kind == SUBJECT_ARGUMENT)
+            PUSH(chooser->arena, watch.subjects, credit->subject);
+        else if (credit->is_sampled)
+            PUSH(chooser->arena, watch.subjects, sampled_result(solution, credit));
+    }
+    PUSH(chooser->arena, chooser->list->watches, watch);
+}
+
+/* Samples at loads slow the training more than those at calls.  So they are taken only if some
+ * value cannot be had there, and then of all, to tell which go together. */
+static void watch_results(struct chooser *chooser, struct appraisal *appraisal)
+{
+    const struct ir_function *function = appraisal->solution->function;
+    const struct cost_model *model = chooser->specializer->costs.model;
+    uint32_t count = 0;
+    bool is_needed = false;
+    EACH (credit, appraisal->credits) {
+        credit->is_sampled =
+            credit->instruction != NO_ID && is_testable(function, credit->instruction) &&
+            credit->saving >
+                model->call_time / 3 *
+                    function->regions.items[ir_at(function, credit->instruction)->region].weight &&
+            count++ < SUBJECT_LIMIT;
+        is_needed |= credit->is_sampled && !credit->is_at_calls;
+    }
+    EACH (credit, appraisal->credits)
+        if (is_needed && credit->is_sampled)
+            watch_result(chooser, appraisal, credit);
+    chooser->is_counted[appraisal->solution->context->function] |= is_needed;
+}
+
+static void watch_runs(struct chooser *chooser, const struct solution *solution)
+{
+    for (uint32_t loop = 0; loop < solution->shape->forest.loops.count; loop++) {
+        struct interpreter found;
+        if (!find_interpreter(solution, loop, &found))
+            continue;
+        struct watch watch = {solution->context->function,
+                              ir_at(solution->function, found.dispatch)->statement,
+                              .kind = SITE_RUN};
+        EACH (fetch, found.fetches)
+            PUSH(chooser->arena, watch.subjects, result_subject(solution->function, *fetch));
+        PUSH(chooser->arena, chooser->list->watches, watch);
+        chooser->is_counted[solution->context->function] = true;
+    }
+}
+
 static void appraise(struct chooser *chooser, uint32_t function)
 {
     const struct candidate *root = chooser->specializer->costs.functions[function].root;
     const struct ir_function *body = chooser->specializer->module->functions.items[function];
-    if (body->obstacle || body->is_untrusted || body->is_irregular || body->is_for_size ||
-        body->is_main)
+    if (body->obstacle || body->is_untrusted || body->is_irregular || body->is_for_size)
         return;
     struct arena *scratch = arena_create();
     const struct solution *solution =
@@ -230,15 +339,21 @@ static void appraise(struct chooser *chooser, uint32_t function)
                 appraise_instruction(chooser, &appraisal, *id);
 
     const struct cost_model *model = chooser->specializer->costs.model;
-    if (appraisal.total >= model->margin * appraisal.time) {
+    if (appraisal.credits.count)
         qsort(appraisal.credits.items, appraisal.credits.count, sizeof(struct credit), by_saving);
-        uint32_t of_kind[2] = {0, 0};
-        EACH (credit, appraisal.credits)
-            if ((is_exhaustive(model) || (!credit->is_written && credit->saving > 0)) &&
-                chooser->credits[function].count < SUBJECT_LIMIT &&
-                of_kind[credit->is_for_speculation]++ < KIND_LIMIT)
-                PUSH(chooser->arena, chooser->credits[function], *credit);
+    uint32_t of_kind[2] = {0, 0};
+    EACH (credit, appraisal.credits) {
+        credit->is_at_calls =
+            appraisal.total >= model->margin * appraisal.time && !body->is_main &&
+            credit->subject.kind != SUBJECT_RESULT &&
+            (is_exhaustive(model) || (!credit->is_written && credit->saving > 0)) &&
+            chooser->credits[function].count < SUBJECT_LIMIT &&
+            of_kind[credit->is_local]++ < KIND_LIMIT;
+        if (credit->is_at_calls)
+            PUSH(chooser->arena, chooser->credits[function], *credit);
     }
+    watch_runs(chooser, solution);
+    watch_results(chooser, &appraisal);
     arena_destroy(scratch);
 }
 
@@ -348,7 +463,7 @@ void choose_watches(struct arena *arena, const struct ir_module *module, struct 
     specializer_begin(&specializer, module, session, false);
     uint32_t function_count = specializer.solver.survey.function_count;
     struct chooser chooser = {arena, &specializer, NEW_ARRAY(arena, credit_vector, function_count),
-                              NEW_ARRAY(arena, bool, function_count)};
+                              NEW_ARRAY(arena, bool, function_count), list};
     *list = (struct watch_list){0};
     count_static_candidates(&chooser);
     watch_library_calls(arena, &specializer, list, chooser.is_counted);

@@ -6,12 +6,14 @@
 #include "cost/session.h"
 #include "ir/ir.h"
 
-/* Reading a field there may fault: the callee might not have read it. */
+/* At a call, reading a field may fault: the callee might not have read it.  The subjects of a run
+ * are the loads that read the loop's program. */
 struct watch {
     uint32_t function;
-    uint32_t statement; /* a direct call, or NO_ID for the entry of `function` */
+    uint32_t statement; /* as in an observed_site */
     VECTOR(struct subject) subjects;
     const char *gauge; /* at a call of the library, computes what stands for argument 0; or null */
+    enum site_kind kind;
 };
 
 /* Its calls are counted, and the iterations of some of its loops. */

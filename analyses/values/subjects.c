@@ -1,5 +1,6 @@
 /* Names a value by the way to it from the function's arguments or from a global, so that a training
  * run can read it when the function is called. */
+#include "ir/variadic.h"
 #include "values/values.h"
 
 #define STEP_LIMIT 16
@@ -9,7 +10,7 @@ static const struct subject nowhere = {.kind = SUBJECT_ARGUMENT};
 static struct subject find_place(const struct ir_function *function, uint32_t id, uint32_t steps)
 {
     const struct ir_instruction *pointer = ir_at(function, id);
-    if (pointer->type.kind != IR_POINTER || !steps)
+    if (pointer->type.kind != IR_POINTER || !steps || ir_is_list_parameter(pointer))
         return nowhere;
     if (pointer->opcode == OP_PARAMETER)
         return (struct subject){.kind = SUBJECT_FIELD, .index = pointer->count};
@@ -49,7 +50,8 @@ bool find_subject(const struct ir_function *function, uint32_t id, struct subjec
 {
     const struct ir_instruction *instruction = ir_at(function, id);
     *found = (struct subject){.is_pointer = instruction->type.kind == IR_POINTER};
-    if (instruction->type.kind == IR_VOID || instruction->type.kind == IR_OTHER)
+    if (instruction->type.kind == IR_VOID || instruction->type.kind == IR_OTHER ||
+        ir_is_list_parameter(instruction))
         return false;
     if (instruction->opcode == OP_PARAMETER) {
         found->index = instruction->count;
@@ -71,6 +73,44 @@ bool find_subject(const struct ir_function *function, uint32_t id, struct subjec
     found->is_pointer = false;
     found->size = 8;
     return is_span;
+}
+
+bool is_testable(const struct ir_function *function, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(function, id);
+    return (instruction->opcode == OP_LOAD || instruction->opcode == OP_DISTANCE) &&
+           !instruction->is_implicit && instruction->statement != NO_ID &&
+           instruction->type.kind != IR_OTHER;
+}
+
+struct subject result_subject(const struct ir_function *function, uint32_t id)
+{
+    const struct ir_instruction *result = ir_at(function, id);
+    return (struct subject){SUBJECT_RESULT, result->statement,
+                            .size = argument_size(result->type.bits),
+                            .is_pointer = result->type.kind == IR_POINTER};
+}
+
+bool pass_subject(const struct ir_function *caller, const struct ir_instruction *call,
+                  uint32_t argument, struct subject outer, struct subject *inner)
+{
+    struct subject place = find_place(caller, call->operands[argument + 1], STEP_LIMIT);
+    uint32_t depth = place.path.length;
+    if (place.kind != outer.kind || place.index != outer.index || depth > outer.path.length ||
+        memcmp(place.path.offsets, outer.path.offsets, depth * sizeof *place.path.offsets) != 0)
+        return false;
+    *inner = (struct subject){
+        SUBJECT_FIELD,    argument,
+        outer.offset,     outer.size,
+        outer.is_pointer, .path = {outer.path.length - depth, .is_span = outer.path.is_span}};
+    memcpy(inner->path.offsets, outer.path.offsets + depth,
+           inner->path.length * sizeof *place.path.offsets);
+    int64_t first = (inner->path.length ? inner->path.offsets[0] : inner->offset) - place.offset;
+    if (inner->path.length)
+        inner->path.offsets[0] = (uint32_t)first;
+    else
+        inner->offset = first;
+    return first >= 0;
 }
 
 struct value observed_as(struct value value, struct scalar_type type)

@@ -52,7 +52,7 @@ static double covered(const sample_vector *groups, double total)
     return weight / total;
 }
 
-static bool may_be_size(struct value value)
+bool may_be_size(struct value value)
 {
     uint64_t bits = (uint64_t)value.bits;
     return value.kind == VALUE_INTEGER && bits > LARGEST_UNCONFIRMED && (bits & (bits - 1));

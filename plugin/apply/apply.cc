@@ -6,15 +6,17 @@
 #include "apply/edit.h"
 #include "apply/guards.h"
 #include "apply/library_calls.h"
+#include "apply/pieces.h"
 #include "apply/record.h"
 #include "apply/rewrite.h"
-#include "apply/speculate.h"
+#include "apply/variadic.h"
 #include "base/allocators.h"
 #include "base/constants.h"
 #include "base/dumps.h"
 #include "base/options.h"
 #include "base/thunks.h"
 #include "base/warnings.h"
+#include "lift/observe.h"
 
 namespace
 {
@@ -53,11 +55,25 @@ private:
 
 void plan_writer::make_clones()
 {
+    std::set<uint32_t> marked;
     EACH (wanted, changes.versions) {
         symbols.statements(wanted->function);
+        if (wanted->pieces.count && marked.insert(wanted->function).second)
+            mark_regions(symbols.function(wanted->function));
+    }
+    std::set<cgraph_node *> to_unmark;
+    for (uint32_t function : marked)
+        to_unmark.insert(symbols.function(function));
+    EACH (wanted, changes.versions) {
         cgraph_node *original = symbols.function(wanted->function);
         nodes.push_back(wanted->is_clone ? make_clone(original) : original);
+        if (wanted->pieces.count)
+            to_unmark.erase(nodes.back());
+        else if (marked.count(wanted->function))
+            to_unmark.insert(nodes.back());
     }
+    for (cgraph_node *node : to_unmark)
+        unmark_regions(node);
 }
 
 /* The shares are estimates, and a count of zero would optimize a function for size.  A body's
@@ -111,6 +127,9 @@ void plan_writer::give_remarks(const char *pass_name)
 
 void plan_writer::edit_versions()
 {
+    for (uint32_t i = 0; i < nodes.size(); i++)
+        if (changes.versions.items[i].is_clone)
+            fix_arity(symbols, changes.versions.items[i], nodes[i]);
     for (uint32_t i = 0; i < nodes.size(); i++)
         edit(changes.versions.items[i], nodes[i]);
     for (auto [function, share] : taken) {
@@ -194,8 +213,7 @@ void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
                 if (test->subject == GUARD_CALLEE && test->value.symbol != way->function &&
                     symbols.function(test->value.symbol)->thunk)
                     adjust_this(routed, symbols.function(test->value.symbol));
-            gimple_call_set_fndecl(routed, callee->decl);
-            update_stmt(routed);
+            redirect_call(routed, callee);
         }
     }
 }
@@ -237,8 +255,17 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     EACH (expansion, wanted.expansions)
         for (gimple *statement : find(expansion->statement))
             expand_library_call(expansions, symbols, as_a<gcall *>(statement), *expansion);
+    if (wanted.pieces.count) {
+        body.repair();
+        number_statements(wanted.function);
+        copy_pieces(symbols, wanted.pieces, [&](uint32_t statement) { return find(statement); });
+        note_pieces(node);
+        body.repair();
+        number_statements(wanted.function);
+    }
     auto parameter_name = [&](uint32_t position) {
-        return ssa_default_def(cfun, chain_index(int(position), DECL_ARGUMENTS(node->decl)));
+        tree parameter = chain_index(int(position), DECL_ARGUMENTS(node->decl));
+        return parameter ? ssa_default_def(cfun, parameter) : NULL_TREE;
     };
     EACH (parameter, wanted.parameters)
         assume(parameter_name(parameter->position), parameter->value);
@@ -261,17 +288,13 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     EACH (block, wanted.scratch)
         for (gimple *statement : find(block->statement))
             move_to_stack(statement, block->size, block->releases);
+    flatten_lists(symbols, wanted);
     if (wanted.loops.count)
         edit_loops(wanted, body);
-    EACH (guesses, wanted.speculations) {
-        body.repair();
-        number_statements(wanted.function);
-        add_speculation(symbols, *guesses, [&](uint32_t statement) { return find(statement); });
-    }
     bool is_unrolled =
         std::any_of(wanted.loops.items, wanted.loops.items + wanted.loops.count,
                     [](const loop_edit &loop) { return loop.action == LOOP_UNROLL; });
-    if (wanted.parameters.count || wanted.folds.count || wanted.speculations.count || is_unrolled) {
+    if (wanted.parameters.count || wanted.folds.count || wanted.pieces.count || is_unrolled) {
         lineage_of(node).is_reshaped = true;
         body.simplify();
     }

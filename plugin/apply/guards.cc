@@ -1,5 +1,6 @@
 #include "apply/guards.h"
 
+#include "apply/rewrite.h"
 #include "base/constants.h"
 #include "tree-ssa.h"
 
@@ -13,6 +14,26 @@ run_time_test same_bits(tree first, tree second)
         }
         return gimple_build(code, EQ_EXPR, boolean_type_node, left,
                             gimple_convert(code, TREE_TYPE(left), right));
+    };
+}
+
+/* The start of one object may be the end of another.  After `p == &g`, GCC would take g for what
+ * any other load of p points into, so it must not see that address. */
+run_time_test equals_guess(const program &symbols, tree tested, value guess, uint64_t ignored_bits)
+{
+    tree type = TREE_TYPE(tested), constant = constant_of(symbols, guess, type);
+    if (!constant)
+        return nullptr;
+    if (guess.kind == VALUE_GLOBAL && !guess.bits)
+        return [=](gimple_seq *code) {
+            return same_bits(tested, hide_operand(code, unshare_expr(constant)))(code);
+        };
+    if (!ignored_bits || !INTEGRAL_TYPE_P(type))
+        return same_bits(tested, constant);
+    return [=](gimple_seq *code) {
+        tree used = build_int_cst(type, int64_t(~ignored_bits));
+        return same_bits(gimple_build(code, BIT_AND_EXPR, type, tested, used),
+                         fold_build2(BIT_AND_EXPR, type, constant, used))(code);
     };
 }
 
@@ -54,10 +75,8 @@ run_time_test translate_guard(const guard_scope &scope, const guard &test)
     tree subject = test.subject == GUARD_CALLEE ? scope.callee : scope.arguments[test.argument];
     if (!subject)
         return nullptr;
-    if (test.subject != GUARD_FIELD) {
-        tree constant = constant_of(scope.symbols, test.value, TREE_TYPE(subject));
-        return constant ? same_bits(subject, constant) : nullptr;
-    }
+    if (test.subject != GUARD_FIELD)
+        return equals_guess(scope.symbols, subject, test.value);
     value expected = test.value;
     expected.kind = expected.kind == VALUE_FLOAT ? VALUE_INTEGER : expected.kind;
     tree type = expected.kind == VALUE_INTEGER
@@ -96,6 +115,15 @@ edge test_on_edge(edge onward, const test_list &tests, basic_block otherwise,
         make_edge(block, otherwise, EDGE_FALSE_VALUE)->probability = onward->probability.invert();
     }
     return onward;
+}
+
+edge branch_off(edge onward, const run_time_test &test, basic_block target,
+                profile_probability holds)
+{
+    run_time_test fails = [&](gimple_seq *code) {
+        return gimple_build(code, BIT_NOT_EXPR, boolean_type_node, test(code));
+    };
+    return test_on_edge(onward, {fails}, target, holds.invert());
 }
 
 edge split_before(gimple *statement)
@@ -172,22 +200,13 @@ gcall *copy_call_under_guard(gcall *call, const test_list &tests, double probabi
     return copy;
 }
 
-static bool looks_at_its_caller(const cgraph_node *node)
-{
-    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
-        if (fndecl_built_in_p(call->callee->decl, BUILT_IN_RETURN_ADDRESS) ||
-            fndecl_built_in_p(call->callee->decl, BUILT_IN_FRAME_ADDRESS))
-            return true;
-    return false;
-}
-
 void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
                    double probability)
 {
     tree result = DECL_RESULT(cfun->decl), type = TREE_TYPE(result);
     if (std::count(scope.arguments.begin(), scope.arguments.end(), NULL_TREE) ||
         DECL_BY_REFERENCE(result) || !(VOID_TYPE_P(type) || is_gimple_reg_type(type)) ||
-        TREE_THIS_VOLATILE(cfun->decl) || looks_at_its_caller(callee))
+        TREE_THIS_VOLATILE(cfun->decl) || asks_for_its_caller(callee))
         return;
     auto_vec<tree> arguments;
     for (tree argument : scope.arguments)

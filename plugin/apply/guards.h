@@ -11,6 +11,10 @@ using test_list = std::vector<run_time_test>;
 /* Floats are compared by their bits: 0.0 must differ from -0.0, and a NaN must equal itself. */
 run_time_test same_bits(tree first, tree second);
 
+/* For a value that is then replaced by the guess; empty if it cannot be written. */
+run_time_test equals_guess(const program &symbols, tree tested, value guess,
+                           uint64_t ignored_bits = 0);
+
 /* The values that guards speak of: a call's, or cfun's own. */
 struct guard_scope {
     const program &symbols;
@@ -28,6 +32,10 @@ run_time_test translate_guard(const guard_scope &scope, const guard &test);
  * If one fails, control goes to `otherwise`, which must have no phis but virtual ones. */
 edge test_on_edge(edge onward, const test_list &tests, basic_block otherwise,
                   profile_probability all_hold);
+
+/* Goes to `target`, which must have no phis, if the test holds.  Returns the edge that is left. */
+edge branch_off(edge onward, const run_time_test &test, basic_block target,
+                profile_probability holds);
 
 profile_probability guessed_probability(double probability);
 

@@ -1,2 +1,2 @@
-plugin_sources += files('apply.cc', 'clone.cc', 'edit.cc', 'guards.cc', 'library_calls.cc', 'record.cc',
-  'rewrite.cc', 'speculate.cc')
+plugin_sources += files('apply.cc', 'clone.cc', 'edit.cc', 'guards.cc', 'library_calls.cc',
+  'pieces.cc', 'record.cc', 'rewrite.cc', 'variadic.cc')

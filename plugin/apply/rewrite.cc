@@ -49,12 +49,12 @@ vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
     return list;
 }
 
-void copy_through_assembly(tree from, tree to)
+gasm *copy_through_assembly(tree from, tree to)
 {
     gasm *barrier =
         gimple_build_asm_vec("", asm_operand("0", from), asm_operand("=r", to), nullptr, nullptr);
     SSA_NAME_DEF_STMT(to) = barrier;
-    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), barrier);
+    return barrier;
 }
 
 /* Until after the IPA passes, a handler's label is kept in its region, which a copy would share. */
@@ -202,13 +202,14 @@ void hide_value(tree name)
         return;
     tree hidden = make_ssa_name(TREE_TYPE(name));
     replace_uses(name, hidden);
-    copy_through_assembly(name, hidden);
+    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
+                                 copy_through_assembly(name, hidden));
 }
 
-tree hide_constant(tree constant)
+tree hide_operand(gimple_seq *code, tree operand)
 {
-    tree hidden = make_ssa_name(TREE_TYPE(constant));
-    copy_through_assembly(constant, hidden);
+    tree hidden = make_ssa_name(TREE_TYPE(operand));
+    gimple_seq_add_stmt(code, copy_through_assembly(operand, hidden));
     return hidden;
 }
 
@@ -227,29 +228,6 @@ void move_through_register(gimple *move)
     gimple_assign_set_lhs(move, as_integer(to, integer));
     gimple_assign_set_rhs_from_tree(&at, gimple_assign_lhs(load));
     update_stmt(gsi_stmt(at));
-}
-
-std::vector<basic_block> copy_blocks(std::vector<basic_block> &blocks, profile_probability share)
-{
-    /* GCC gives up a loop whose header is copied, with all that it knows of it. */
-    std::vector<std::tuple<loop_p, basic_block, basic_block>> loops;
-    for (loop_p each : loops_list(cfun, LI_INCLUDE_ROOT))
-        loops.emplace_back(each, each->header, each->latch);
-    std::vector<basic_block> copies(blocks.size());
-    copy_bbs(blocks.data(), blocks.size(), copies.data(), nullptr, 0, nullptr, nullptr,
-             EXIT_BLOCK_PTR_FOR_FN(cfun)->prev_bb, false);
-    for (auto [each, header, latch] : loops) {
-        each->header = header;
-        each->latch = loop_outer(each) ? nullptr : latch;
-    }
-    loops_state_set(LOOPS_NEED_FIXUP | LOOPS_MAY_HAVE_MULTIPLE_LATCHES);
-    add_phi_args_after_copy(copies.data(), copies.size(), nullptr);
-    for (basic_block copy : copies) {
-        copy->count = copy->count.apply_probability(share);
-        for (gimple_stmt_iterator at = gsi_start_bb(copy); !gsi_end_p(at); gsi_next(&at))
-            gimple_set_uid(gsi_stmt(at), 0);
-    }
-    return copies;
 }
 
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops)

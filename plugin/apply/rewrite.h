@@ -27,12 +27,8 @@ void declare_restrict(tree parameter_name);
  * constant propagation then removes a loop that is no longer reached. */
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops);
 
-/* The statements of the copies have no numbers.  GCC's tables of originals and copies must be set
- * up. */
-std::vector<basic_block> copy_blocks(std::vector<basic_block> &blocks, profile_probability share);
-
-/* A name for the constant that GCC cannot see through. */
-tree hide_constant(tree constant);
+/* Appends an empty asm, and returns a name for the operand that GCC cannot see through. */
+tree hide_operand(gimple_seq *code, tree operand);
 
 void replace_uses(tree name, tree replacement);
 

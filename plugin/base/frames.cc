@@ -49,10 +49,11 @@ struct level {
 };
 
 /* Innermost first. */
-std::vector<level> inline_stack(gcall *call, tree container)
+std::vector<level> inline_stack(gimple *call, tree container)
 {
     std::vector<level> levels;
-    level next = {NULL_TREE, gimple_call_fndecl(call), gimple_location(call), call};
+    level next = {NULL_TREE, is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE,
+                  gimple_location(call), call};
     for (tree block = gimple_block(call); block && TREE_CODE(block) == BLOCK;
          block = BLOCK_SUPERCONTEXT(block)) {
         tree origin =
@@ -181,6 +182,28 @@ std::vector<call_site> call_sites(program &symbols, uint32_t function)
         sites.push_back(std::move(site));
     }
     return sites;
+}
+
+std::map<uint32_t, std::string> result_names(program &symbols, uint32_t function)
+{
+    std::map<uint32_t, std::string> names;
+    std::map<std::string, uint32_t> counts;
+    for (gimple *statement : symbols.statements(function)) {
+        tree result = gimple_get_lhs(statement);
+        if (!result || TREE_CODE(result) != SSA_NAME ||
+            !(is_gimple_call(statement) || gimple_assign_load_p(statement) ||
+              gimple_assign_rhs_code(statement) == POINTER_DIFF_EXPR))
+            continue;
+        std::string name;
+        for (const level &each : inline_stack(statement, symbols.function(function)->decl))
+            if (source_frame frame = describe(each); !is_internal(each))
+                name = std::to_string(frame.line_offset) + ":" + std::to_string(frame.column) +
+                       (name.empty() ? "" : "/" + name);
+        uint32_t ordinal = counts[name]++;
+        names[statement_number(statement)] =
+            ordinal || name.empty() ? name + "." + std::to_string(ordinal) : name;
+    }
+    return names;
 }
 
 bool is_tail_call(gcall *call)

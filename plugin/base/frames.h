@@ -31,6 +31,9 @@ struct call_site {
 /* The calls of a readable function, in statement order, without GCC's internal functions. */
 std::vector<call_site> call_sites(program &symbols, uint32_t function);
 
+/* What profiles call the results of loads, calls and pointer differences, by their statements. */
+std::map<uint32_t, std::string> result_names(program &symbols, uint32_t function);
+
 /* Only the return follows the call, or arithmetic that GCC may yet get rid of. */
 bool is_tail_call(gcall *call);
 

@@ -13,6 +13,7 @@
 #include "lift/observe.h"
 #include "memmodel.h"
 #include "stor-layout.h"
+#include "tree-ssa-loop-ivopts.h"
 
 extern "C" {
 #include "profile/profile.h"
@@ -46,14 +47,43 @@ tree cell_type()
     return long_long_integer_type_node;
 }
 
-/* Called pure, so that the code around it is optimized as it would be without it. */
-tree sample_hook()
+/* Called pure, so that the code around it is optimized as it would be without it.  Arguments after
+ * the first `named` are variadic. */
+tree call_hook(gimple_seq *code, const char *name, const std::vector<tree> &arguments, size_t named)
 {
-    tree hook = declare_hook("__ramet_sample",
-                             build_varargs_function_type_list(cell_type(), const_ptr_type_node,
-                                                              const_ptr_type_node, NULL_TREE));
+    std::vector<tree> types;
+    auto_vec<tree> passed;
+    for (tree argument : arguments) {
+        types.push_back(POINTER_TYPE_P(TREE_TYPE(argument)) ? const_ptr_type_node
+                                                            : TREE_TYPE(argument));
+        passed.safe_push(argument);
+    }
+    tree hook = declare_hook(
+        name, named < arguments.size()
+                  ? build_varargs_function_type_array(cell_type(), int(named), types.data())
+                  : build_function_type_array(cell_type(), int(named), types.data()));
     DECL_PURE_P(hook) = 1;
-    return hook;
+    gcall *call = gimple_build_call_vec(hook, passed);
+    gimple_call_set_lhs(call, make_ssa_name(cell_type()));
+    gimple_seq_add_stmt(code, call);
+    return gimple_call_lhs(call);
+}
+
+/* Runs `insert` with a statement on the edge, which is gone afterwards. */
+void insert_on(edge taken, const std::function<void(gimple *)> &insert)
+{
+    gimple *anchor = gimple_build_nop();
+    gimple_stmt_iterator position = gsi_start_bb(split_edge(taken));
+    gsi_insert_after(&position, anchor, GSI_NEW_STMT);
+    insert(anchor);
+    position = gsi_for_stmt(anchor);
+    gsi_remove(&position, true);
+}
+
+void insert_behind(gimple *statement, const std::function<void(gimple *)> &insert)
+{
+    if (!stmt_ends_bb_p(statement))
+        insert_on(split_block(gimple_bb(statement), statement), insert);
 }
 
 tree assign(gimple_seq *code, tree type, tree_code operation, tree operand)
@@ -152,11 +182,19 @@ public:
             for (call_site &site : call_sites(symbols, id))
                 sites[statement_number(site.call)] = std::move(site);
 
+        if (!work.watches.empty())
+            names = result_names(symbols, id);
+        statements = &symbols.statements(id);
+
         body_edit edit(node);
         if (work.counted)
             count(node, *work.counted);
         for (const watch *wanted : work.watches) {
-            if (wanted->statement == NO_ID)
+            if (wanted->kind == SITE_RUN)
+                watch_runs(node, *wanted);
+            else if (wanted->kind == SITE_RESULT)
+                watch_result(node, *wanted);
+            else if (wanted->statement == NO_ID)
                 watch_entry(node, *wanted);
             else if (sites.count(wanted->statement))
                 watch_call(node, sites[wanted->statement], *wanted);
@@ -304,7 +342,12 @@ private:
             return NULL_TREE;
         int64_t offset = wanted.path.length ? wanted.path.offsets[0] : wanted.offset;
         tree value;
-        if (wanted.kind == SUBJECT_GLOBAL) {
+        if (wanted.kind == SUBJECT_RESULT) {
+            value =
+                names.count(wanted.index) ? gimple_get_lhs((*statements)[wanted.index]) : NULL_TREE;
+            if (!is_plain_scalar(value) || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(value))
+                return NULL_TREE;
+        } else if (wanted.kind == SUBJECT_GLOBAL) {
             tree global = symbols.global(wanted.index);
             unsigned size = wanted.path.length ? POINTER_SIZE_UNITS : wanted.size;
             if (wanted.path.is_span > wanted.path.length || !can_load(global, offset + size))
@@ -337,49 +380,125 @@ private:
         named.path = wanted.path;
         if (wanted.kind == SUBJECT_GLOBAL)
             named.global = profile_symbol_of(symbols.global(wanted.index));
+        if (wanted.kind == SUBJECT_RESULT)
+            named.global = {names.at(wanted.index).c_str(), ""};
         return std::string{char('0' + wanted.path.length + (wanted.kind == SUBJECT_FIELD)),
                            wanted.is_pointer ? RAMET_POINTER : '-', char('0' + wanted.size)} +
                profile_spell_subject(memory, &named) + '\n';
     }
 
-    void sample_before(gimple *statement, const std::string &place, bool enters_part,
-                       const watch &wanted, const std::vector<tree> &arguments)
+    /* The beginning of the text for a site's subjects. */
+    std::string site_words(bool enters_part, const watch &wanted) const
     {
-        gimple_seq code = nullptr, rare = nullptr;
-        std::string subjects(1, enters_part ? RAMET_ENTERS_PART : '-');
-        auto_vec<tree> passed;
-        EACH (watched, wanted.subjects)
-            if (tree value = fetch(&rare, *watched, arguments)) {
-                subjects += subject_text(*watched);
-                passed.safe_push(value);
-            }
-        if (passed.is_empty())
-            return;
-        passed.safe_insert(0, string_address(subjects));
-        passed.safe_insert(0, string_address(place));
+        std::string words(1, enters_part ? RAMET_ENTERS_PART : '-');
+        if (wanted.kind != SITE_CALL)
+            words += RAMET_WITHIN +
+                     ((wanted.kind == SITE_RUN ? " from " : " at ") + names.at(wanted.statement)) +
+                     '\n';
+        return words;
+    }
 
-        size_t countdown = next_countdown++;
-        gcall *call = gimple_build_call_vec(sample_hook(), passed);
-        gimple_call_set_lhs(call, make_ssa_name(cell_type()));
-        gimple_seq_add_stmt(&rare, call);
-        write_cell(&rare, countdown, gimple_call_lhs(call));
-
+    /* `rare` computes `skipped`, the calls until it is to run again. */
+    void insert_countdown(gimple *statement, size_t countdown, gimple_seq rare, tree skipped)
+    {
+        gimple_seq code = nullptr;
+        write_cell(&rare, countdown, skipped);
         tree left = add_to_cell(&code, countdown, build_minus_one_cst(cell_type()));
         tree is_due =
             gimple_build(&code, LT_EXPR, boolean_type_node, left, build_zero_cst(cell_type()));
         insert_unlikely(statement, code, is_due, false, rare);
     }
 
+    void sample_before(gimple *statement, const std::string &place, bool enters_part,
+                       const watch &wanted, const std::vector<tree> &arguments)
+    {
+        gimple_seq rare = nullptr;
+        std::string subjects = site_words(enters_part, wanted);
+        std::vector<tree> passed(2);
+        EACH (watched, wanted.subjects)
+            if (tree value = fetch(&rare, *watched, arguments)) {
+                subjects += subject_text(*watched);
+                passed.push_back(
+                    gimple_build(&rare, BIT_AND_EXPR, TREE_TYPE(value), value,
+                                 build_int_cstu(TREE_TYPE(value), ~watched->ignored_bits)));
+            }
+        if (passed.size() == 2)
+            return;
+        passed[0] = string_address(place);
+        passed[1] = string_address(subjects);
+        tree skipped = call_hook(&rare, "__ramet_sample", passed, 2);
+        insert_countdown(statement, next_countdown++, rare, skipped);
+    }
+
     void watch_entry(cgraph_node *node, const watch &wanted)
     {
-        gimple *anchor = gimple_build_nop();
-        gimple_stmt_iterator position =
-            gsi_start_bb(split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun))));
-        gsi_insert_after(&position, anchor, GSI_NEW_STMT);
-        sample_before(anchor, function_text(node->decl), node->split_part, wanted,
-                      entry_arguments());
-        position = gsi_for_stmt(anchor);
-        gsi_remove(&position, true);
+        insert_on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), [&](gimple *anchor) {
+            sample_before(anchor, function_text(node->decl), node->split_part, wanted,
+                          entry_arguments());
+        });
+    }
+
+    void watch_result(cgraph_node *node, const watch &wanted)
+    {
+        if (names.count(wanted.statement))
+            insert_behind((*statements)[wanted.statement], [&](gimple *anchor) {
+                sample_before(anchor, function_text(node->decl), node->split_part, wanted,
+                              entry_arguments());
+            });
+    }
+
+    static void watch_step(gimple *read, const subject &wanted, tree token)
+    {
+        tree value = gimple_get_lhs(read);
+        if (!gimple_assign_load_p(read) || !is_plain_scalar(value) ||
+            wanted.size > POINTER_SIZE_UNITS || may_be_nonaddressable_p(gimple_assign_rhs1(read)))
+            return;
+        gimple_seq code = nullptr, rare = nullptr;
+        tree address = force_gimple_operand(
+            build_fold_addr_expr(unshare_expr(gimple_assign_rhs1(read))), &rare, true, NULL_TREE);
+        tree current = load(&code, token);
+        tree kind = size_int(wanted.size + RAMET_STEP_POINTER * wanted.is_pointer);
+        gcall *call =
+            add_hook(&rare, "__ramet_step", {current, address, value, kind}, false, cell_type());
+        tree next = make_ssa_name(cell_type());
+        gimple_call_set_lhs(call, next);
+        gimple_seq_add_stmt(&rare, gimple_build_assign(token, next));
+        insert_behind(read,
+                      [&](gimple *anchor) { insert_unlikely(anchor, code, current, false, rare); });
+    }
+
+    void watch_runs(cgraph_node *node, const watch &wanted)
+    {
+        class loop *interpreter = gimple_bb((*statements)[wanted.statement])->loop_father;
+        if (!names.count(wanted.statement) || !loop_outer(interpreter) ||
+            bb_has_abnormal_pred(interpreter->header))
+            return;
+        tree token = create_tmp_reg(cell_type());
+        size_t countdown = next_countdown++;
+        std::vector<edge> entries;
+        for (edge from : *interpreter->header->preds)
+            if (!flow_bb_inside_loop_p(interpreter, from->src) && !(from->flags & EDGE_COMPLEX))
+                entries.push_back(from);
+        for (edge entry : entries)
+            insert_on(entry, [&](gimple *anchor) {
+                gimple_stmt_iterator position = gsi_for_stmt(anchor);
+                gsi_insert_before(&position,
+                                  gimple_build_assign(token, build_zero_cst(cell_type())),
+                                  GSI_SAME_STMT);
+                gimple_seq rare = nullptr;
+                tree both = call_hook(&rare, "__ramet_begin_run",
+                                      {string_address(function_text(node->decl)),
+                                       string_address(site_words(node->split_part, wanted))},
+                                      2);
+                tree low = gimple_build(&rare, BIT_AND_EXPR, cell_type(), both,
+                                        build_int_cst(cell_type(), UINT32_MAX));
+                gimple_seq_add_stmt(&rare, gimple_build_assign(token, low));
+                tree skipped = gimple_build(&rare, RSHIFT_EXPR, cell_type(), both,
+                                            build_int_cst(integer_type_node, 32));
+                insert_countdown(anchor, countdown, rare, skipped);
+            });
+        EACH (step, wanted.subjects)
+            watch_step((*statements)[step->index], *step, token);
     }
 
     /* A function's call of its own part has no frame, and is recorded as the part's entry. */
@@ -404,6 +523,8 @@ private:
     size_t cell_count, next_counter = 0, next_countdown = 0;
     std::string heat;
     expansion_compiler gauges;
+    const std::vector<gimple *> *statements = nullptr; /* of the function at hand */
+    std::map<uint32_t, std::string> names;             /* of their results */
 };
 
 /* Only those that are defined here: naming another could make a link fail. */

@@ -9,6 +9,7 @@
 extern "C" {
 #include "contexts/match_sites.h"
 #include "cost/measured.h"
+#include "ir/variadic.h"
 }
 
 namespace
@@ -72,7 +73,11 @@ public:
     {
         cgraph_node *node = symbols.function(match.function);
         const profile_site &site = *match.site;
-        if (match.statement != NO_ID) {
+        if (site.place.result) {
+            uint32_t number = find_result(match.function, site.place.result);
+            if (number != NO_ID && site.place.is_part == bool(node->split_part))
+                add_samples(match.function, number, match.function, site);
+        } else if (match.statement != NO_ID) {
             add_call(match.function, as_a<gcall *>(statement(match.function, match.statement)),
                      site);
         } else if (site.place.is_part == bool(node->split_part)) {
@@ -112,6 +117,15 @@ private:
         return symbols.statements(function)[number];
     }
 
+    uint32_t find_result(uint32_t function, const char *name)
+    {
+        auto [named, is_new] = results.try_emplace(function);
+        if (is_new && !options.session.rounds)
+            for (const auto &[number, text] : result_names(symbols, function))
+                named->second[text] = number;
+        return named->second.count(name) ? named->second[name] : NO_ID;
+    }
+
     void add_heat(uint32_t function, const profile_site &site)
     {
         if (!site.is_counted)
@@ -129,19 +143,37 @@ private:
             add_samples(function, statement_number(call), callee, site);
     }
 
-    bool find_subject(const profile_observation &seen, const ir_function *callee,
-                      subject *found) const
+    bool find_subject(const profile_observation &seen, uint32_t function, subject *found)
     {
-        *found = {seen.subject, seen.argument, seen.offset, seen.size, seen.kind != OBSERVED_NUMBER,
-                  seen.path};
+        const ir_function *callee = lifted.module.functions.items[function];
+        *found = {seen.subject,
+                  seen.argument,
+                  seen.offset,
+                  seen.size,
+                  seen.kind != OBSERVED_NUMBER,
+                  seen.path,
+                  0};
+        if (seen.subject == SUBJECT_CODE)
+            return true;
+        if (seen.subject == SUBJECT_RESULT) {
+            found->index = is_readable(symbols.function(function))
+                               ? find_result(function, seen.global.name)
+                               : NO_ID;
+            if (found->index != NO_ID)
+                found->size = argument_size(
+                    lift_type(TREE_TYPE(gimple_get_lhs(statement(function, found->index)))).bits);
+            return found->index != NO_ID;
+        }
         if (seen.subject == SUBJECT_GLOBAL) {
             tree global = globals.find(seen.global);
             found->index = global ? symbols.global_id(global) : NO_ID;
             return global;
         }
         /* At a call of the library, it is a gauge. */
-        if (seen.argument >= callee->parameters.count)
+        if (seen.argument >= callee->parameters.count - ir_is_variadic(callee)) {
+            found->size = 1;
             return !callee->regions.count && seen.subject == SUBJECT_ARGUMENT;
+        }
         scalar_type type = ir_at(callee, callee->parameters.items[seen.argument])->type;
         if (seen.subject == SUBJECT_FIELD)
             return type.kind == IR_POINTER;
@@ -149,8 +181,7 @@ private:
         return type.kind != IR_OTHER && found->is_pointer == (type.kind == IR_POINTER);
     }
 
-    bool translate(const profile_observation &seen, const ir_function *callee,
-                   observation *found) const
+    bool translate(const profile_observation &seen, uint32_t callee, observation *found)
     {
         if (!find_subject(seen, callee, &found->subject))
             return false;
@@ -175,9 +206,10 @@ private:
         if (!site.samples.count || options.session.rounds)
             return;
         auto &observed = lifted.module.functions.items[function]->observed;
-        auto [place, is_new] = places.try_emplace({function, number}, observed.count);
+        auto [place, is_new] =
+            places.try_emplace({function, number, site.place.kind}, observed.count);
         if (is_new)
-            PUSH(memory, observed, {number, {}});
+            PUSH(memory, observed, {site.place.kind, number, {}});
         auto &samples = observed.items[place->second].samples;
 
         const profile_sample **ranked = profile_ranked_samples(memory, &site);
@@ -189,7 +221,7 @@ private:
                 continue;
             EACH (seen, ranked[i]->observations) {
                 observation found;
-                if (translate(*seen, lifted.module.functions.items[callee], &found))
+                if (translate(*seen, callee, &found))
                     PUSH(memory, LAST(samples).observations, found);
             }
         }
@@ -199,7 +231,9 @@ private:
     program &symbols;
     arena *memory;
     symbol_finder globals, functions;
-    std::map<std::pair<uint32_t, uint32_t>, uint32_t> places; /* in a function's `observed` */
+    std::map<uint32_t, std::map<std::string, uint32_t>> results; /* of each function, by name */
+    std::map<std::tuple<uint32_t, uint32_t, site_kind>, uint32_t>
+        places; /* in a function's `observed` */
     std::map<uint32_t, measured_heat> heat;
 };
 
@@ -228,8 +262,18 @@ std::vector<class loop *> numbered_loops(function *body)
     return loops;
 }
 
+static std::set<int> functions_with_pieces;
+
+void note_pieces(cgraph_node *node)
+{
+    functions_with_pieces.insert(node->get_uid());
+}
+
 void observe(lifted_module &lifted)
 {
+    for (uint32_t id = 0; id < lifted.module.functions.count; id++)
+        lifted.module.functions.items[id]->has_pieces =
+            functions_with_pieces.count(lifted.symbols.function(id)->get_uid());
     profile *trained = options.session.profile;
     if (!trained || !trained->sites.count || !lifted.has_bodies)
         return;
@@ -238,6 +282,7 @@ void observe(lifted_module &lifted)
     site_matches found = match_sites(memory.get(), trained, &code);
     if (!options.session.rounds)
         warn_if_unfit(*trained, code, PART_VALUES, found.touches_unit, found.fit);
+    lifted.declare_new_symbols(); /* such as strcmp, which the IR does not call by name */
     observer filler(lifted);
     EACH (match, found.matches)
         filler.add(*match);

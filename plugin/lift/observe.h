@@ -18,4 +18,7 @@ bool calls_part(const gcall *call);
 /* The loops that a profile can name: number 1 comes first. */
 std::vector<class loop *> numbered_loops(function *body);
 
+/* For the next round's `has_pieces`. */
+void note_pieces(cgraph_node *node);
+
 #endif

@@ -34,6 +34,19 @@
  * from what is passed as a digit, RAMET_POINTER or '-', its size as a digit, and its word in a
  * `values` record.  Each read after the first is at the next of the word's last offsets.
  *
+ * At a site within a function, the first line is RAMET_WITHIN and the words that name the site.  A
+ * loop that reads a program does
+ *
+ *     token = 0;
+ *     if (--countdown < 0)
+ *         both = __ramet_begin_run(place, subjects), countdown = both >> 32, token =
+ * (uint32_t)both;
+ *
+ * and then, for each value that it reads there,
+ *
+ *     if (token)
+ *         token = __ramet_step(token, address, value, size + RAMET_STEP_POINTER * is_pointer);
+ *
  * Code refers to the functions weakly, and the unit with `main` has weak copies of the variables,
  * so a program that is linked without this library still runs.  The functions may be called before
  * the profiler has started, as from an ifunc resolver, and must then leave libc and TLS alone.
@@ -71,6 +84,8 @@ struct ramet_slot {
 #define RAMET_READS 4
 #define RAMET_ENTERS_PART 's'
 #define RAMET_POINTER 'p'
+#define RAMET_WITHIN '@'
+#define RAMET_STEP_POINTER 16
 #define RAMET_COUNTER_MARK '\1'
 
 /* Tells sites apart when one library is loaded where another was. */
@@ -142,6 +157,9 @@ void __ramet_remove_unit(const struct ramet_unit *loaded);
 
 /* Returns how many calls to skip. */
 int64_t __ramet_sample(const char *place, const char *subjects, ...);
+
+int64_t __ramet_begin_run(const char *place, const char *subjects);
+int64_t __ramet_step(uintptr_t token, uintptr_t address, uintptr_t value, uintptr_t kind);
 
 struct ramet_slot *__ramet_enter(struct ramet_slot *top, uintptr_t frame, uintptr_t caller);
 

@@ -209,8 +209,6 @@ static void put_counts(uint32_t id)
 static void put_value(const struct subject *subject, uint64_t value)
 {
     uint64_t mask = UINT64_MAX >> (64 - 8 * subject->size);
-    put(" ");
-    put(subject->word);
     if (subject->is_pointer) {
         put(value ? "=&" : "=null");
         put(value ? (const char *)(uintptr_t)value : ""); // NOLINT(performance-no-int-to-ptr)
@@ -235,27 +233,72 @@ static uint64_t count_equals(const struct sample *samples, unsigned sample_count
     return count;
 }
 
-static void put_site(const struct site *site)
+static void put_place(const struct site *site, uint64_t calls)
+{
+    put(site->function ? "  values" : "values");
+    if (!site->function)
+        put_stack(site->stack, ROOT);
+    put(site->within ? site->within : "");
+    put_number(site->is_part ? " part calls=" : " calls=", calls);
+}
+
+static void put_samples(const struct site *site)
 {
     static struct sample samples[MAX_SAMPLES];
     censor_samples(site, samples);
-    if (site->function && site->sample_count) {
-        put("function ");
-        put(site->function);
-    }
     for (unsigned at = 0; at < site->sample_count; at++) {
         uint64_t count = count_equals(samples, site->sample_count, at);
         if (!count)
             continue;
-        put(site->function ? "  values" : "values");
-        if (!site->function)
-            put_stack(site->stack, ROOT);
-        put_number(site->is_part ? " part calls=" : " calls=", count * site->interval);
+        put_place(site, count * site->interval);
         for (unsigned i = 0; i < site->subject_count; i++)
-            if (!(samples[at].absent >> i & 1))
+            if (!(samples[at].absent >> i & 1)) {
+                put(" ");
+                put(site->subjects[i].word);
                 put_value(&site->subjects[i], samples[at].values[i]);
+            }
         put("\n");
     }
+}
+
+static void put_programs(struct site *site)
+{
+    finish_run(site);
+    uint64_t others = site->runs->runs;
+    for (const struct program *program = site->runs->programs;
+         program != site->runs->programs + MAX_PROGRAMS; program++) {
+        if (!is_common(site->runs, program))
+            continue;
+        others -= program->runs;
+        put_place(site, program->runs);
+        for (const struct cell *cell = program->cells; cell != program->cells + program->cell_count;
+             cell++) {
+            struct subject subject = {.size = cell->kind % RAMET_STEP_POINTER,
+                                      .is_pointer = cell->kind & RAMET_STEP_POINTER};
+            if (cell->visits < FEW_CALLS)
+                continue;
+            put_number(" code+", cell->offset);
+            put_number(":", subject.size);
+            put_value(&subject, cell->value);
+        }
+        put("\n");
+    }
+    if (others) {
+        put_place(site, others);
+        put("\n");
+    }
+}
+
+static void put_site(struct site *site)
+{
+    if (site->function && site->sample_count) {
+        put("function ");
+        put(site->function);
+    }
+    if (site->runs)
+        put_programs(site);
+    else
+        put_samples(site);
 }
 
 static void put_heat(const struct unit *unit)

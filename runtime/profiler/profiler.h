@@ -227,6 +227,8 @@ struct sample {
 struct site {
     const char *function; /* the words of the function that is entered, or null */
     uint32_t stack;       /* of the call */
+    const char *within;   /* the words that name a site within the function, or null */
+    struct runs *runs;    /* if it is a loop that reads a program */
     bool is_part;
     unsigned subject_count, sample_count;
     uint64_t interval; /* the calls that each sample stands for */
@@ -261,8 +263,49 @@ static inline uint64_t unit_count(const struct unit *unit, size_t counter)
 void censor_samples(const struct site *site, struct sample kept[MAX_SAMPLES])
     PRIVATE(censor_samples);
 
+/* The id of the site, which is added if it is new; LOST if there is no memory. */
+uint32_t find_site(const char *place, const char *subjects) PRIVATE(find_site);
+
+/* Room for a sample, after which `*skipped` calls are to be skipped. */
+struct sample *next_sample(struct site *site, uint64_t *skipped) PRIVATE(next_sample);
+
+/* The name of a function or of constant data, or null. */
+const char *function_at(uint64_t address) PRIVATE(function_at);
+
 bool has_values(void) PRIVATE(has_values);
 void forget_values(void) PRIVATE(forget_values);
+
+/* runs.c: the programs that interpreters ran. */
+
+#define MAX_CELLS 256
+#define MAX_PROGRAMS 12
+
+/* A value that is seen less often is not written. */
+#define FEW_CALLS 4
+
+struct cell {
+    uint64_t value; /* of a pointer, null or the name of its function */
+    uint32_t offset;
+    uint16_t kind, visits;
+};
+
+struct program {
+    uint64_t runs, steps; /* that it stands for */
+    unsigned cell_count;
+    struct cell cells[MAX_CELLS];
+};
+
+struct runs {
+    uint64_t origin; /* the first address of the pending run */
+    uint16_t serial;
+    uint64_t runs, steps; /* of all programs */
+    struct program pending, programs[MAX_PROGRAMS];
+};
+
+void finish_run(struct site *site) PRIVATE(finish_run);
+
+/* Whether it took enough of the loop's time to be written. */
+bool is_common(const struct runs *runs, const struct program *program) PRIVATE(is_common);
 
 /* process.c: start, fork and exit. */
 

@@ -15,7 +15,10 @@
 #define COMMONEST 4
 #define LEAST_COMMON_PERCENT 80
 #define LARGEST_UNCONFIRMED 256
-#define FEW_CALLS 4
+
+/* An address tells little about the input, and a program has many types. */
+#define LEAST_POINTER_PERCENT 3
+#define COMMONEST_POINTERS 8
 
 struct values values;
 
@@ -89,7 +92,7 @@ static void index_function(const struct ramet_function *function)
 }
 
 /* Most runs never ask, so units are indexed late. */
-static const char *function_at(uint64_t address)
+const char *function_at(uint64_t address)
 {
     for (struct unit *unit = values.units; unit && values.has_new_units; unit = unit->next) {
         for (size_t i = 0; unit->loaded && !unit->is_indexed && i < unit->loaded->function_count;
@@ -119,6 +122,12 @@ static bool describe_site(struct site *site, const char *place, const char *subj
     else
         site->function = copy_string(place);
     site->is_part = *subjects++ == RAMET_ENTERS_PART;
+    if (*subjects == RAMET_WITHIN) {
+        site->within = copy_text(subjects + 1, strchr(subjects, '\n'));
+        subjects = strchr(subjects, '\n') + 1;
+        if (!site->within)
+            return false;
+    }
     for (const char *end; (end = strchr(subjects, '\n')); subjects = end + 1) {
         struct subject *subject = &site->subjects[site->subject_count++];
         *subject = (struct subject){copy_text(subjects + 3, end), (uint8_t)(subjects[2] - '0'),
@@ -133,17 +142,18 @@ static bool describe_site(struct site *site, const char *place, const char *subj
 }
 
 /* Copies of one site, in several units or clones, share a record. */
-static struct site *find_site(const char *place, const char *subjects)
+uint32_t find_site(const char *place, const char *subjects)
 {
     uint64_t key = (scramble(hash_string(place)) ^ hash_string(subjects)) | 1;
     uint32_t id = values.sites.count;
     if (map_find(&site_ids, key, &id))
-        return values.sites.items[id];
+        return id;
     struct site *site = take_memory(sizeof *site);
     if (!site || !describe_site(site, place, subjects) || !MAKE_ROOM(values.sites) ||
         !map_add(&site_ids, key, id))
-        return NULL;
-    return values.sites.items[values.sites.count++] = site;
+        return LOST;
+    values.sites.items[values.sites.count] = site;
+    return values.sites.count++;
 }
 
 static uint64_t next_random(struct site *site)
@@ -210,12 +220,19 @@ static void read_fields(const struct site *site, struct sample *sample, unsigned
     }
 }
 
-static void take_sample(struct site *site, va_list given)
+struct sample *next_sample(struct site *site, uint64_t *skipped)
 {
     if (site->sample_count == MAX_SAMPLES)
         thin_out(site);
-    struct sample *sample = &site->samples[site->sample_count++];
-    *sample = (struct sample){0};
+    /* Jitter keeps the samples from falling in step with the program. */
+    uint64_t spread = site->interval / 2;
+    *skipped = site->interval - 1 - spread + next_random(site) % (2 * spread + 1);
+    site->samples[site->sample_count] = (struct sample){0};
+    return &site->samples[site->sample_count++];
+}
+
+static void take_sample(const struct site *site, struct sample *sample, va_list given)
+{
     for (unsigned i = 0; i < site->subject_count; i++)
         sample->values[i] = va_arg(given, uint64_t);
     for (unsigned left = RAMET_READS; left-- > 0;)
@@ -236,16 +253,13 @@ int64_t __ramet_sample(const char *place, const char *subjects, ...)
 {
     if (!ACQUIRE(has_started) || !lock())
         return 0;
-    struct site *site = find_site(place, subjects);
+    uint32_t id = find_site(place, subjects);
     uint64_t skipped = MAX_SAMPLES;
-    if (site) {
+    if (id != LOST) {
         va_list given;
         va_start(given, subjects);
-        take_sample(site, given);
+        take_sample(values.sites.items[id], next_sample(values.sites.items[id], &skipped), given);
         va_end(given);
-        /* Jitter keeps the samples from falling in step with the program. */
-        uint64_t spread = site->interval / 2;
-        skipped = site->interval - 1 - spread + next_random(site) % (2 * spread + 1);
     }
     unlock();
     return (int64_t)skipped;
@@ -262,8 +276,9 @@ static unsigned count_agreeing(const struct site *site, const struct sample *sam
                  (site->samples[i].absent & bit) == (sample->absent & bit);
     bool is_odd =
         !site->subjects[subject].is_pointer && value > LARGEST_UNCONFIRMED && (value & (value - 1));
-    bool is_rare = 100 * count < LEAST_PERCENT * site->sample_count ||
-                   (is_odd && count * site->interval < FEW_CALLS);
+    unsigned least = site->subjects[subject].is_pointer ? LEAST_POINTER_PERCENT : LEAST_PERCENT;
+    bool is_rare =
+        100 * count < least * site->sample_count || (is_odd && count * site->interval < FEW_CALLS);
     return is_rare ? 0 : count;
 }
 
@@ -275,7 +290,9 @@ static void censor_subject(const struct site *site, unsigned subject, struct sam
 
     /* Each of the commonest values is in at least `least` samples. */
     unsigned covered = 0, least = MAX_SAMPLES;
-    for (unsigned count = MAX_SAMPLES, wanted = COMMONEST; count && wanted; count--) {
+    for (unsigned count = MAX_SAMPLES,
+                  wanted = site->subjects[subject].is_pointer ? COMMONEST_POINTERS : COMMONEST;
+         count && wanted; count--) {
         for (unsigned left = samples_with[count]; left && wanted; left -= count, wanted--) {
             covered += count;
             least = count;
@@ -314,6 +331,8 @@ void forget_values(void)
     for (uint32_t id = 0; id < values.sites.count; id++) {
         values.sites.items[id]->sample_count = 0;
         values.sites.items[id]->interval = 1;
+        if (values.sites.items[id]->runs)
+            memset(values.sites.items[id]->runs, 0, sizeof(struct runs));
     }
     for (struct unit *unit = values.units; unit; unit = unit->next) {
         memset(unit->counts, 0, unit->counter_count * sizeof *unit->counts);

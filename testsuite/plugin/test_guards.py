@@ -318,7 +318,8 @@ def test_it_composes_with_gccs_profile(tools):
     remarks = train_and_rebuild(
         tools, source, ["-O2", "-fchecking"], ["-fprofile-generate"], ["-fprofile-use"]
     )
-    assert "step = twice, f->radix = 10" in remarks
+    assert "work for step = twice" in remarks
+    assert "speculated that this value is 10" in remarks
     assert_same_as_plain(tools, source)
 
 

@@ -52,7 +52,7 @@ def merged(tools):
 
 def calls_by_value(tools, subject):
     found = Counter()
-    for calls, rest in re.findall(r"values.* calls=(\d+)(.*)", merged(tools)):
+    for calls, rest in re.findall(r"values(?! at).* calls=(\d+)(.*)", merged(tools)):
         found[dict(word.split("=") for word in rest.split()).get(subject)] += int(calls)
     return found
 
