@@ -1,8 +1,10 @@
 """Real programs get clones under stress, and print what plain GCC's build prints."""
 
 import pytest
-from harness import workloads
+from harness import installation, workloads
 from harness.builds import MEASURING_SEED, Configuration, build_in, cached_build
+from harness.campaigns import suites
+from harness.campaigns.case import Workshop
 from harness.process import run
 
 # `scripts/torture programs` does the same with the larger ones.
@@ -20,3 +22,9 @@ def test_program(tmp_path, program, mode):
     # Remarks also name the clones that GCC went on to inline.
     assert ".ramet." in (tmp_path / "build.log").read_text()
     assert run(stressed.command(MEASURING_SEED)).output == run(plain.command(MEASURING_SEED)).output
+
+
+def test_wrong_guesses_change_no_output(tmp_path):
+    shop = Workshop(tmp_path, installation.gcc(), installation.ramet(), misleads=True)
+    suites.check_program(*workloads.select(["nanopb"]), ["-O2", "-flto"], True, shop)
+    assert shop.guesses

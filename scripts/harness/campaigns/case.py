@@ -1,5 +1,6 @@
 """One case of a campaign, and the steps that most cases share."""
 
+import random
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -11,11 +12,28 @@ from ..process import Command, Failure, Outcome, run
 
 STRESS = ("stress", "check")
 RUN_SECONDS = 60
-GUARD_ON_MEMORY = re.compile(r"^ *if .*\[\d+:\d+\] = ", re.MULTILINE)
+OBSERVED = re.compile(r"(?<= )(?!calls=)(\S+)=(\S+)")
 
 
 class Skip(Exception):
     """The case says nothing about Ramet, usually because it also fails without it."""
+
+
+def falsify(profile: str) -> str:
+    """Changes a third of the observed values, so that guesses fail at the first test or a later one."""
+    chance = random.Random(0)
+    addresses = sorted(set(re.findall(r"=(&\S+)", profile)))
+
+    def replace(seen: re.Match[str]) -> str:
+        subject, value = seen.groups()
+        if chance.random() < 1 / 3:
+            if value.lstrip("-").isdigit():
+                value = str(int(value) ^ chance.choice([1, 2, 4]))
+            else:
+                value = chance.choice([*addresses, "null"])
+        return f"{subject}={value}"
+
+    return re.sub(r"(?m)^\s*values .*", lambda line: OBSERVED.sub(replace, line[0]), profile)
 
 
 @dataclass
@@ -26,9 +44,10 @@ class Workshop:
     compiler: Compiler
     ramet: Ramet
     extra_flags: list[str] = field(default_factory=list)
+    misleads: bool = False  # whether to falsify each profile before it is used
     compile_seconds: int = 120
     changed: bool = False  # whether Ramet has reported a change to the program
-    guarded: bool = False  # whether a call now tests a value in memory that training saw
+    guesses: int = 0  # the places where the last build tests a value that it has guessed
     warns: bool = False  # whether to compile without -w
     warnings: int = 0  # how many were compared
     note: str = ""  # a measurement to show beside the verdict
@@ -48,6 +67,8 @@ class Workshop:
         )
         lines = outcome.errors.splitlines()
         self.changed |= any("optimized: ramet" in line for line in lines)
+        if plugin is not None:
+            self.guesses = sum(": speculated that " in line for line in lines)
         if outcome.status:
             errors = [line for line in lines if "optimized: " not in line]
             raise Failure("\n".join([*errors, "", outcome.command]))
@@ -71,11 +92,11 @@ class Workshop:
         profiler = self.ramet.libraries("ramet-profile")
         self.compile([*arguments, *profiler], [*plugin, "profile-generate"])
         self.execute("env", "RAMET_SAMPLE_BYTES=1", "./program", *inputs)
+        for path in self.directory.glob("ramet-profile/*") if self.misleads else []:
+            path.write_text(falsify(path.read_text()))
         self.changed = False
         runtime = self.ramet.libraries("ramet")
         self.compile([*arguments, *runtime], [*plugin, "profile-use=ramet-profile", "dump=plan"])
-        plans = (path.read_text(errors="replace") for path in self.directory.glob("*.plan"))
-        self.guarded = any(GUARD_ON_MEMORY.search(plan) for plan in plans)
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ def check_program(program: Workload, flags: list[str], trained: bool, shop: Work
     )
     if actual != expected:
         raise Failure(f"prints {actual[-200:]!r}, not {expected[-200:]!r}")
+    shop.note = f"{shop.guesses} places with guesses"
 
 
 def programs(trained: bool) -> list[Case]:
