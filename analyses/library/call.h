@@ -13,6 +13,7 @@ struct library_call {
     const struct ir_function *function;
     const struct ir_instruction *instruction;
     const struct value *values;
+    const double *readings;
     const struct routine *routine;
     const uint32_t *arguments;
     uint32_t argument_count;

@@ -5,6 +5,13 @@
 /* A literal of up to this many bytes is compared in full. */
 #define LITERAL_LIMIT 6
 
+/* That a string does not begin like the literal that it is compared with. */
+#define LITERAL_MISMATCH_ODDS 0.8
+
+/* For a set of up to this many bytes, glibc spans as many at a time.  For a larger one it builds a
+ * table in each call. */
+#define VECTOR_BYTES 16
+
 #define ELEMENT_SIZE_LIMIT 65536
 
 /* The length that is assumed of an array to be sorted. */
@@ -12,6 +19,8 @@
 
 /* A call of one of the library's string functions, through the PLT, on a short string. */
 #define STRING_CALL_TIME 20
+
+#define MISPREDICTION_TIME 15
 
 /* What a constant is worth to each family that needs one, before its details are known. */
 static const double usual_savings[FAMILY_COMPARE] = {
@@ -22,6 +31,13 @@ static const double usual_savings[FAMILY_COMPARE] = {
     [FAMILY_SPAN] = STRING_CALL_TIME,
     [FAMILY_SEARCH] = 4 * STRING_CALL_TIME,
 };
+
+double expected_saving(const struct expansion *expansion)
+{
+    double odds = expansion->odds;
+    return odds * expansion->saving - (1 - odds) * expansion->waste -
+           fmin(odds, 1 - odds) * MISPREDICTION_TIME;
+}
 
 struct scalar_type argument_type(const struct library_call *call, uint32_t index)
 {
@@ -143,17 +159,40 @@ static bool expand_set(struct library_call *call)
     /* The terminator is no member, but strchr finds it and strcspn stops at it. */
     if (!routine->length && (spans_members || routine->family == FAMILY_SEARCH))
         count--;
-    for (; count > 0; count--)
-        positions[set[count - 1]] = (uint8_t)count;
+    for (uint32_t position = count; position > 0; position--)
+        positions[set[position - 1]] = (uint8_t)position;
     APPEND(call, attempt, "const uint8_t *const positions = %s;",
            quote_bytes(call->arena, positions, sizeof positions));
 
     double saving = usual_savings[routine->family];
-    if (routine->family == FAMILY_SPAN)
-        set_costs(call, "its set", 12, saving, 2 * saving, spans_members ? 0.95 : 0.9);
-    else
+    bool is_large = count - !spans_members > VECTOR_BYTES;
+    APPEND(call, attempt, "const size_t limit = %d;", is_large ? 0 : VECTOR_BYTES);
+    if (routine->family != FAMILY_SPAN)
         set_costs(call, "its set", routine->family == FAMILY_MEMBER ? 6 : 12, saving, 0, 1);
+    else if (is_large)
+        set_costs(call, "its set", 8, saving + 2 * count, 0, 1);
+    else
+        set_costs(call, "its set", 12, saving, 2 * saving, spans_members ? 0.95 : 0.9);
     return true;
+}
+
+/* How many bytes a comparison looks at before it calls the library.  This sets the costs. */
+static uint32_t choose_depth(struct library_call *call)
+{
+    struct expansion best = {0};
+    uint32_t chosen = 0;
+    double odds = 0;
+    for (uint32_t depth = 1; depth < (call->readings ? GAUGE_READINGS : 2); depth++) {
+        odds += call->readings ? call->readings[depth] : LITERAL_MISMATCH_ODDS;
+        set_costs(call, "its first bytes", 6 * depth, STRING_CALL_TIME - 2 * depth, 3 * depth,
+                  odds);
+        if (!chosen || expected_saving(&call->expansion) > expected_saving(&best)) {
+            best = call->expansion;
+            chosen = depth;
+        }
+    }
+    call->expansion = best;
+    return chosen;
 }
 
 /* Byte by byte, so that neither string is read past its end. */
@@ -170,21 +209,23 @@ static bool expand_comparison(struct library_call *call)
     if (most <= 1 || (first != NO_ID && second != NO_ID) || (is_bounded && !is_string))
         return false;
 
-    if (!is_bounded)
-        APPEND(call, attempt, "if (!a2) use_library();");
+    const char *decide = arena_format(call->arena, "deciding_index(a0, a1, %s, %d",
+                                      routine->length ? "a2" : "(size_t)-1", is_string);
     if (call->instruction->is_sensitive)
-        APPEND(call, attempt, "leave_constants_to_gcc(a0, a1);");
-    APPEND(call, attempt, "int difference = difference_at(a0, a1, 0);");
-    APPEND(call, finish, "return difference;");
+        APPEND(call, attempt, "if (%s) leave_constants_to_gcc(a0, a1);",
+               routine->length ? "a2" : "1");
     if (is_bounded && length <= LITERAL_LIMIT) {
-        for (uint32_t i = 1; i < length; i++)
+        APPEND(call, attempt, "int difference = 0;");
+        for (uint32_t i = 0; i < length; i++)
             APPEND(call, attempt, "if (!difference) difference = difference_at(a0, a1, %u);", i);
+        APPEND(call, finish, "return difference;");
         set_costs(call, "its literal", 3 * length, STRING_CALL_TIME, 0, 1);
         return true;
     }
-    APPEND(call, attempt, "if (!difference) use_library();");
+    APPEND(call, finish, "return difference_at(a0, a1, %s, %u));", decide, choose_depth(call));
+    call->expansion.gauge =
+        arena_format(call->arena, "return 1 + %s, %d);", decide, GAUGE_READINGS - 1);
     call->expansion.needs_profile = length == NO_ID;
-    set_costs(call, "first bytes that differ", is_bounded ? 4 : 6, STRING_CALL_TIME, 3, 0.8);
     return true;
 }
 
@@ -221,7 +262,7 @@ static bool expand_family(struct library_call *call)
 
 struct expansion expand_call(struct arena *arena, const struct ir_module *module,
                              const struct ir_function *function, uint32_t id,
-                             const struct value *values)
+                             const struct value *values, const double *readings)
 {
     const struct ir_instruction *instruction = ir_at(function, id);
     uint32_t first = instruction->opcode == OP_CALL;
@@ -230,6 +271,7 @@ struct expansion expand_call(struct arena *arena, const struct ir_module *module
                                 function,
                                 instruction,
                                 values,
+                                readings,
                                 &routines[instruction->routine],
                                 instruction->operands + first,
                                 instruction->operand_count - first,
@@ -242,8 +284,11 @@ struct expansion expand_call(struct arena *arena, const struct ir_module *module
         APPEND(&call, attempt, "%s", call.routine->attempt);
     call.expansion.code =
         arena_format(arena, "%s%s%s", call.attempt, call.finish, call.routine->finish);
-    if (call.expansion.is_inlined && (call.expansion.odds < 1 || call.expansion.needs_profile))
+    if (!call.expansion.gauge && call.expansion.is_inlined &&
+        (call.expansion.odds < 1 || call.expansion.needs_profile)) {
         call.expansion.gauge = arena_format(arena, "%sreturn 1;", call.attempt);
+        call.expansion.odds = readings ? 1 - readings[0] : call.expansion.odds;
+    }
     return call.expansion;
 }
 
@@ -263,7 +308,7 @@ double unrealized_saving(const struct ir_module *module, const struct ir_functio
     bool is_expanded = false;
     if (value_is_constant(values[subject])) {
         struct arena *scratch = arena_create();
-        is_expanded = expand_call(scratch, module, function, id, values).code;
+        is_expanded = expand_call(scratch, module, function, id, values, NULL).code;
         arena_destroy(scratch);
     }
     return is_expanded ? 0 : usual_savings[routine->family];

@@ -4,50 +4,48 @@
 
 #include <math.h>
 
-/* Replaces both guesses, and returns whether a training run saw the call. */
-static bool read_gauge(const struct ir_function *function, uint32_t statement, double *odds,
-                       double *frequency)
+/* Returns how often a training run saw the call.  A reading that was too rare to be kept counts as
+ * 0. */
+static double read_gauge(const struct ir_function *function, uint32_t statement,
+                         double readings[GAUGE_READINGS])
 {
-    double calls = 0, hits = 0;
+    double calls = 0;
     EACH (site, function->observed)
         if (site->statement == statement)
             EACH (sample, site->samples) {
+                uint64_t reading =
+                    sample->observations.count ? sample->observations.items[0].value.bits : 0;
+                readings[reading < GAUGE_READINGS ? reading : 0] += sample->weight;
                 calls += sample->weight;
-                if (sample->observations.count && sample->observations.items[0].value.bits)
-                    hits += sample->weight;
             }
-    if (calls <= 0)
-        return false;
-    *odds = hits / calls;
-    if (!function->is_profiled && function->calls > 0)
-        *frequency = calls / function->calls;
-    return true;
+    for (uint32_t i = 0; i < GAUGE_READINGS && calls > 0; i++)
+        readings[i] /= calls;
+    return calls;
 }
 
 static void offer_expansion(struct specializer *specializer, const struct solution *solution,
                             struct candidate *candidate, uint32_t id, double frequency)
 {
-    const struct cost_model *model = specializer->costs.model;
     const struct session *session = specializer->session;
-    const struct ir_instruction *call = ir_at(solution->function, id);
-    struct expansion found =
-        expand_call(solution->arena, specializer->module, solution->function, id, solution->values);
-    if (!found.code)
-        return;
+    const struct ir_function *function = solution->function;
+    const struct ir_instruction *call = ir_at(function, id);
+    double readings[GAUGE_READINGS] = {0}, calls = read_gauge(function, call->statement, readings);
+    struct expansion found = expand_call(solution->arena, specializer->module, function, id,
+                                         solution->values, calls > 0 ? readings : NULL);
     /* Only the first round has the samples, so a later one must not overrule it with a guess. */
-    if (found.gauge && !read_gauge(solution->function, call->statement, &found.odds, &frequency) &&
-        (found.needs_profile || (session->profile && session->rounds)) && !is_exhaustive(model))
+    bool is_unmeasured = found.gauge && calls <= 0 && !is_exhaustive(specializer->costs.model);
+    if (!found.code ||
+        (is_unmeasured && (found.needs_profile || (session->profile && session->rounds))))
         return;
+    if (calls > 0 && function->calls > 0 && !function->is_profiled)
+        frequency = calls / function->calls;
 
     /* One long sort may be all of a run. */
     double callbacks =
         found.callback == NO_ID ? -1 : specializer->module->functions.items[found.callback]->calls;
-    if (callbacks >= 0 && solution->function->calls > 0 && frequency > 0)
-        found.saving = CALLBACK_SAVING * callbacks / (solution->function->calls * frequency);
+    if (callbacks >= 0 && function->calls > 0 && frequency > 0)
+        found.saving = CALLBACK_SAVING * callbacks / (function->calls * frequency);
 
-    double mispredictions = fmin(found.odds, 1 - found.odds);
-    double saving = found.odds * found.saving - (1 - found.odds) * found.waste -
-                    mispredictions * model->call_time;
     struct arena *arena = specializer->arena;
     struct library_edit edit = {
         call->statement,
@@ -57,7 +55,7 @@ static void offer_expansion(struct specializer *specializer, const struct soluti
         found.is_inlined,
         arena_format(arena, "%s for %s", routines[call->routine].name, found.purpose)};
     PUSH(arena, candidate->changes,
-         {call->statement, .saving = frequency * saving, .size = found.size,
+         {call->statement, .saving = frequency * expected_saving(&found), .size = found.size,
           .expansion = arena_copy(arena, &edit, sizeof edit)});
 }
 
@@ -83,7 +81,7 @@ void watch_library_calls(struct arena *arena, const struct specializer *speciali
                 continue;
             literals = literals ? literals : literal_values(arena, function);
             struct expansion found =
-                expand_call(arena, specializer->module, function, id, literals);
+                expand_call(arena, specializer->module, function, id, literals, NULL);
             is_counted[*entry] |= found.code != NULL;
             if (found.code && found.callback != NO_ID)
                 is_counted[found.callback] = true;

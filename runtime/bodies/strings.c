@@ -11,13 +11,13 @@ static inline const char *find_member(const char *const set, const uint8_t *cons
     return position ? set + (position - 1) : 0;
 }
 
-/* The library's vectors are faster on a long span. */
+/* The library's vectors are faster on a long span.  A limit of 0 is none. */
 static inline size_t short_span(const uint8_t *const text, const uint8_t *const positions,
                                 const int of_members, const size_t limit)
 {
     size_t length = 0;
     while ((positions[text[length]] != 0) == of_members)
-        if (++length == limit)
+        if (++length == limit && limit)
             use_library();
     return length;
 }
@@ -49,6 +49,29 @@ static inline size_t find_last(const void *const string, size_t from,
 static inline int difference_at(const uint8_t *const a, const uint8_t *const b, const size_t index)
 {
     return a[index] - b[index];
+}
+
+/* Whether a comparison of `count` bytes, or of strings, must go beyond this index. */
+static inline int goes_on(const uint8_t *const a, const uint8_t *const b, const size_t index,
+                          const size_t count, const int is_string)
+{
+    return (a[index] == b[index]) & ((a[index] != 0) | !is_string) & (index + 1 < count);
+}
+
+/* Looks at up to three bytes with one branch, since a branch for each is often mispredicted. */
+static inline size_t deciding_index(const uint8_t *const a, const uint8_t *const b,
+                                    const size_t count, const int is_string, const int depth)
+{
+    size_t index = 0;
+    if (!count)
+        use_library();
+    if (depth > 1)
+        index += goes_on(a, b, index, count, is_string);
+    if (depth > 2)
+        index += goes_on(a, b, index, count, is_string);
+    if (goes_on(a, b, index, count, is_string))
+        use_library();
+    return index;
 }
 
 /* GCC compares two constant strings itself, and its result has another magnitude. */

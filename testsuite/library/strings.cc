@@ -54,7 +54,7 @@ template <const auto &literal> CASE literals()
 
 CASE comparisons()
 {
-    const char *a = any_text(0, "ab\377"), *b = any_text(1, "ab\377");
+    const char *a = any_text(0, "aaab\377"), *b = any_text(1, "aaab\377");
     size_t count = below(std::min(strlen(a), strlen(b)) + 2);
     CHECK(strcmp(a, b) == REAL(strcmp)(a, b), a);
     CHECK(strncmp(a, b, count) == REAL(strncmp)(a, b, count), a);
@@ -113,14 +113,15 @@ CASE classes()
     SAME(toupper, wide);
 }
 
-static constexpr char stops[] = " \t,;", odd[] = "\377a\200a\"\\\0z", word[] = "while",
-                      high[] = "\351t\351s", phrase[] = "a longer literal";
+static constexpr char stops[] = " \t,;", letters[] = "abcdefghijklmnopqrstuvwxyz",
+                      odd[] = "\377a\200a\"\\\0z", word[] = "while", high[] = "\351t\351s",
+                      phrase[] = "a longer literal";
 
 int main(int argc, char **argv)
 {
-    void (*const cases[])() = {sets<stops>,    sets<odd>,        literals<word>,
-                               literals<high>, literals<phrase>, comparisons,
-                               copies,         writes,           classes};
+    void (*const cases[])() = {sets<stops>,    sets<odd>,        sets<letters>, literals<word>,
+                               literals<high>, literals<phrase>, comparisons,   copies,
+                               writes,         classes};
     for (int count = begin(argc, argv); count > 0; count--)
         for (auto each : cases)
             each();
