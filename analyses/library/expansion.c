@@ -20,7 +20,9 @@
 /* A call of one of the library's string functions, through the PLT, on a short string. */
 #define STRING_CALL_TIME 20
 
-#define MISPREDICTION_TIME 15
+/* Half of a misprediction: the caller's own branch on the result would often have had it instead.
+ */
+#define CHOICE_TIME 7
 
 /* What a constant is worth to each family that needs one, before its details are known. */
 static const double usual_savings[FAMILY_COMPARE] = {
@@ -36,7 +38,7 @@ double expected_saving(const struct expansion *expansion)
 {
     double odds = expansion->odds;
     return odds * expansion->saving - (1 - odds) * expansion->waste -
-           fmin(odds, 1 - odds) * MISPREDICTION_TIME;
+           fmin(odds, 1 - odds) * CHOICE_TIME;
 }
 
 struct scalar_type argument_type(const struct library_call *call, uint32_t index)

@@ -58,7 +58,7 @@ CASE comparisons()
     size_t count = below(std::min(strlen(a), strlen(b)) + 2);
     CHECK(strcmp(a, b) == REAL(strcmp)(a, b), a);
     CHECK(strncmp(a, b, count) == REAL(strncmp)(a, b, count), a);
-    CHECK((memcmp(a, b, count) < 0) == (REAL(memcmp)(a, b, count) < 0), a);
+    CHECK(unknown(memcmp(a, b, count) > 0) == (REAL(memcmp)(a, b, count) > 0), a);
     CHECK(!memcmp(strchr(a, 0) + 1, b, unknown(0)), "nothing is read");
 }
 

@@ -9,7 +9,7 @@ import re
 import signal
 
 import pytest
-from toolchain import TESTSUITE, Toolchain, plugin
+from toolchain import TESTSUITE, Toolchain, pkg_config, plugin
 
 SEED = int(os.environ.get("RAMET_SEED", "1"))
 LIBRARY = TESTSUITE / "library"
@@ -258,3 +258,45 @@ def test_a_clone_is_made_for_a_set_or_a_format(tools, lto):
     )
     assert sorted(build(tools, *lto, "fields.c")) == ["sprintf", "strchr"]
     assert tools.run("./a.out").stdout == "40\n"
+
+
+def train(tools, *sources, arguments=()):
+    """Returns the remarks of the optimized build."""
+    runtime = pkg_config("--libs", "ramet-profile")
+    tools.compile("-O2", "-fchecking", *plugin("profile-generate"), *sources, *runtime)
+    tools.run("./a.out", *arguments)
+    flags = ["-O2", "-fchecking", "-fopt-info-ipa", *plugin("profile-use=ramet-profile")]
+    return tools.compile(*flags, *sources, *pkg_config("--libs", "ramet")).stderr
+
+
+def test_a_profile_tells_where_an_expansion_pays(tools):
+    tools.write(
+        "names.c",
+        """
+        #include <string.h>
+        char *apart[] = {"r11", "r12", "r2"}, *alike[] = {"row1", "row2", "row3"}, copy[99];
+        int main(int argc, char **argv)
+        {
+            int sum = 0;
+            for (int i = 0; i < 30000; i++) {
+                sum += !strcmp(apart[i % 3], apart[(i + argc) % 3]);
+                sum += !strcmp(alike[i % 3], alike[(i + argc) % 3]);
+                memcpy(copy, alike[i % 3], argc + 2);
+                memmove(copy, copy + 1, argc + 80);
+            }
+            return sum;
+        }
+        """,
+    )
+    assert build(tools, "names.c") == []
+    done = re.findall(r"names.c:(\d+).* expanded (\w+)", train(tools, "names.c"))
+    assert sorted(done) == [("7", "strcmp"), ("9", "memcpy")]
+    tools.run("./a.out")
+
+
+def test_strings_after_training(tools, locales):
+    remarks = train(tools, "-w", "-std=c++17", LIBRARY / "strings.cc", arguments=[SEED, 2000])
+    for name in ["strcmp", "strncmp", "memcmp"]:
+        assert f"comparisonsv: expanded {name} for its first bytes" in remarks
+    assert "expanded isspace" in remarks
+    run_everywhere(tools, locales)
