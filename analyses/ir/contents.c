@@ -3,46 +3,68 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-const struct contents contents_unknown = {false, NO_ID, NO_ID, 0, NULL};
-const struct contents contents_escaped = {true, NO_ID, NO_ID, 0, NULL};
+const struct contents contents_unknown = {false, false, NO_ID, NO_ID, .count = 0};
+const struct contents contents_blank = {false, true, NO_ID, NO_ID, .count = 0};
+const struct contents contents_escaped = {true, false, NO_ID, NO_ID, .count = 0};
 
 /* Facts in order; those past the limit are forgotten. */
 struct builder {
+    struct contents built;
     struct fact facts[FACT_LIMIT];
-    uint32_t count;
 };
 
 static bool is_zero(struct value value)
 {
-    return value_equal(value, value_integer(0));
-}
-
-static int64_t shift_end(int64_t end, int64_t distance)
-{
-    if (end <= -OFFSET_LIMIT || end >= OFFSET_LIMIT)
-        return end;
-    return MAX(-OFFSET_LIMIT, MIN(end + distance, OFFSET_LIMIT));
-}
-
-struct range range_shift(struct range range, int64_t distance)
-{
-    return (struct range){shift_end(range.start, distance), shift_end(range.end, distance)};
+    return value.kind == VALUE_INTEGER && !value.bits;
 }
 
 struct fact fact_make(struct range range, struct value value)
 {
-    int64_t size = range.end - range.start;
-    if (value.kind == VALUE_INTEGER && size < 8)
-        value.bits &= ((int64_t)1 << 8 * size) - 1;
+    int64_t size = range.end - range.start, all = size < 8 ? ((int64_t)1 << 8 * size) - 1 : -1;
+    if (value.kind == VALUE_BITS)
+        value = size <= 4 && !(all & ~(int64_t)value.symbol)
+                    ? value_integer(value.bits)
+                    : value_bits(value.symbol & all, value.bits);
+    if (value.kind == VALUE_INTEGER)
+        value.bits &= all;
     if (value.kind == VALUE_FLOAT && !value.bits)
         value = value_integer(0);
-    return (struct fact){range, value};
+    return (struct fact){range, value, .is_flags = value.kind == VALUE_BITS};
 }
 
+static void begin(struct builder *builder, const struct contents *like)
+{
+    builder->built = *like;
+    builder->built.is_blank = false;
+    builder->built.count = builder->built.pointer_count = 0;
+    builder->built.facts = builder->facts;
+}
+
+static void append(struct builder *builder, struct fact fact)
+{
+    struct contents *built = &builder->built;
+    bool is_followed = value_is_followed(fact.value);
+    if (built->count == FACT_LIMIT || fact.range.start >= fact.range.end ||
+        (is_followed ? built->is_escaped : !value_is_portable(fact.value)))
+        return;
+    builder->facts[built->count++] = fact;
+    built->pointer_count += is_followed;
+}
+
+/* Only a run of zeros goes on around a hole. */
 static void add(struct builder *builder, struct fact fact)
 {
-    if (builder->count < FACT_LIMIT && fact.range.start < fact.range.end)
-        builder->facts[builder->count++] = fact;
+    EACH (hole, builder->built.holes) {
+        if (!ranges_overlap(*hole, fact.range))
+            continue;
+        if (!is_zero(fact.value))
+            return;
+        struct fact part = fact;
+        part.range.end = hole->start;
+        append(builder, part);
+        fact.range.start = hole->end;
+    }
+    append(builder, fact);
 }
 
 /* The index of the first fact that ends after `offset`. */
@@ -65,27 +87,29 @@ static void add_window(struct builder *builder, const struct contents *contents,
 {
     for (uint32_t i = first_after(contents, window.start);
          i < contents->count && contents->facts[i].range.start < window.end &&
-         builder->count < FACT_LIMIT;
+         builder->built.count < FACT_LIMIT;
          i++) {
         struct fact fact = contents->facts[i];
         if (is_zero(fact.value))
             fact.range = (struct range){MAX(fact.range.start, window.start),
                                         MIN(fact.range.end, window.end)};
-        if (range_covers(window, fact.range))
-            add(builder, (struct fact){range_shift(fact.range, distance), fact.value});
+        if (!range_covers(window, fact.range))
+            continue;
+        fact.range = range_shift(fact.range, distance);
+        add(builder, fact);
     }
 }
 
-static const struct contents *finish(struct arena *arena, const struct builder *builder,
+static const struct contents *finish(struct arena *arena, struct builder *builder,
                                      const struct contents *before)
 {
-    struct contents built = {false, NO_ID, NO_ID, builder->count, builder->facts};
-    if (contents_equal(&built, before))
+    struct contents *built = &builder->built;
+    if (contents_equal(built, before))
         return before;
-    if (!builder->count)
+    if (contents_equal(built, &contents_unknown))
         return &contents_unknown;
-    built.facts = arena_copy(arena, builder->facts, builder->count * sizeof *builder->facts);
-    return arena_copy(arena, &built, sizeof built);
+    built->facts = arena_copy(arena, builder->facts, built->count * sizeof *builder->facts);
+    return arena_copy(arena, built, sizeof *built);
 }
 
 static int compare_facts(const void *a, const void *b)
@@ -100,38 +124,120 @@ const struct contents *contents_make(struct arena *arena, struct fact *facts, ui
     if (!count)
         return &contents_unknown;
     qsort(facts, count, sizeof *facts, compare_facts);
-    struct contents made = {false, NO_ID, NO_ID, 0, facts};
+    struct contents made = contents_unknown;
+    made.facts = facts;
     for (uint32_t i = 0; i < count; i++)
         if (!made.count || facts[made.count - 1].range.end <= facts[i].range.start)
             facts[made.count++] = facts[i];
     return arena_copy(arena, &made, sizeof made);
 }
 
-const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
-                                       uint32_t function, uint32_t statement)
+const struct contents *contents_keep(struct arena *arena, const struct contents *contents)
 {
-    struct contents escaped = {true, function, statement, 0, NULL};
-    return contents->is_escaped ? contents : arena_copy(arena, &escaped, sizeof escaped);
+    if (!contents || contents == &contents_unknown || contents == &contents_escaped)
+        return contents;
+    struct contents copy = *contents;
+    copy.facts = arena_copy(arena, contents->facts, contents->count * sizeof *contents->facts);
+    MOVE_VECTOR(arena, copy.holes);
+    return arena_copy(arena, &copy, sizeof copy);
+}
+
+const struct fact *contents_find(const struct contents *contents, struct range range)
+{
+    uint32_t i = first_after(contents, range.start);
+    return i < contents->count && contents->facts[i].range.start < range.end ? &contents->facts[i]
+                                                                             : NULL;
+}
+
+bool contents_has_pointer(const struct contents *contents, struct range range)
+{
+    for (uint32_t i = first_after(contents, range.start);
+         i < contents->count && contents->facts[i].range.start < range.end; i++)
+        if (value_is_followed(contents->facts[i].value))
+            return true;
+    return false;
 }
 
 struct value contents_read(const struct contents *contents, struct range range)
 {
-    uint32_t i = first_after(contents, range.start);
-    if (i == contents->count)
-        return value_unknown();
-    const struct fact *fact = &contents->facts[i];
-    bool is_whole = range_covers(range, fact->range) || is_zero(fact->value);
-    return is_whole && range_covers(fact->range, range) ? fact->value : value_unknown();
+    const struct fact *fact = contents_find(contents, range);
+    return fact && range_covers(fact->range, range) &&
+                   (range_covers(range, fact->range) || is_zero(fact->value))
+               ? fact->value
+               : value_unknown();
+}
+
+const struct contents *contents_map(struct arena *arena, const struct contents *contents,
+                                    fact_adjuster *adjust, const void *owner)
+{
+    struct builder builder;
+    begin(&builder, contents);
+    for (uint32_t i = 0; i < contents->count; i++) {
+        struct fact fact = contents->facts[i];
+        if (adjust(owner, &fact))
+            append(&builder, fact);
+    }
+    return finish(arena, &builder, contents);
+}
+
+static range_set shift_holes(struct arena *arena, range_set holes, int64_t distance)
+{
+    MOVE_VECTOR(arena, holes);
+    EACH (hole, holes)
+        *hole = range_shift(*hole, distance);
+    return holes;
+}
+
+/* For a builder that has its flags and holes. */
+static const struct contents *refill(struct arena *arena, struct builder *builder,
+                                     const struct contents *contents, int64_t distance)
+{
+    add_window(builder, contents, range_everything(), distance);
+    return finish(arena, builder, contents);
+}
+
+const struct contents *contents_shift(struct arena *arena, const struct contents *contents,
+                                      int64_t distance)
+{
+    if (!distance)
+        return contents;
+    struct builder builder;
+    begin(&builder, contents);
+    builder.built.holes = shift_holes(arena, contents->holes, distance);
+    return refill(arena, &builder, contents, distance);
+}
+
+const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
+                                       uint32_t function, uint32_t statement)
+{
+    if (contents->is_escaped)
+        return contents;
+    struct builder builder;
+    begin(&builder, &(struct contents){true, false, function, statement, .count = 0});
+    return refill(arena, &builder, contents, 0);
+}
+
+const struct contents *contents_expose(struct arena *arena, const struct contents *contents,
+                                       struct range range)
+{
+    if (contents->is_escaped || range_set_covers(&contents->holes, range))
+        return contents;
+    struct builder builder;
+    begin(&builder, contents);
+    MOVE_VECTOR(arena, builder.built.holes);
+    range_set_add(arena, &builder.built.holes, range);
+    return refill(arena, &builder, contents, 0);
 }
 
 const struct contents *contents_move(struct arena *arena, const struct contents *contents,
                                      struct range range, const struct contents *source,
                                      int64_t distance)
 {
-    if (contents->is_escaped || range.start >= range.end || (!contents->count && !source->count))
+    if (range.start >= range.end ||
+        (!contents->is_blank && !source->count && !contents_find(contents, range)))
         return contents;
     struct builder builder;
-    builder.count = 0;
+    begin(&builder, contents);
     add_window(&builder, contents, (struct range){-OFFSET_LIMIT, range.start}, 0);
     add_window(&builder, source, range_shift(range, -distance), distance);
     add_window(&builder, contents, (struct range){range.end, OFFSET_LIMIT}, 0);
@@ -141,33 +247,53 @@ const struct contents *contents_move(struct arena *arena, const struct contents 
 const struct contents *contents_write(struct arena *arena, const struct contents *contents,
                                       struct range range, struct value value)
 {
-    struct fact fact = {range, value};
-    struct contents written = {false, NO_ID, NO_ID, value_is_constant(value), &fact};
-    if (written.count && range.start < range.end)
-        fact = fact_make(range, value);
-    return contents_move(arena, contents, range, &written, 0);
+    if (range.start >= range.end)
+        return contents;
+    struct fact fact = fact_make(range, value);
+    return contents_move(arena, contents, range, &(struct contents){.count = 1, .facts = &fact}, 0);
+}
+
+static void add_common(struct builder *builder, const struct fact *a, const struct fact *b)
+{
+    struct range both = {MAX(a->range.start, b->range.start), MIN(a->range.end, b->range.end)};
+    if (both.start >= both.end || !(is_zero(a->value) || range_equal(a->range, both)) ||
+        !(is_zero(b->value) || range_equal(b->range, both)))
+        return;
+    struct fact met = fact_make(both, value_meet(a->value, b->value));
+    met.is_typed = a->is_typed || b->is_typed;
+    met.is_flags = a->is_flags || b->is_flags;
+    if (met.is_flags || met.value.kind != VALUE_BITS)
+        add(builder, met);
+}
+
+/* A program may copy or test bytes that it never wrote, but it cannot follow them as a pointer. */
+static bool survives_blank(const void *owner, struct fact *fact)
+{
+    (void)owner;
+    fact->value.nullness = MAY_BE_NULL;
+    return value_is_followed(fact->value);
 }
 
 const struct contents *contents_meet(struct arena *arena, const struct contents *a,
                                      const struct contents *b)
 {
-    if (!a || !b || a == b)
-        return a ? a : b;
-    if (a->is_escaped || b->is_escaped)
-        return a->is_escaped ? a : b;
+    if (a == b)
+        return a;
+    if (a->is_blank || b->is_blank)
+        return contents_map(arena, a->is_blank ? b : a, survives_blank, NULL);
 
     struct builder builder;
-    builder.count = 0;
+    begin(&builder, b->is_escaped && !a->is_escaped ? b : a);
+    if (!builder.built.is_escaped && b->holes.count) {
+        MOVE_VECTOR(arena, builder.built.holes);
+        EACH (hole, b->holes)
+            range_set_add(arena, &builder.built.holes, *hole);
+    }
     for (uint32_t i = 0, j = 0; i < a->count && j < b->count;) {
-        struct fact left = a->facts[i], right = b->facts[j];
-        bool is_same_range =
-            range_covers(left.range, right.range) && range_covers(right.range, left.range);
-        if (value_equal(left.value, right.value) && (is_same_range || is_zero(left.value)))
-            add(&builder, (struct fact){{MAX(left.range.start, right.range.start),
-                                         MIN(left.range.end, right.range.end)},
-                                        left.value});
-        i += left.range.end <= right.range.end;
-        j += right.range.end <= left.range.end;
+        const struct fact *left = &a->facts[i], *right = &b->facts[j];
+        add_common(&builder, left, right);
+        i += left->range.end <= right->range.end;
+        j += right->range.end <= left->range.end;
     }
     return finish(arena, &builder, a);
 }
@@ -176,12 +302,17 @@ bool contents_equal(const struct contents *a, const struct contents *b)
 {
     if (a == b || !a || !b)
         return a == b;
-    if (a->is_escaped != b->is_escaped || a->count != b->count)
+    if (a->is_escaped != b->is_escaped || a->is_blank != b->is_blank || a->count != b->count ||
+        a->holes.count != b->holes.count)
         return false;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (a->facts[i].range.start != b->facts[i].range.start ||
-            a->facts[i].range.end != b->facts[i].range.end ||
-            !value_equal(a->facts[i].value, b->facts[i].value))
+    for (uint32_t i = 0; i < a->holes.count; i++)
+        if (!range_equal(a->holes.items[i], b->holes.items[i]))
             return false;
+    for (uint32_t i = 0; i < a->count; i++) {
+        const struct fact *left = &a->facts[i], *right = &b->facts[i];
+        if (!range_equal(left->range, right->range) || !value_equal(left->value, right->value) ||
+            left->is_typed != right->is_typed || left->is_flags != right->is_flags)
+            return false;
+    }
     return true;
 }

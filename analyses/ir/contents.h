@@ -3,56 +3,34 @@
 #ifndef RAMET_IR_CONTENTS_H
 #define RAMET_IR_CONTENTS_H
 
-#include "ir/value.h"
-#include "support/memory.h"
-
-/* Offsets are followed only up to here, so that sums of them cannot overflow. */
-#define OFFSET_LIMIT ((int64_t)1 << 40)
+#include "ir/ranges.h"
 
 /* The most facts that a write leaves in an object. */
 #define FACT_LIMIT 64
-
-/* The bytes from `start` up to `end`. */
-struct range {
-    int64_t start, end;
-};
 
 /* An integer has only the bits that fit the range.  Zero, of any type, is the integer 0, and only
  * it may be read in parts: the parts of other values depend on the byte order. */
 struct fact {
     struct range range;
     struct value value;
+    /* A store of another type may have overwritten it.  The language then forbids reading it as its
+     * own type, so it holds for such loads only. */
+    bool is_typed;
+    bool is_flags; /* its bits are worth knowing one by one */
 };
 
 struct contents {
-    /* Pointers that we do not follow may reach the object, so nothing about it is ever known. */
+    /* Pointers that we do not follow may reach the object, so its facts last only until one of
+     * those may be written through.  None of them is a pointer that we follow. */
     bool is_escaped;
-    uint32_t escape_function, escape_statement; /* where that began, or NO_ID */
-    uint32_t count;
-    const struct fact *facts; /* in order, and apart */
+    bool is_blank;                              /* nothing has been written to it yet */
+    uint32_t escape_function, escape_statement; /* where it escaped, or NO_ID */
+    uint32_t count, pointer_count;              /* the latter of the facts that are followed */
+    const struct fact *facts;                   /* in order, and apart */
+    range_set holes; /* the bytes of a private object that have escaped; they get no facts */
 };
 
-extern const struct contents contents_unknown;
-extern const struct contents contents_escaped;
-
-static inline bool ranges_overlap(struct range a, struct range b)
-{
-    return a.start < b.end && b.start < a.end && a.start < a.end && b.start < b.end;
-}
-
-static inline bool range_covers(struct range outer, struct range inner)
-{
-    return outer.start <= inner.start && inner.end <= outer.end;
-}
-
-static inline struct range range_everything(void)
-{
-    struct range all = {-OFFSET_LIMIT, OFFSET_LIMIT};
-    return all;
-}
-
-/* Ends that are at the limit stay there. */
-struct range range_shift(struct range range, int64_t distance);
+extern const struct contents contents_unknown, contents_blank, contents_escaped;
 
 /* `value` as it lies in memory. */
 struct fact fact_make(struct range range, struct value value);
@@ -60,13 +38,37 @@ struct fact fact_make(struct range range, struct value value);
 /* Sorts the facts, which it keeps, and drops any that overlap an earlier one. */
 const struct contents *contents_make(struct arena *arena, struct fact *facts, uint32_t count);
 
-const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
-                                       uint32_t function, uint32_t statement);
+/* A copy, with its facts, in another arena. */
+const struct contents *contents_keep(struct arena *arena, const struct contents *contents);
+
+/* The first fact about any of these bytes, or null. */
+const struct fact *contents_find(const struct contents *contents, struct range range);
+
+/* Whether a pointer that is followed lies in any of these bytes. */
+bool contents_has_pointer(const struct contents *contents, struct range range);
 
 /* The value of exactly these bytes, or unknown. */
 struct value contents_read(const struct contents *contents, struct range range);
 
-/* Writing anything but a constant forgets the bytes. */
+/* Keeps the facts for which `adjust` returns true.  It may change their values. */
+typedef bool fact_adjuster(const void *owner, struct fact *fact);
+const struct contents *contents_map(struct arena *arena, const struct contents *contents,
+                                    fact_adjuster *adjust, const void *owner);
+
+/* The same, for an object that begins `distance` bytes earlier. */
+const struct contents *contents_shift(struct arena *arena, const struct contents *contents,
+                                      int64_t distance);
+
+/* The operations below may drop pointers.  It is for the caller to let their objects escape. */
+
+const struct contents *contents_escape(struct arena *arena, const struct contents *contents,
+                                       uint32_t function, uint32_t statement);
+
+/* Makes a hole. */
+const struct contents *contents_expose(struct arena *arena, const struct contents *contents,
+                                       struct range range);
+
+/* Writing anything but a portable value or a followed pointer forgets the bytes. */
 const struct contents *contents_write(struct arena *arena, const struct contents *contents,
                                       struct range range, struct value value);
 
@@ -75,11 +77,11 @@ const struct contents *contents_move(struct arena *arena, const struct contents 
                                      struct range range, const struct contents *source,
                                      int64_t distance);
 
-/* What both agree on.  Null, which means that nothing is defined yet,
- * agrees with everything. */
+/* What holds of both. */
 const struct contents *contents_meet(struct arena *arena, const struct contents *a,
                                      const struct contents *b);
 
+/* Either may be null. */
 bool contents_equal(const struct contents *a, const struct contents *b);
 
 #endif

@@ -25,6 +25,13 @@ struct value fold_wrap(struct value value, struct scalar_type type);
 /* What a load of this type gives from bytes that hold `stored`. */
 struct value fold_reinterpret(struct value stored, struct scalar_type type);
 
+/* An unknown pointer is still the base of those that are computed from it.  Regions must be
+ * numbered after their dominators. */
+struct value fold_base(const struct ir_function *function, uint32_t id, struct value value);
+
+/* An address, moved by some bytes. */
+struct value fold_offset(struct value base, int64_t distance);
+
 /* Which of its region's outgoing edges a branch or switch takes for this integer. */
 uint32_t fold_choice(const struct ir_function *function, const struct ir_instruction *terminator,
                      int64_t selector);

@@ -119,6 +119,24 @@ struct names ir_names(const struct ir_module *module)
     return (struct names){function_name, global_name, module};
 }
 
+bool ir_carries_pointer(const struct ir_instruction *instruction, uint32_t operand)
+{
+    if (instruction->type.kind != IR_POINTER)
+        return false;
+    switch (instruction->opcode) {
+    case OP_PHI:
+        return true;
+    case OP_SELECT:
+        return operand > 0;
+    case OP_CONVERT:
+    case OP_OFFSET:
+    case OP_ELEMENT:
+        return operand == 0;
+    default:
+        return false;
+    }
+}
+
 uint32_t ir_phi_count(const struct ir_function *function, uint32_t region)
 {
     const id_vector *instructions = &function->regions.items[region].instructions;

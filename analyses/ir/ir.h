@@ -67,6 +67,7 @@ enum opcode_property {
     X(OP_CONSTANT, "constant", 0, ORIGIN)                                                          \
     X(OP_PARAMETER, "parameter", 0, ORIGIN)                                                        \
     X(OP_LOCAL, "local", 0, ORIGIN)                                                                \
+    X(OP_RESULT, "result", 0, ORIGIN)                                                              \
     X(OP_PHI, "phi", IR_ANY_COUNT, IS_PURE | IS_FREE)                                              \
     X(OP_CONVERT, "convert", 1, ARITHMETIC | IS_FREE)                                              \
     X(OP_ADD, "add", 2, ARITHMETIC)                                                                \
@@ -98,6 +99,8 @@ enum opcode_property {
     X(OP_FILL, "fill", 3, WRITES_MEMORY)                                                           \
     X(OP_ALLOCATE, "allocate", 1, 0)                                                               \
     X(OP_RELEASE, "release", 1, WRITES_MEMORY)                                                     \
+    X(OP_EXPOSE, "expose", 1, IS_FREE)                                                             \
+    X(OP_DESTINATION, "destination", 1, IS_FREE)                                                   \
     X(OP_CALL, "call", IR_ANY_COUNT, 0)                                                            \
     X(OP_OPAQUE, "opaque", IR_ANY_COUNT, 0)                                                        \
     X(OP_BRANCH, "branch", 1, IS_TERMINATOR)                                                       \
@@ -118,14 +121,20 @@ extern const struct ir_opcode_row {
 struct ir_instruction {
     enum ir_opcode opcode;
     struct scalar_type type;
-    uint8_t access;    /* an access_class */
-    bool is_implicit;  /* it spells out part of another statement, and costs nothing */
-    bool is_sensitive; /* GCC would evaluate it on constants to another result than at run time */
-    uint8_t threads;   /* of a call: a call_threads */
-    uint8_t routine;   /* the function of library/routines.h that it stands for, or 0 */
-    uint8_t read_operand; /* of such a call, a pointer that is only read through; or 0 */
-    uint32_t region;      /* NO_ID for a constant, which may be used anywhere */
-    uint32_t statement;   /* the number by which a plan names it, or NO_ID */
+    uint8_t access;        /* an access_class */
+    uint8_t threads;       /* of a call: a call_threads */
+    uint8_t routine;       /* the function of library/routines.h that it stands for, or 0 */
+    uint8_t read_operand;  /* of such a call, a pointer that is only read through; or 0 */
+    bool is_implicit;      /* it spells out part of another statement, and costs nothing */
+    bool is_sensitive : 1; /* GCC would evaluate it on constants to another result than at run time
+                            */
+    bool is_removable : 1; /* GCC itself may remove this allocation or release */
+    /* A load or store of a bit-field takes as many bits as its value's type has, from this one on.
+     * Bits count up from the lowest of the first byte. */
+    bool is_bits : 1;
+    unsigned first_bit : 3;
+    uint32_t region;    /* NO_ID for a constant, which may be used anywhere */
+    uint32_t statement; /* the number by which a plan names it, or NO_ID */
     uint32_t operand_count;
     uint32_t *operands; /* a phi has one for each incoming edge, in their order */
     const char *name;   /* or null */
@@ -171,6 +180,8 @@ struct ir_region {
     X(is_constructor, "constructor")                                                               \
     X(is_irregular, "irregular") /* control may re-enter it through longjmp or the like */         \
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \
+    X(is_even, "even")           /* its address is */                                              \
+    X(is_startup, "startup")     /* it runs once, before main */                                   \
     X(is_for_size, "small")      /* it is optimized for size */                                    \
     X(is_profiled, "profiled")   /* all its weights were measured */                               \
     X(has_pieces, "pieces")      /* an earlier round copied parts of it for constants */           \
@@ -221,8 +232,10 @@ struct ir_source {
     void *owner;
     /* May add declarations and globals to the module. */
     const struct contents *(*initializer)(void *owner, uint32_t global);
-    /* The member at this offset from a pointer parameter, or in a global if `function` is NO_ID. */
-    struct member (*member)(void *owner, uint32_t function, uint32_t index, int64_t offset);
+    /* The member at the last offset, starting from a pointer parameter, or in a global if
+     * `function` is NO_ID.  The offsets before it are those of pointers, which are followed. */
+    struct member (*member)(void *owner, uint32_t function, uint32_t index, const int64_t *offsets,
+                            uint32_t count);
 };
 
 struct ir_module {
@@ -304,6 +317,9 @@ static inline bool ir_is_by_value(const struct ir_instruction *argument)
 {
     return argument->opcode == OP_ALLOCATE && argument->is_implicit;
 }
+
+/* Whether the result points into the same object as this operand. */
+bool ir_carries_pointer(const struct ir_instruction *instruction, uint32_t operand);
 
 /* How many of the region's first instructions are phis. */
 uint32_t ir_phi_count(const struct ir_function *function, uint32_t region);

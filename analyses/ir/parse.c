@@ -152,6 +152,15 @@ static bool parse_attribute(struct tokens *tokens, struct ir_instruction *instru
         instruction->count = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
     else if (ir_is_access(instruction) && tokens_accept(tokens, "field"))
         instruction->field = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
+    else if (ir_is_access(instruction) && tokens_accept(tokens, "bit")) {
+        instruction->is_bits = true;
+        instruction->first_bit = tokens_bounded(tokens, 0, 7) & 7;
+    } else if (instruction->opcode == OP_CALL && tokens_accept(tokens, "team"))
+        instruction->threads = THREADS_TEAM;
+    else if (instruction->opcode == OP_CALL && tokens_accept(tokens, "thread"))
+        instruction->threads = THREADS_OTHER;
+    else if (tokens_accept(tokens, "removable"))
+        instruction->is_removable = true;
     else if (tokens_accept(tokens, "at"))
         instruction->statement = (uint32_t)tokens_bounded(tokens, 0, NO_ID - 1);
     else if (tokens_accept(tokens, "class"))

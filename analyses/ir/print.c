@@ -23,13 +23,18 @@ void value_print(struct value value, const struct names *names, FILE *out)
             fprintf(out, "%+" PRId64, value.bits);
         break;
     case VALUE_INTERIOR:
-        fprintf(out, "object%+" PRId64, value.bits);
+        fprintf(out, "object%u", value.object);
+        if (value.bits > -OFFSET_LIMIT)
+            fprintf(out, "%+" PRId64, value.bits);
         if (value.symbol)
-            fprintf(out, "..%" PRId64, value.bits + value.symbol);
+            fputs("..", out);
+        if (value.symbol && value.symbol < UINT32_MAX)
+            fprintf(out, "%" PRId64, value.bits + value.symbol);
         break;
-    case VALUE_KNOWN:
-    case VALUE_PENDING:
-    case VALUE_UNKNOWN:
+    case VALUE_BITS:
+        fprintf(out, "%#" PRIx64 "/%#x", (uint64_t)value.bits, value.symbol);
+        break;
+    default:
         fputc('?', out);
         break;
     }
@@ -61,8 +66,9 @@ void ir_print_reference(const struct ir_function *function, uint32_t instruction
 void ir_print_contents(const struct ir_module *module, const struct contents *contents, FILE *out)
 {
     if (contents->is_escaped) {
-        fputs("escaped", out);
-        return;
+        fputs(contents->count ? "escaped " : "escaped", out);
+        if (!contents->count)
+            return;
     }
     struct names names = ir_names(module);
     fputc('{', out);
@@ -113,6 +119,12 @@ static void print_instruction(const struct printer *printer, uint32_t id, FILE *
         fprintf(out, " count %u", instruction->count);
     if (ir_is_access(instruction) && instruction->field)
         fprintf(out, " field %u", instruction->field);
+    if (instruction->is_bits)
+        fprintf(out, " bit %u", (unsigned)instruction->first_bit);
+    if (instruction->threads)
+        fputs(instruction->threads == THREADS_TEAM ? " team" : " thread", out);
+    if (instruction->is_removable)
+        fputs(" removable", out);
     if (instruction->access)
         fprintf(out, " class %s", access_class_names[instruction->access]);
     if (instruction->is_implicit)

@@ -33,7 +33,8 @@ static const char *check_form(const struct ir_function *function,
         return "constants are written as operands";
     case OP_PARAMETER:
     case OP_LOCAL:
-        if (instruction->opcode == OP_LOCAL && !is_pointer(instruction))
+    case OP_RESULT:
+        if (instruction->opcode != OP_PARAMETER && !is_pointer(instruction))
             return "its result must be a pointer";
         return instruction->region ? "it belongs in the entry region" : NULL;
     case OP_PHI:
@@ -46,6 +47,7 @@ static const char *check_form(const struct ir_function *function,
         return is_pointer(instruction) ? NULL : "its result must be a pointer";
     case OP_LOAD:
     case OP_STORE:
+    case OP_EXPOSE:
         return instruction->size ? NULL : "it needs a size";
     case OP_CALL:
         return instruction->operand_count ? NULL : "a call needs a callee";
@@ -91,6 +93,9 @@ static const char *check_place(const struct ir_function *function, const struct 
     if (opcode == OP_PHI && id != region->instructions.items &&
         ir_at(function, id[-1])->opcode != OP_PHI)
         return "phis come first in their region";
+    if (opcode == OP_DESTINATION &&
+        (id == &LAST(region->instructions) || ir_at(function, id[1])->opcode != OP_CALL))
+        return "a call must follow it";
     if (ir_has(ir_at(function, *id), IS_TERMINATOR) && id != &LAST(region->instructions))
         return "it must end its region";
     return NULL;

@@ -2,6 +2,7 @@
 
 #include <libiberty/hashtab.h>
 #include <libiberty/libiberty.h>
+#include <stdlib.h>
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
@@ -11,7 +12,7 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 static uint64_t mix_value(uint64_t hash, struct value value)
 {
-    return mix(mix(hash, (uint64_t)value.kind << 32 | value.symbol), (uint64_t)value.bits);
+    return mix(mix(hash, (uint64_t)value.object << 40 | (uint64_t)value.kind << 32 | value.symbol), (uint64_t)value.bits);
 }
 
 static uint32_t hash_bindings(const struct context *context)
@@ -35,7 +36,7 @@ static hashval_t stored_hash(const void *context)
 static int same_bindings(const void *first, const void *second)
 {
     const struct context *a = first, *b = second;
-    if (a->hash != b->hash || a->function != b->function || a->expectation != b->expectation)
+    if (a->hash != b->hash || a->function != b->function || a->slot_count != b->slot_count || a->expectation != b->expectation)
         return false;
     for (uint32_t slot = 0; slot < a->slot_count; slot++)
         if (!value_equal(a->bindings[slot].value, b->bindings[slot].value) ||
@@ -53,15 +54,6 @@ void context_table_begin(struct arena *arena, struct context_table *table)
 void context_table_end(struct context_table *table)
 {
     htab_delete(table->index);
-}
-
-const struct contents *contents_keep(struct arena *arena, const struct contents *contents)
-{
-    if (!contents || contents == &contents_unknown || contents == &contents_escaped)
-        return contents;
-    struct contents copy = *contents;
-    copy.facts = arena_copy(arena, contents->facts, contents->count * sizeof *contents->facts);
-    return arena_copy(arena, &copy, sizeof copy);
 }
 
 static struct context *intern(struct context_table *table, uint32_t function,
@@ -99,27 +91,115 @@ struct context *context_expecting(struct context_table *table, const struct cont
     return intern(table, base->function, base->bindings, base->slot_count, expectation);
 }
 
-bool context_implies(const struct context *specific, const struct context *general)
+/* Lines up the objects of two contexts, from the slots that they have in common. */
+struct matcher {
+    const struct context *specific, *general;
+    uint32_t *slots;
+};
+
+/* The slot of the general context that stands for an object of the specific one, or NO_ID. */
+static uint32_t counterpart(const struct matcher *matcher, uint32_t object)
 {
-    for (uint32_t slot = 0; slot < general->slot_count; slot++) {
-        const struct binding *have = &specific->bindings[slot], *need = &general->bindings[slot];
-        if ((value_is_constant(need->value) && !value_equal(have->value, need->value)) ||
-            (need->contents && !have->contents))
+    for (uint32_t slot = 0; slot < matcher->general->slot_count; slot++)
+        if (matcher->slots[slot] == object && matcher->general->bindings[slot].contents)
+            return slot;
+    return NO_ID;
+}
+
+static bool match_value(const struct matcher *matcher, struct value have, struct value need)
+{
+    if (value_is_followed(need) && value_is_followed(have)) {
+        if (matcher->slots[need.object] == NO_ID && counterpart(matcher, have.object) == NO_ID)
+            matcher->slots[need.object] = have.object;
+        if (matcher->slots[need.object] != have.object)
             return false;
-        for (uint32_t i = 0; need->contents && i < need->contents->count; i++)
-            if (!value_equal(contents_read(have->contents, need->contents->facts[i].range),
-                             need->contents->facts[i].value))
-                return false;
+        have.object = need.object;
+    } else if (value_is_followed(need)) {
+        return false;
+    }
+    return value_implies(have, need);
+}
+
+static bool match_contents(const struct matcher *matcher, const struct contents *have,
+                           const struct contents *need)
+{
+    if (!have || have->is_escaped != need->is_escaped)
+        return false;
+    EACH (hole, have->holes)
+        if (!range_set_covers(&need->holes, *hole))
+            return false;
+    for (uint32_t i = 0; i < need->count; i++) {
+        struct fact fact = need->facts[i];
+        if (!match_value(matcher, contents_read(have, fact.range), fact.value) ||
+            contents_find(have, fact.range)->is_typed > fact.is_typed)
+            return false;
     }
     return true;
+}
+
+/* The pointers that lead into the matched objects, counted by slots and facts. */
+static uint32_t count_pointers(const struct matcher *matcher, const struct context *context)
+{
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < context->slot_count; slot++) {
+        const struct binding *binding = &context->bindings[slot];
+        for (uint32_t i = 0; i <= (binding->contents ? binding->contents->count : 0); i++) {
+            struct value value = i ? binding->contents->facts[i - 1].value : binding->value;
+            count += value_is_followed(value) &&
+                     (context == matcher->general || counterpart(matcher, value.object) != NO_ID);
+        }
+    }
+    return count;
+}
+
+bool context_match(const struct context *specific, const struct context *general, uint32_t *slots)
+{
+    struct matcher matcher = {specific, general, slots};
+    for (uint32_t slot = 0; slot < general->slot_count; slot++)
+        slots[slot] = is_nested(&general->bindings[slot]) ? NO_ID : slot;
+    for (uint32_t slot = 0; slot < general->slot_count; slot++) {
+        const struct binding *need = &general->bindings[slot];
+        if (slots[slot] == NO_ID)
+            return false;
+        const struct binding *have = &specific->bindings[slots[slot]];
+        if (!match_value(&matcher, have->value, need->value) ||
+            (need->contents && !match_contents(&matcher, have->contents, need->contents)))
+            return false;
+    }
+    return count_pointers(&matcher, specific) == count_pointers(&matcher, general);
+}
+
+bool context_implies(const struct context *specific, const struct context *general)
+{
+    uint32_t *slots = XNEWVEC(uint32_t, general->slot_count + 1);
+    bool implies = context_match(specific, general, slots);
+    free(slots);
+    return implies;
+}
+
+/* Whether two pointers lead to different places in one object, as the ends of a vector do. */
+static bool context_has_span(const struct context *context)
+{
+    for (uint32_t slot = 0; slot < context->slot_count; slot++) {
+        const struct binding *binding = &context->bindings[slot];
+        for (uint32_t i = 0; i <= (binding->contents ? binding->contents->count : 0); i++) {
+            struct value value = i ? binding->contents->facts[i - 1].value : binding->value;
+            if (is_exact(value) && value.bits && value.object != slot)
+                return true;
+        }
+    }
+    return false;
 }
 
 bool context_has_constants(const struct context *context)
 {
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         const struct binding *binding = &context->bindings[slot];
-        if (value_is_constant(binding->value) || (binding->contents && binding->contents->count))
+        if (value_is_portable(binding->value))
             return true;
+        for (uint32_t i = 0; binding->contents && i < binding->contents->count; i++)
+            if (value_is_portable(binding->contents->facts[i].value))
+                return true;
     }
-    return false;
+    return context_has_span(context);
 }

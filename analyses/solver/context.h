@@ -3,36 +3,54 @@
 #define RAMET_SOLVER_CONTEXT_H
 
 #include "plan/plan.h"
-#include "solver/ranges.h"
 
-/* A function's slots are its parameters, then its statics.  Offsets count from where the slot
- * points. */
+/* A function's slots are its parameters, its statics, the place for its result if it is given one,
+ * and then the further objects that those lead to.  An object has the number of the first slot that
+ * points into it, and its offsets count from there. */
 struct binding {
-    struct value value; /* a constant, or unknown */
-    /* If not null, what the object holds on entry.  It is private: during the call,
-     * nothing else reaches the bytes that the callee touches through the slot, unless all
-     * only read them. */
+    struct value value; /* portable, a pointer into one of the context's objects, or unknown */
+    /* What the slot's own object holds on entry, if it has one.  Unless that has escaped, the callee
+     * can reach it only by the pointers of this context. */
     const struct contents *contents;
 };
 
-struct effect {
-    range_set reads, writes;
-    const struct contents *capture; /* null unless the object escapes */
-    bool is_returned;
+/* Whether only other objects lead to the slot's.  Such a slot has no value of its own. */
+static inline bool is_nested(const struct binding *binding)
+{
+    return binding->contents && binding->value.kind != VALUE_INTERIOR;
+}
+
+struct place {
+    uint32_t function, statement;
 };
 
-/* The state after a normal return with one result. */
+/* What some code may do to one object. */
+struct effect {
+    range_set reads, writes, holes;
+    range_set strays;               /* where it stores these classes, at places that vary */
+    unsigned stray_classes;         /* a set */
+    const struct contents *capture; /* null unless the object escapes */
+    struct place overwrite; /* of a store that may hit any part of it, if it is overwritten */
+    bool is_overwritten;
+    bool is_stored;                 /* its address may be left in memory that the caller can reach */
+    bool is_returned;               /* the result may lead to it */
+    bool is_released;
+};
+
+/* The state after a normal return with one result.  The objects are those of the slots, with the
+ * facts that the callee wrote, and then those that it made. */
 struct outcome {
     struct value result;
-    const struct contents *fresh;     /* if the result points to a new private object */
-    const struct contents **contents; /* of each slot; an entry may be null */
+    uint32_t object_count;
+    const struct contents **contents; /* null for a slot without an object */
 };
 
 #define OUTCOME_LIMIT 4
 
 struct summary {
-    struct effect *effects; /* of each slot */
-    uint32_t outcome_count; /* 0 if they are not known */
+    struct effect *effects;  /* of each slot, however the call ends */
+    unsigned shared_classes; /* the set of those that it may write in memory that is not private */
+    uint32_t outcome_count;  /* 0 if they are not known */
     struct outcome outcomes[OUTCOME_LIMIT];
     /* The outcomes hold for the bodies that we saw, but the linker may choose others. */
     bool is_borrowed;
@@ -60,6 +78,9 @@ struct context {
     uint32_t rests_on;
 };
 
+/* The objects beyond its arguments' own that a call takes along, or that it may bring back. */
+#define NESTED_OBJECT_LIMIT 16
+
 struct context_table {
     struct arena *arena;
     struct htab *index;
@@ -80,10 +101,10 @@ struct context *context_expecting(struct context_table *table, const struct cont
 /* Whether every call that fits `specific` also fits `general`. */
 bool context_implies(const struct context *specific, const struct context *general);
 
+/* The same.  If so, `slots` gets the slot of `specific` that each one of `general` stands for. */
+bool context_match(const struct context *specific, const struct context *general, uint32_t *slots);
+
 /* Whether it has any constant, as a parameter or in memory. */
 bool context_has_constants(const struct context *context);
-
-/* A copy of the contents, with their facts, in another arena. */
-const struct contents *contents_keep(struct arena *arena, const struct contents *contents);
 
 #endif

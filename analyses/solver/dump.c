@@ -16,7 +16,6 @@ struct dumper {
     /* These belong to the function being printed. */
     struct arena *scratch;
     const struct solution *solution;
-    const struct objects *objects;
     const id_vector *frontiers;
     struct lanes lanes;
     lane_mask **live_ins; /* by object and region */
@@ -27,7 +26,6 @@ static void begin_body(struct dumper *dumper, struct context *context)
     arena_destroy(dumper->scratch);
     dumper->scratch = arena_create();
     dumper->solution = solver_solve(&dumper->solver, context, NULL, dumper->scratch);
-    dumper->objects = &dumper->solution->shape->objects;
 }
 
 static void print_ids(const char *heading, const char *prefix, const id_vector *ids, FILE *out)
@@ -40,11 +38,21 @@ static void print_ids(const char *heading, const char *prefix, const id_vector *
 
 static void print_object(const struct dumper *dumper, uint32_t id, FILE *out)
 {
-    const struct object *object = &dumper->objects->all.items[id];
-    if (object->kind == OBJECT_STATIC)
-        value_print(value_make(VALUE_GLOBAL, object->origin, 0), &dumper->names, out);
+    const struct solution *solution = dumper->solution;
+    const struct object *object = &solution->objects->items[id];
+    uint32_t global = object->kind == OBJECT_NAMED
+                          ? object->origin
+                          : solver_slot_global(&dumper->solver, solution->context->function, id);
+    if (global != NO_ID)
+        value_print(value_make(VALUE_GLOBAL, global, 0), &dumper->names, out);
+    else if (id < solution->function->parameters.count)
+        ir_print_reference(solution->function, solution->function->parameters.items[id], out);
+    else if (object->kind == OBJECT_GIVEN)
+        fputs("result", out);
     else
-        ir_print_reference(dumper->solution->function, object->origin, out);
+        ir_print_reference(solution->function, object->origin, out);
+    if (object->kind == OBJECT_FRESH && object->index)
+        fprintf(out, "/%u", object->index);
 }
 
 static void print_range(struct range range, FILE *out)
@@ -97,20 +105,22 @@ static bool begin_memory(void *owner, uint32_t function, FILE *out)
     for (uint32_t slot = 0; slot < root->slot_count; slot++) {
         bool is_pointer = slot >= body->parameters.count ||
                           ir_at(body, body->parameters.items[slot])->type.kind == IR_POINTER;
-        bindings[slot] = (struct binding){value_unknown(), is_pointer ? &contents_unknown : NULL};
+        bindings[slot] = is_pointer ? (struct binding){value_pointer(slot, 0, MAY_BE_NULL), &contents_unknown} : (struct binding){value_unknown(), NULL};
     }
     begin_body(dumper,
                context_intern(&dumper->solver.contexts, function, bindings, root->slot_count));
     lanes_begin(dumper->solution, &dumper->lanes);
     lanes_finish(&dumper->lanes);
 
-    dumper->live_ins = NEW_ARRAY(dumper->scratch, lane_mask *, dumper->objects->all.count);
-    for (uint32_t object = 0; object < dumper->objects->all.count; object++) {
+    dumper->live_ins = NEW_ARRAY(dumper->scratch, lane_mask *, dumper->lanes.ssa.object_count);
+    for (uint32_t object = 0; object < dumper->lanes.ssa.object_count; object++) {
         dumper->live_ins[object] = dataflow_live_ins(&dumper->lanes.flow, object);
+        if (object < root->slot_count && !dumper->solution->context->bindings[object].contents)
+            continue;
         fputs("; object ", out);
         print_object(dumper, object, out);
         fprintf(out, " enters as m%u, is %s", object,
-                dumper->objects->ssa.is_global[object] ? "a global name" : "local to its regions");
+                dumper->lanes.ssa.is_global[object] ? "a global name" : "local to its regions");
         print_lanes(dumper, ", has lanes", object, ALL_LANES, out);
         fputc('\n', out);
     }
@@ -119,8 +129,8 @@ static bool begin_memory(void *owner, uint32_t function, FILE *out)
 
 static void print_node(const struct dumper *dumper, uint32_t id, FILE *out)
 {
-    static const char *const kinds[] = {"entry", "phi", "use", "partial", "whole", "refine"};
-    const struct memory_node *node = solution_node(dumper->solution, id);
+    static const char *const kinds[] = {"entry", "phi", "use", "partial", "whole"};
+    const struct memory_node *node = ssa_at(&dumper->lanes.ssa, id);
     fprintf(out, "; m%u = %s%s ", id, kinds[node->kind], node->captures ? " capture" : "");
     print_object(dumper, node->object, out);
     if (node->reaching != NO_ID)
@@ -134,21 +144,16 @@ static void print_node(const struct dumper *dumper, uint32_t id, FILE *out)
 static void print_definitions(void *owner, uint32_t region, FILE *out)
 {
     const struct dumper *dumper = owner;
-    const struct memory_ssa *ssa = &dumper->objects->ssa;
-    id_vector heading = {0}, exposed = {0};
-    EACH (phi, ssa->phis[region])
-        PUSH(dumper->scratch, heading, *phi);
-    EACH (access, ssa->accesses[region]) {
-        if (ssa_at(ssa, *access)->kind == NODE_REFINE)
-            PUSH(dumper->scratch, heading, *access);
-        if (ssa_exposed_definition(ssa, region, ssa_at(ssa, *access)->object) == *access)
-            PUSH(dumper->scratch, exposed, *access);
-    }
-    EACH (node, heading) {
+    const struct memory_ssa *ssa = &dumper->lanes.ssa;
+    EACH (phi, ssa->phis[region]) {
         fputs("    ", out);
-        print_node(dumper, *node, out);
+        print_node(dumper, *phi, out);
         fputc('\n', out);
     }
+    id_vector exposed = {0};
+    EACH (access, ssa->accesses[region])
+        if (ssa_exposed_definition(ssa, region, ssa_at(ssa, *access)->object) == *access)
+            PUSH(dumper->scratch, exposed, *access);
     print_ids("    ; exposed downwards:", "m", &exposed, out);
     fputs(exposed.count ? "\n" : "", out);
 }
@@ -156,8 +161,8 @@ static void print_definitions(void *owner, uint32_t region, FILE *out)
 static void print_reaching(void *owner, uint32_t instruction, FILE *out)
 {
     struct dumper *dumper = owner;
-    uint32_t end = objects_end_node(dumper->objects, instruction);
-    for (uint32_t node = dumper->objects->first_node[instruction]; node < end; node++) {
+    struct node_span nodes = dumper->lanes.nodes[instruction];
+    for (uint32_t node = nodes.first; node < nodes.end; node++) {
         fputs("  ", out);
         print_node(dumper, node, out);
         struct node_lanes lanes = dumper->lanes.flow.lanes[node];
@@ -181,14 +186,14 @@ static void print_reached(struct dumper *dumper, uint32_t node, FILE *out)
 static void print_live_ins(void *owner, uint32_t region, FILE *out)
 {
     struct dumper *dumper = owner;
-    for (uint32_t object = 0; object < dumper->objects->all.count; object++)
+    for (uint32_t object = 0; object < dumper->lanes.ssa.object_count; object++)
         if (dumper->live_ins[object][region]) {
             fputs("    ; live in ", out);
             print_object(dumper, object, out);
             print_lanes(dumper, ":", object, dumper->live_ins[object][region], out);
             fputc('\n', out);
         }
-    EACH (phi, dumper->objects->ssa.phis[region]) {
+    EACH (phi, dumper->lanes.ssa.phis[region]) {
         fputs("    ", out);
         print_node(dumper, *phi, out);
         print_reached(dumper, *phi, out);
@@ -199,9 +204,9 @@ static void print_live_ins(void *owner, uint32_t region, FILE *out)
 static void print_access_lanes(void *owner, uint32_t instruction, FILE *out)
 {
     struct dumper *dumper = owner;
-    uint32_t end = objects_end_node(dumper->objects, instruction);
-    for (uint32_t node = dumper->objects->first_node[instruction]; node < end; node++) {
-        uint32_t object = solution_node(dumper->solution, node)->object;
+    struct node_span nodes = dumper->lanes.nodes[instruction];
+    for (uint32_t node = nodes.first; node < nodes.end; node++) {
+        uint32_t object = ssa_at(&dumper->lanes.ssa, node)->object;
         struct node_lanes lanes = dumper->lanes.flow.lanes[node];
         fputs("  ", out);
         print_node(dumper, node, out);
@@ -231,14 +236,19 @@ static void print_summary(const struct dumper *dumper, const struct context *con
         if (!summary->effects[slot].capture)
             EACH (range, summary->effects[slot].writes)
                 print_range(*range, out);
+        EACH (range, summary->effects[slot].strays) {
+            fputs(range == summary->effects[slot].strays.items ? " stored to within" : "", out);
+            print_range(*range, out);
+        }
     }
     fputc(')', out);
     for (uint32_t i = 0; i < summary->outcome_count; i++) {
         fputs(i ? " or " : " returns ", out);
-        if (summary->outcomes[i].fresh)
-            ir_print_contents(dumper->solver.module, summary->outcomes[i].fresh, out);
+        const struct outcome *outcome = &summary->outcomes[i];
+        if (value_is_followed(outcome->result) && outcome->result.object >= context->slot_count)
+            ir_print_contents(dumper->solver.module, outcome->contents[outcome->result.object], out);
         else
-            value_print(summary->outcomes[i].result, &dumper->names, out);
+            value_print(outcome->result, &dumper->names, out);
     }
     fputc('\n', out);
 }
@@ -266,14 +276,15 @@ static void print_known(void *owner, uint32_t instruction, FILE *out)
         fputs("  ; = ", out);
         value_print(solution->values[instruction], &dumper->names, out);
     }
-    uint32_t end = objects_end_node(dumper->objects, instruction);
-    for (uint32_t node = dumper->objects->first_node[instruction]; node < end; node++)
-        if (solution->contents[node] &&
-            !contents_equal(solution->contents[node], contents_before(solution, node))) {
+    const struct memory *after = solution->memory[instruction];
+    for (uint32_t object = 0; after && object < after->count; object++)
+        if (after->objects[object] &&
+            !contents_equal(after->objects[object],
+                            memory_contents(memory_before(solution, instruction), object))) {
             fputs("  ; ", out);
-            print_object(dumper, solution_node(solution, node)->object, out);
+            print_object(dumper, object, out);
             fputs(" is ", out);
-            ir_print_contents(dumper->solver.module, solution->contents[node], out);
+            ir_print_contents(dumper->solver.module, after->objects[object], out);
         }
 }
 

@@ -4,12 +4,49 @@
 
 #define CUT_LIMIT 63
 
+static void add_accesses(struct lanes *lanes, uint32_t step)
+{
+    struct memory_ssa *ssa = &lanes->ssa;
+    struct journal journal = solution_footprint(lanes->solution, step);
+    lanes->nodes[step].first = ssa->nodes.count;
+    EACH (entry, journal.entries) {
+        const struct effect *effect = &entry->effect;
+        bool defines =
+            effect->writes.count || effect->strays.count || effect->holes.count || effect->capture;
+        if (entry->object >= ssa->object_count)
+            continue;
+        uint32_t node =
+            ssa_add(ssa, entry->is_born ? NODE_WHOLE : defines ? NODE_PARTIAL : NODE_USE,
+                    entry->object, ir_at(lanes->solution->function, step)->region, step);
+        ssa_at(ssa, node)->captures = effect->capture;
+        PUSH(lanes->solution->arena, lanes->footprints, *entry);
+    }
+    lanes->nodes[step].end = ssa->nodes.count;
+}
+
 void lanes_begin(const struct solution *solution, struct lanes *lanes)
 {
-    lanes->solution = solution;
-    lanes->cuts = NEW_ARRAY(solution->arena, cut_vector, solution->shape->objects.all.count);
-    dataflow_begin(solution->arena, &solution->shape->objects.ssa, solution->is_live_edge,
-                   &lanes->flow);
+    struct arena *arena = solution->arena;
+    const struct shape *shape = solution->shape;
+    *lanes = (struct lanes){
+        solution,
+        .nodes = NEW_ARRAY(arena, struct node_span, solution->function->instructions.count),
+        .cuts = NEW_ARRAY(arena, cut_vector, solution->objects->count)};
+    ssa_begin(arena, &shape->cfg, solution->objects->count, &lanes->ssa);
+    EACH (region, shape->cfg.order)
+        for (uint32_t step = shape->first_step[*region]; step != NO_ID && lanes->ssa.object_count;
+             step = shape->steps[step].next)
+            add_accesses(lanes, step);
+    ssa_finish(&lanes->ssa);
+    dataflow_begin(arena, &lanes->ssa, solution->is_live_edge, &lanes->flow);
+}
+
+uint32_t lanes_access(const struct lanes *lanes, uint32_t instruction, uint32_t object)
+{
+    for (uint32_t node = lanes->nodes[instruction].first; node < lanes->nodes[instruction].end; node++)
+        if (ssa_at(&lanes->ssa, node)->object == object)
+            return node;
+    return NO_ID;
 }
 
 static void add_cut(struct arena *arena, cut_vector *cuts, int64_t offset)
@@ -52,28 +89,30 @@ lane_mask lanes_touched(const struct lanes *lanes, uint32_t object, struct range
     return select_lanes(lanes, object, range, ranges_overlap);
 }
 
+static lane_mask lanes_of_set(const struct lanes *lanes, uint32_t object, const range_set *set)
+{
+    lane_mask mask = 0;
+    EACH (range, *set)
+        mask |= lanes_touched(lanes, object, *range);
+    return mask;
+}
+
 void lanes_finish(struct lanes *lanes)
 {
-    const struct solution *solution = lanes->solution;
-    const struct memory_ssa *ssa = &solution->shape->objects.ssa;
-    struct footprint *footprints = NEW_ARRAY(solution->arena, struct footprint, ssa->nodes.count);
-    for (uint32_t node = ssa->object_count; node < ssa->nodes.count; node++) {
-        if (!solution->is_live_region[ssa_at(ssa, node)->region])
-            continue;
-        footprints[node] = solution_footprint(solution, node);
-        EACH (range, footprints[node].reads)
-            lanes_cut(lanes, ssa_at(ssa, node)->object, *range);
-        EACH (range, footprints[node].writes)
-            lanes_cut(lanes, ssa_at(ssa, node)->object, *range);
+    EACH (entry, lanes->footprints) {
+        const range_set *sets[] = {&entry->effect.reads, &entry->effect.writes,
+                                   &entry->effect.strays};
+        for (uint32_t i = 0; i < 3; i++)
+            EACH (range, *sets[i])
+                lanes_cut(lanes, entry->object, *range);
     }
-    for (uint32_t node = ssa->object_count; node < ssa->nodes.count; node++) {
-        uint32_t object = ssa_at(ssa, node)->object;
-        struct node_lanes *masks = &lanes->flow.lanes[node];
-        EACH (range, footprints[node].reads)
-            masks->reads |= lanes_touched(lanes, object, *range);
-        EACH (range, footprints[node].writes)
-            masks->writes |= lanes_touched(lanes, object, *range);
-        if (footprints[node].writes.count)
-            masks->kills = select_lanes(lanes, object, footprints[node].kills, range_covers);
+    struct node_lanes *masks = lanes->flow.lanes + lanes->ssa.object_count;
+    EACH (entry, lanes->footprints) {
+        masks->reads = lanes_of_set(lanes, entry->object, &entry->effect.reads);
+        masks->writes |= lanes_of_set(lanes, entry->object, &entry->effect.writes) |
+                         lanes_of_set(lanes, entry->object, &entry->effect.strays);
+        if (entry->kills.start < entry->kills.end)
+            masks->kills |= select_lanes(lanes, entry->object, entry->kills, range_covers);
+        masks++;
     }
 }

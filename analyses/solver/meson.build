@@ -1,3 +1,3 @@
 analyses_sources += files(
-  'calls.c', 'context.c', 'dump.c', 'exit_values.c', 'lanes.c', 'memory.c',
-  'propagate.c', 'ranges.c', 'solver.c', 'statics.c', 'summary.c', 'survey.c', 'trial.c')
+  'bind.c', 'calls.c', 'context.c', 'dump.c', 'edges.c', 'exit_values.c', 'lanes.c', 'memory.c',
+  'propagate.c', 'shape.c', 'solver.c', 'statics.c', 'summary.c', 'survey.c', 'transfer.c', 'trial.c')

@@ -1,25 +1,27 @@
-/* The worklist of one solution.  Values and contents only ever descend: each result is met with
- * the one before, so even a limit that makes a callee's summary jump about cannot stop it ending.
+/* The worklist of one solution.  Values only ever descend, and so does memory where a cycle is
+ * entered: each result is met with the one before, so even a limit that makes a callee's summary
+ * jump about cannot stop it ending.
  *
- * Work is taken in reverse post-order, and calls last.  By then a loop counter has usually turned
- * unknown, which saves summarizing the callee for the first iteration alone. */
+ * Work is taken in reverse post-order, with calls and merges of memory last.  By then a loop
+ * counter has usually turned unknown, which saves summarizing the callee for the first iteration
+ * alone. */
 #include "solver/transfer.h"
 
-/* An item is a memory node that has no instruction of its own, or node_count + an instruction. */
+/* An item is the entry of a region, or region_count + an instruction. */
 struct worklist {
     struct evaluator evaluator;
     struct solution *solution;
-    uint32_t node_count;
+    uint32_t region_count;
     VECTOR(uint64_t) heap; /* the priority above the item */
     bool *is_queued;
 };
 
-static void enqueue(struct worklist *work, uint32_t item, uint32_t region, bool is_call)
+static void enqueue(struct worklist *work, uint32_t item, uint32_t region, bool is_late)
 {
     if (work->is_queued[item] || !work->solution->is_live_region[region])
         return;
     work->is_queued[item] = true;
-    uint64_t key = (uint64_t)is_call << 63 |
+    uint64_t key = (uint64_t)is_late << 63 |
                    (uint64_t)work->solution->shape->cfg.position[region] << 32 | item;
     PUSH(work->solution->arena, work->heap, key);
     uint64_t *keys = work->heap.items;
@@ -48,24 +50,25 @@ static uint32_t dequeue(struct worklist *work)
 static void enqueue_instruction(struct worklist *work, uint32_t id)
 {
     const struct ir_instruction *instruction = ir_at(work->solution->function, id);
-    enqueue(work, work->node_count + id, instruction->region, instruction->opcode == OP_CALL);
+    enqueue(work, work->region_count + id, instruction->region, instruction->opcode == OP_CALL);
 }
 
-static void enqueue_node(struct worklist *work, uint32_t id)
+static void enqueue_entry(struct worklist *work, uint32_t region)
 {
-    const struct memory_node *node = solution_node(work->solution, id);
-    if (node->kind == NODE_PHI || node->kind == NODE_REFINE)
-        enqueue(work, id, node->region, false);
-    else
-        enqueue_instruction(work, node->instruction);
+    enqueue(work, region, region, work->solution->function->regions.items[region].incoming.count > 1);
 }
 
+/* What only moves a pointer need not descend, and must not lose sight of its object. */
 static void lower_value(struct worklist *work, uint32_t id, struct value value)
 {
     struct solution *solution = work->solution;
-    if (value.kind == VALUE_INTERIOR && solution->shape->objects.tags[id] == NO_ID)
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
+    bool is_step = solution->shape->steps[id].is_step;
+    if (is_step || !instruction->operand_count || !ir_carries_pointer(instruction, 0))
+        value = value_meet(solution->values[id], is_step ? settle_pointer(solution, id, value) : value);
+    if (value.kind == VALUE_BITS &&
+        !(solution->solver->survey.pointer_uses[solution->context->function][id] & BITS_TESTED))
         value = value_unknown();
-    value = value_meet(solution->values[id], value);
     if (value_equal(value, solution->values[id]))
         return;
     solution->values[id] = value;
@@ -73,23 +76,33 @@ static void lower_value(struct worklist *work, uint32_t id, struct value value)
         enqueue_instruction(work, *user);
 }
 
-static void lower_contents(struct worklist *work, uint32_t id, const struct contents *contents)
+static void leave_region(struct worklist *work, uint32_t region)
 {
     struct solution *solution = work->solution;
-    contents = contents_meet(solution->arena, solution->contents[id], contents);
-    bool has_changed = !contents_equal(contents, solution->contents[id]);
-    solution->contents[id] = contents;
-    /* A refinement also depends on the summary, which may change while these contents do not. */
-    EACH (user, solution_node(solution, id)->users)
-        if (has_changed || solution_node(solution, *user)->kind == NODE_REFINE)
-            enqueue_node(work, *user);
+    if (!memory_leaving(solution, region))
+        return;
+    EACH (edge, solution->function->regions.items[region].outgoing) {
+        const struct memory *memory =
+            solution->is_live_edge[*edge] ? transfer_edge(solution, *edge) : NULL;
+        if (memory_equal(memory, solution->edge_memory[*edge]))
+            continue;
+        solution->edge_memory[*edge] = memory;
+        enqueue_entry(work, solution->function->edges.items[*edge].to);
+    }
+}
+
+/* For a state that has changed, and the step that comes after it. */
+static void pass_on(struct worklist *work, uint32_t region, uint32_t next)
+{
+    if (next == NO_ID)
+        leave_region(work, region);
+    else
+        enqueue_instruction(work, next);
 }
 
 static void enqueue_phis(struct worklist *work, uint32_t region)
 {
     const struct solution *solution = work->solution;
-    EACH (phi, solution->shape->objects.ssa.phis[region])
-        enqueue_node(work, *phi);
     EACH (id, solution->function->regions.items[region].instructions) {
         if (ir_at(solution->function, *id)->opcode != OP_PHI)
             break;
@@ -118,10 +131,10 @@ static void enter_region(struct worklist *work, uint32_t first)
     id_vector later = {0};
     for (uint32_t id = first; id != NO_ID; id = later.count ? POP(later) : NO_ID) {
         const struct ir_region *region = &solution->function->regions.items[id];
-        EACH (node, solution->shape->objects.ssa.accesses[id])
-            enqueue_node(work, *node);
         EACH (instruction, region->instructions)
-            enqueue_instruction(work, *instruction);
+            if (ir_has(ir_at(solution->function, *instruction), IS_PURE) ||
+                !solution->shape->steps[*instruction].is_step)
+                enqueue_instruction(work, *instruction);
         if (ir_terminator(solution->function, id))
             continue;
         EACH (edge, region->outgoing) {
@@ -144,6 +157,7 @@ static void evaluate_choice(struct worklist *work, const struct ir_instruction *
     }
     for (uint32_t i = first; i < end; i++)
         enter_region(work, take_edge(work, outgoing->items[i]));
+    leave_region(work, terminator->region);
 }
 
 static struct value operand_of(struct evaluator *work, const struct ir_instruction *user,
@@ -171,124 +185,165 @@ static bool has_pending_operand(const struct solution *solution,
     return false;
 }
 
+static struct value address_of(const struct solution *solution, enum object_kind kind, uint32_t id)
+{
+    uint32_t object = find_object(solution, (struct object){kind, id, 0}, true);
+    if (object == NO_ID)
+        return value_unknown();
+    return value_pointer(object, 0, is_temporary(solution, object) ? NEVER_NULL : NULL_IF_ABSENT);
+}
+
+static struct value constant_in(const struct solution *solution, uint32_t id)
+{
+    struct value constant = ir_at(solution->function, id)->constant;
+    if (constant.kind != VALUE_GLOBAL)
+        return constant;
+    struct value address = static_address(solution, constant.symbol);
+    return address.kind == VALUE_INTERIOR ? fold_offset(address, constant.bits) : constant;
+}
+
 static struct value compute_result(struct worklist *work, uint32_t id)
 {
     struct solution *solution = work->solution;
+    const struct ir_instruction *instruction = ir_at(solution->function, id);
     if (value_is_constant(guessed_value(solution->context->guess, id)))
         return guessed_value(solution->context->guess, id);
-    switch (ir_at(solution->function, id)->opcode) {
+    switch (instruction->opcode) {
     case OP_PARAMETER:
-        return solution->values[id];
     case OP_LOCAL:
+    case OP_RESULT:
+        return solution->values[id];
     case OP_ALLOCATE:
-        return value_make(VALUE_INTERIOR, 0, 0);
+        return address_of(solution, OBJECT_FRESH, id);
     case OP_CALL:
-        solution->calls[id] = resolve_call(solution, id);
         return call_result(solution, id);
     default:
         return evaluate(&work->evaluator, id);
     }
 }
 
+/* The edges of a branch depend on more than the value of its test: see edges.c. */
+static void enqueue_users(struct worklist *work, uint32_t id, unsigned properties)
+{
+    EACH (user, work->solution->shape->users[id])
+        if (ir_has(ir_at(work->solution->function, *user), properties))
+            enqueue_instruction(work, *user);
+}
+
 static void evaluate_instruction(struct worklist *work, uint32_t id)
 {
     struct solution *solution = work->solution;
     const struct ir_instruction *instruction = ir_at(solution->function, id);
-    const struct objects *objects = &solution->shape->objects;
-    uint32_t first = objects->first_node[id], end = objects_end_node(objects, id);
-    if (instruction->opcode != OP_PHI && has_pending_operand(solution, instruction))
+    const struct step *step = &solution->shape->steps[id];
+    const struct memory *before = step->is_step ? memory_before(solution, id) : NULL;
+    if ((instruction->opcode != OP_PHI && has_pending_operand(solution, instruction)) ||
+        (step->is_step && !before && !ir_has(instruction, IS_PURE)))
         return;
-    for (uint32_t node = first; node < end; node++)
-        if (!contents_before(solution, node) && instruction->opcode != OP_PHI)
-            return;
-
-    if (instruction->opcode == OP_BRANCH || instruction->opcode == OP_SWITCH)
+    if (instruction->opcode == OP_BRANCH || instruction->opcode == OP_SWITCH) {
         evaluate_choice(work, instruction);
-    else
-        lower_value(work, id, compute_result(work, id));
-    for (uint32_t node = first; node < end; node++)
-        if (solution_node(solution, node)->kind != NODE_USE && contents_before(solution, node))
-            lower_contents(work, node, transfer_write(solution, node));
-}
-
-static void evaluate_node(struct worklist *work, uint32_t id)
-{
-    const struct solution *solution = work->solution;
-    const struct memory_node *node = solution_node(solution, id);
-    if (node->kind == NODE_REFINE) {
-        if (contents_before(solution, id))
-            lower_contents(work, id, transfer_refinement(solution, id));
         return;
     }
-    const id_vector *incoming = &solution->function->regions.items[node->region].incoming;
-    const struct contents *met = NULL;
-    for (uint32_t i = 0; i < incoming->count; i++)
-        if (solution->is_live_edge[incoming->items[i]])
-            met = contents_meet(solution->arena, met,
-                                contents_for(solution, node->operands[i], node->region));
-    if (!contents_equal(contents_meet(solution->arena, solution->contents[id], met),
-                        solution->contents[id]))
-        lower_contents(work, id, met);
+    bool is_call = instruction->opcode == OP_CALL;
+    if (is_call)
+        solution->calls[id] = resolve_call(solution, id);
+    lower_value(work, id, compute_result(work, id));
+    if (is_call || ir_has(instruction, IS_COMPARISON))
+        enqueue_users(work, id, is_call ? IS_COMPARISON : IS_TERMINATOR);
+    if (!before)
+        return;
+
+    const struct memory *after = transfer_step(solution, id, before, &solution->journal);
+    bool has_changed = !memory_equal(after, solution->memory[id]);
+    if (has_changed)
+        solution->memory[id] = after;
+    if (has_changed || instruction->opcode == OP_DESTINATION)
+        pass_on(work, instruction->region, step->next);
+    if (is_call && ir_unwinding_call(solution->function, instruction->region) == id)
+        leave_region(work, instruction->region);
 }
 
-/* Gives the parameters, constants and objects what the context says of them. */
+static void evaluate_entry(struct worklist *work, uint32_t region)
+{
+    struct solution *solution = work->solution;
+    const struct ir_function *function = solution->function;
+    const uint32_t *position = solution->shape->cfg.position;
+    struct update update = {solution, .journal = &solution->journal, .statement = NO_ID};
+    EACH (id, function->regions.items[region].instructions)
+        if ((update.statement = ir_at(function, *id)->statement) != NO_ID)
+            break;
+    EACH (edge, function->regions.items[region].incoming)
+        if (position[function->edges.items[*edge].from] >= position[region])
+            update.memory = solution->entry_memory[region];
+    EACH (edge, function->regions.items[region].incoming)
+        update_meet(&update, solution->edge_memory[*edge]);
+    if (memory_equal(update.memory, solution->entry_memory[region]))
+        return;
+    solution->entry_memory[region] = update.memory;
+    pass_on(work, region, solution->shape->first_step[region]);
+}
+
+/* Gives the origins of values, and the objects, what the context says of them. */
 static void bind_context(struct solution *solution)
 {
+    static const struct memory nothing;
     const struct ir_function *function = solution->function;
-    const struct objects *objects = &solution->shape->objects;
-    for (uint32_t object = 0; object < objects->all.count; object++)
-        solution->contents[object] =
-            function->is_irregular || objects->all.items[object].kind <= OBJECT_PARAMETER
-                ? &contents_escaped
-                : &contents_unknown;
+    const struct context *context = solution->context;
+    struct update update = {solution, &nothing, NULL, &solution->journal, NO_ID};
+    for (uint32_t slot = 0; slot < context->slot_count; slot++)
+        update_set(&update, slot, context->bindings[slot].contents);
+    for (uint32_t slot = 0; function->is_irregular && slot < context->slot_count; slot++)
+        update_capture(&update, slot, &contents_escaped);
+    update_share(&update, function->is_irregular ? 1U << ACCESS_ANY : 0);
 
-    for (uint32_t slot = 0; slot < solution->context->slot_count; slot++) {
-        struct binding binding = solution->context->bindings[slot];
-        uint32_t object = solution_slot_object(solution, slot);
-        if (binding.contents && object != NO_ID && !function->is_irregular) {
-            solution->contents[object] = binding.contents;
-            binding.value = value_make(VALUE_INTERIOR, 0, 0);
-        }
-        if (slot < function->parameters.count)
-            solution->values[function->parameters.items[slot]] = binding.value;
-    }
-
+    uint32_t result_slot = solver_fixed_slots(solution->solver, context->function) - 1;
     for (uint32_t id = 0; id < function->instructions.count; id++) {
-        if (ir_at(function, id)->opcode != OP_CONSTANT)
-            continue;
-        struct value constant = ir_at(function, id)->constant;
-        bool is_private =
-            objects->tags[id] != NO_ID && !solution->contents[objects->tags[id]]->is_escaped;
-        solution->values[id] = is_private ? value_make(VALUE_INTERIOR, 0, constant.bits) : constant;
+        const struct ir_instruction *origin = ir_at(function, id);
+        struct value *value = &solution->values[id];
+        if (origin->opcode == OP_CONSTANT) {
+            *value = constant_in(solution, id);
+        } else if (origin->opcode == OP_LOCAL) {
+            *value = address_of(solution, OBJECT_LOCAL, id);
+            if (value_is_followed(*value))
+                update_set(&update, value->object, &contents_blank);
+        } else if (ir_has(origin, IS_ORIGIN)) {
+            *value = context->bindings[origin->opcode == OP_RESULT ? result_slot : origin->count].value;
+            if (function->is_irregular && value_is_followed(*value))
+                *value = value_unknown();
+        }
     }
+    solution->entry_memory[0] = update.memory;
 }
 
 void propagate(struct solution *solution)
 {
     struct arena *arena = solution->arena;
     const struct ir_function *function = solution->function;
-    uint32_t node_count = solution->shape->objects.ssa.nodes.count;
-    solution->values = NEW_ARRAY(arena, struct value, function->instructions.count);
-    solution->calls = NEW_ARRAY(arena, struct call *, function->instructions.count);
-    solution->contents = NEW_ARRAY(arena, const struct contents *, node_count);
-    solution->is_live_region = NEW_ARRAY(arena, bool, function->regions.count);
+    uint32_t count = function->instructions.count, region_count = function->regions.count;
+    solution->values = NEW_ARRAY(arena, struct value, count);
+    solution->calls = NEW_ARRAY(arena, struct call *, count);
+    solution->memory = NEW_ARRAY(arena, const struct memory *, count);
+    solution->entry_memory = NEW_ARRAY(arena, const struct memory *, region_count);
+    solution->edge_memory = NEW_ARRAY(arena, const struct memory *, function->edges.count);
+    solution->journal = (struct journal){0};
+    solution->is_live_region = NEW_ARRAY(arena, bool, region_count);
     solution->is_live_edge = NEW_ARRAY(arena, bool, function->edges.count);
     bind_context(solution);
 
     struct worklist work = {
         .evaluator = {solution->solver->module, function, operand_of, look_up, is_live_edge},
         .solution = solution,
-        .node_count = node_count,
-        .is_queued = NEW_ARRAY(arena, bool, (size_t)node_count + function->instructions.count)};
+        .region_count = region_count,
+        .is_queued = NEW_ARRAY(arena, bool, (size_t)region_count + count)};
     solution->is_live_region[0] = true;
     enter_region(&work, 0);
-    solution->solver->steps_left -= function->instructions.count / 4;
+    pass_on(&work, 0, solution->shape->first_step[0]);
+    solution->solver->steps_left -= count / 4;
     while (work.heap.count) {
         uint32_t item = dequeue(&work);
         solution->solver->steps_left--;
-        if (item < node_count)
-            evaluate_node(&work, item);
+        if (item < region_count)
+            evaluate_entry(&work, item);
         else
-            evaluate_instruction(&work, item - node_count);
+            evaluate_instruction(&work, item - region_count);
     }
 }

@@ -1,5 +1,4 @@
 /* Remembers summaries, finds their fixed point through recursion, and keeps the work bounded. */
-#include "ir/users.h"
 #include "solver/transfer.h"
 
 #include <assert.h>
@@ -18,9 +17,6 @@
 
 /* After this many rounds, whatever a recursion is still adding to is taken to be everything. */
 #define ROUNDS_BEFORE_WIDENING 3
-
-/* From this many activations on, a recursive call keeps only what it shares with the last. */
-#define DISTINCT_ACTIVATIONS 3
 
 void solver_begin(struct arena *arena, const struct ir_module *module, struct solver *solver)
 {
@@ -60,14 +56,9 @@ const struct shape *solver_shape(struct solver *solver, uint32_t function)
 {
     if (!solver->shapes[function]) {
         const struct ir_function *body = solver->module->functions.items[function];
-        struct arena *arena = solver->shape_arena;
         solver->shaped_instructions += body->instructions.count;
-        struct shape *shape = solver->shapes[function] = NEW(arena, struct shape);
-        cfg_build(arena, body, &shape->cfg);
-        loops_find(arena, &shape->cfg, &shape->forest);
-        shape->users = users_find(arena, body);
-        objects_find(arena, solver->module, function, &shape->cfg, shape->users,
-                     solver->survey.statics, &shape->objects);
+        solver->shapes[function] = NEW(solver->shape_arena, struct shape);
+        shape_build(solver->shape_arena, body, solver->shapes[function]);
     }
     return solver->shapes[function];
 }
@@ -83,12 +74,17 @@ static struct context *settle_statics(struct solver *solver, struct context *con
             arena_copy(solver->arena, context->bindings, context->slot_count * sizeof *bindings);
         for (uint32_t slot = 0; slot < context->slot_count; slot++) {
             const struct contents **contents = &bindings[slot].contents;
-            if (*contents && (!summary || summary->effects[slot].capture))
+            if (!*contents)
+                continue;
+            const struct effect *effect = summary ? &summary->effects[slot] : NULL;
+            if (!effect || effect->capture || effect->holes.count) {
                 *contents = &contents_unknown;
-            else if (*contents)
-                EACH (range, summary->effects[slot].writes)
-                    *contents =
-                        contents_move(solver->arena, *contents, *range, &contents_unknown, 0);
+                continue;
+            }
+            EACH (range, effect->writes)
+                *contents = contents_move(solver->arena, *contents, *range, &contents_unknown, 0);
+            EACH (range, effect->strays)
+                *contents = contents_move(solver->arena, *contents, *range, &contents_unknown, 0);
         }
         struct context *next =
             context_intern(&solver->contexts, context->function, bindings, context->slot_count);
@@ -102,40 +98,83 @@ struct context *solver_root(struct solver *solver, uint32_t function)
 {
     const struct ir_function *body = solver->module->functions.items[function];
     const id_vector *statics = &solver->survey.statics[function];
-    uint32_t slot_count = body->parameters.count + statics->count;
+    uint32_t slot_count = solver_fixed_slots(solver, function);
     struct binding *bindings = NEW_ARRAY(solver->arena, struct binding, slot_count);
     for (uint32_t slot = 0; slot < slot_count; slot++)
         bindings[slot].value = value_unknown();
     bool owns_statics = body->is_main && statics->count && !solver->survey.callers[function].count;
     for (uint32_t i = 0; owns_statics && i < statics->count; i++)
-        bindings[body->parameters.count + i].contents =
+        bindings[body->parameters.count + i] = (struct binding){
+            value_pointer(body->parameters.count + i, 0, NEVER_NULL),
             contents_move(solver->arena, &contents_unknown, range_everything(),
-                          ir_initializer(solver->module, statics->items[i]), 0);
+                          ir_initializer(solver->module, statics->items[i]), 0)};
     struct context *root = context_intern(&solver->contexts, function, bindings, slot_count);
     return owns_statics ? settle_statics(solver, root) : root;
+}
+
+const struct context *solver_activations(const context_stack *callers, uint32_t function,
+                                         uint32_t *count)
+{
+    const struct context *last = NULL;
+    *count = 0;
+    EACH (caller, *callers)
+        if ((*caller)->function == function) {
+            last = *caller;
+            ++*count;
+        }
+    return last;
+}
+
+/* A pointer that is followed can only be blurred: its object would escape if it were dropped. */
+static struct value generalize_value(struct value value, struct value earlier)
+{
+    if (!value_is_followed(value))
+        return value_equal(value, earlier) ? value : value_unknown();
+    return value_points_into(earlier, value.object) ? value_meet(earlier, value) : value;
+}
+
+static bool generalize_fact(const void *earlier, struct fact *fact)
+{
+    const struct fact *known = contents_find(earlier, fact->range);
+    struct value null = value_integer(0);
+    if (known && value_equal(fact->value, null) && value_equal(known->value, null))
+        fact->range = (struct range){MAX(fact->range.start, known->range.start),
+                                     MIN(fact->range.end, known->range.end)};
+    fact->value = generalize_value(fact->value, contents_read(earlier, fact->range));
+    fact->is_typed |= known && known->is_typed && !value_is_followed(fact->value);
+    return true;
 }
 
 void solver_generalize(struct arena *arena, const context_stack *callers, uint32_t function,
                        struct binding *bindings, const bool *is_literal)
 {
-    const struct context *last = NULL;
-    uint32_t activations = 0;
-    EACH (caller, *callers)
-        if ((*caller)->function == function) {
-            last = *caller;
-            activations++;
-        }
-    for (uint32_t slot = 0; last && slot < last->slot_count; slot++) {
+    uint32_t activations, count = 0;
+    const struct context *last = solver_activations(callers, function, &activations);
+    while (last && count < last->slot_count && !is_nested(&last->bindings[count]))
+        count++;
+    bool may_be_new = activations < DISTINCT_ACTIVATIONS;
+    for (uint32_t slot = 0; slot < count; slot++) {
         struct binding *binding = &bindings[slot];
-        const struct binding *earlier = &last->bindings[slot];
-        bool may_be_new = activations < DISTINCT_ACTIVATIONS;
-        if (!may_be_new || (value_is_constant(earlier->value) && !(is_literal && is_literal[slot])))
-            binding->value = value_meet(binding->value, earlier->value);
-        if (binding->contents && (earlier->contents || !may_be_new))
-            binding->contents =
-                contents_meet(arena, binding->contents,
-                              earlier->contents ? earlier->contents : &contents_unknown);
+        struct binding earlier =
+            slot < last->slot_count ? last->bindings[slot] : (struct binding){value_unknown(), NULL};
+        if (!may_be_new || (earlier.value.kind != VALUE_UNKNOWN && !(is_literal && is_literal[slot])))
+            binding->value = generalize_value(binding->value, earlier.value);
+        if (binding->contents && (earlier.contents || !may_be_new))
+            binding->contents = contents_map(arena, binding->contents, generalize_fact,
+                                             earlier.contents ? earlier.contents : &contents_unknown);
+        for (uint32_t i = 0; binding->contents && i < binding->contents->count; i++)
+            if (value_is_followed(binding->contents->facts[i].value))
+                count = MAX(count, binding->contents->facts[i].value.object + 1U);
     }
+}
+
+struct value static_address(const struct solution *solution, uint32_t global)
+{
+    const id_vector *statics = &solution->solver->survey.statics[solution->context->function];
+    for (uint32_t i = 0; i < statics->count && !solution->function->is_irregular; i++)
+        if (statics->items[i] == global)
+            return solution->context->bindings[solution->function->parameters.count + i].value;
+    return value_unknown();
 }
 
 struct solution *solver_solve(struct solver *solver, struct context *context,
@@ -147,7 +186,10 @@ struct solution *solver_solve(struct solver *solver, struct context *context,
                                   .context = context,
                                   .weigh_copy = weigh_copy,
                                   .function = solver->module->functions.items[context->function],
+                                  .objects = NEW(arena, object_vector),
                                   .shape = solver_shape(solver, context->function)};
+    for (uint32_t slot = 0; slot < context->slot_count; slot++)
+        PUSH(arena, *solution->objects, {OBJECT_GIVEN, NO_ID, slot});
     PUSH(solver->arena, solver->stack, context);
     uint32_t round = 0;
     do
@@ -172,17 +214,25 @@ static bool extend_assumption(struct arena *arena, struct context *context)
 {
     const struct summary *found = &context->summary;
     bool widens = context->rounds++ >= ROUNDS_BEFORE_WIDENING;
-    bool has_grown = false;
+    bool has_grown = found->shared_classes & ~context->assumed->shared_classes;
+    context->assumed->shared_classes |= found->shared_classes;
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         struct effect *assumed = &context->assumed->effects[slot];
         const struct effect *effect = &found->effects[slot];
-        if (assumed->capture || !context->bindings[slot].contents)
-            continue;
-        has_grown |= effect->capture || effect->is_returned > assumed->is_returned;
-        assumed->capture = effect->capture;
+        has_grown |= (effect->capture && !assumed->capture) ||
+                     effect->is_returned > assumed->is_returned ||
+                     effect->is_stored > assumed->is_stored ||
+                     effect->is_released > assumed->is_released ||
+                     (effect->stray_classes & ~assumed->stray_classes);
+        assumed->capture = assumed->capture ? assumed->capture : effect->capture;
         assumed->is_returned |= effect->is_returned;
+        assumed->is_stored |= effect->is_stored;
+        assumed->is_released |= effect->is_released;
+        assumed->stray_classes |= effect->stray_classes;
         has_grown |= add_ranges(arena, &assumed->reads, &effect->reads, widens);
         has_grown |= add_ranges(arena, &assumed->writes, &effect->writes, widens);
+        has_grown |= add_ranges(arena, &assumed->holes, &effect->holes, widens);
+        has_grown |= add_ranges(arena, &assumed->strays, &effect->strays, widens);
     }
     return has_grown;
 }

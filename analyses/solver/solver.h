@@ -1,14 +1,15 @@
-/* Interprocedural sparse conditional constant propagation, over scalars and private objects.
+/* Interprocedural sparse conditional constant propagation, over scalars and objects.
  *
  * A function is solved once for each context.  A call is solved by summarizing its callee in the
  * context that the arguments give; summaries are remembered, solutions are not. */
 #ifndef RAMET_SOLVER_SOLVER_H
 #define RAMET_SOLVER_SOLVER_H
 
+#include "ir/cfg.h"
 #include "ir/evaluate.h"
 #include "solver/context.h"
+#include "solver/memory.h"
 #include "solver/survey.h"
-#include "ssa/objects.h"
 
 /* Calls nested deeper than this are unknown. */
 #define CALL_DEPTH_LIMIT 48
@@ -18,10 +19,22 @@ struct shape {
     struct cfg cfg;
     struct loop_forest forest;
     const id_vector *users;
-    struct objects objects;
+    /* The steps are the instructions that touch memory, or that may lose sight of a pointer. */
+    struct step {
+        bool is_step;
+        uint32_t rank;                /* in its region */
+        uint32_t previous, next;      /* steps of its region, or NO_ID */
+    } * steps;                        /* of each instruction */
+    uint32_t *first_step, *last_step; /* of each region, or NO_ID */
 };
 
 typedef VECTOR(struct context *) context_stack;
+
+/* A static, or a block that it leads to, once it has been built for good. */
+struct frozen_object {
+    uint32_t global;
+    const struct contents *contents;
+};
 
 struct solver {
     struct arena *arena;
@@ -37,10 +50,18 @@ struct solver {
     int64_t steps_left;
     enum reason *limit_met; /* for each function, why calls of it were left unknown */
 
+    VECTOR(struct frozen_object) frozen; /* from FIRST_FROZEN_OBJECT on */
+
     context_stack stack;       /* the contexts being solved */
     context_stack provisional; /* solved, but resting on an assumption about one of those */
     bool is_unsettled;         /* one of those assumptions has proved too small */
     uint32_t rests_on;         /* the least depth that the current solution rests on */
+};
+
+/* Where in the caller's memory a slot's object is. */
+struct placement {
+    uint32_t object; /* or NO_ID */
+    int64_t origin;
 };
 
 /* An executable call. */
@@ -48,8 +69,10 @@ struct call {
     uint32_t callee;               /* NO_ID if it may run anything */
     struct context *context;       /* null if the callee is unknown */
     const struct summary *summary; /* null if it is unknown, or was not needed */
-    uint32_t *objects;             /* the private object behind each of the callee's slots */
-    struct value *pointers;        /* where in its object each slot points */
+    struct value *pointers;        /* the caller's value for each slot that is not nested */
+    struct placement *placements;  /* of each slot */
+    const struct memory *memory;   /* once all has escaped that the callee cannot take along */
+    uint32_t outcome_count;        /* those of the summary, or 0 if they cannot be used */
 };
 
 struct inner_trips {
@@ -70,17 +93,14 @@ struct unrolling {
     uint32_t stores, loads, folded_loads;
 };
 
-struct solution;
-
 /* Sees each instruction of each trip, with that trip's values and how likely it is to run. */
 typedef void copy_weigher(const struct solution *solution, const struct value *values, uint32_t id,
                           double flow, struct unrolling *unrolling);
 
-/* What a value, or an object after some definition, is once its loop has ended. */
+/* What a value is once its loop has ended. */
 struct exit_value {
     uint32_t loop;
     struct value value;
-    const struct contents *contents;
 };
 
 struct solution {
@@ -90,14 +110,18 @@ struct solution {
     copy_weigher *weigh_copy; /* or null */
     const struct ir_function *function;
     const struct shape *shape;
-    struct value *values;             /* of each instruction */
-    const struct contents **contents; /* after each memory node that defines */
+    struct value *values; /* of each instruction */
+    object_vector *objects;
+    /* After each step, on entry to each region and on each edge; null until something gets there.
+     */
+    const struct memory **memory, **entry_memory, **edge_memory;
+    struct journal journal; /* of all that the function may do */
     bool *is_live_region, *is_live_edge;
-    struct call **calls;              /* of each instruction */
-    struct unrolling *unrollings;     /* of each loop */
-    struct exit_value *exit_values;   /* of each instruction; null if none is known */
-    struct exit_value *exit_contents; /* of each memory node; null with the above */
-    bool *is_dead_exit;               /* of each edge; likewise */
+    struct call **calls;               /* of each instruction */
+    struct unrolling *unrollings;      /* of each loop */
+    struct exit_value *exit_values;    /* of each instruction; null if none is known */
+    const struct memory **exit_memory; /* of each edge that leaves a loop; null with the above */
+    bool *is_dead_exit;                /* of each edge; likewise */
 };
 
 void solver_begin(struct arena *arena, const struct ir_module *module, struct solver *solver);
@@ -123,6 +147,13 @@ bool solver_admits(struct solver *solver, uint32_t function, uint32_t depth, uin
 /* Null, with `limit_met` set, if that would pass a limit. */
 const struct summary *solver_summarize(struct solver *solver, struct context *context);
 
+/* From this many activations on, a recursive call keeps only what it shares with the last. */
+#define DISTINCT_ACTIVATIONS 3
+
+/* The innermost of the function's contexts among the callers, or null; and how many there are. */
+const struct context *solver_activations(const context_stack *callers, uint32_t function,
+                                         uint32_t *count);
+
 /* Weakens the bindings of a call that is made within `callers`, so that recursion leads to few
  * contexts.  `is_literal` marks the slots whose constants are written at the call, and may be
  * null. */
@@ -143,50 +174,48 @@ static inline struct value solution_operand(const struct solution *solution,
     return solution->values[operand];
 }
 
-static inline uint32_t solution_tag(const struct solution *solution,
-                                    const struct ir_instruction *user, uint32_t index)
+/* Whether the pointer leads into an object that the function itself has made. */
+static inline bool is_own_object(const struct solution *solution, struct value pointer)
 {
-    return solution->shape->objects.tags[user->operands[index]];
+    const struct object *object =
+        value_is_followed(pointer) ? &solution->objects->items[pointer.object] : NULL;
+    return object && object->kind != OBJECT_GIVEN &&
+           ir_at(solution->function, object->origin)->opcode != OP_CALL;
 }
 
-/* The global that a slot of the function stands for; NO_ID if it is a parameter. */
+/* The slots that every context of the function has. */
+static inline uint32_t solver_fixed_slots(const struct solver *solver, uint32_t function)
+{
+    return solver->module->functions.items[function]->parameters.count +
+           solver->survey.statics[function].count + solver->survey.has_result[function];
+}
+
+/* The global that a slot of the function stands for, or NO_ID. */
 static inline uint32_t solver_slot_global(const struct solver *solver, uint32_t function,
                                           uint32_t slot)
 {
-    uint32_t parameter_count = solver->module->functions.items[function]->parameters.count;
-    return slot < parameter_count ? NO_ID
-                                  : solver->survey.statics[function].items[slot - parameter_count];
+    uint32_t index = slot - solver->module->functions.items[function]->parameters.count;
+    const id_vector *statics = &solver->survey.statics[function];
+    return index < statics->count ? statics->items[index] : NO_ID;
 }
+
+/* The address of a static as the function's context has it, or else unknown. */
+struct value static_address(const struct solution *solution, uint32_t global);
 
 /* Whether it has values from a replaceable body.  This adds to the solver's `lenders`. */
 bool solution_borrows(const struct solution *solution);
 
-/* The object behind one of the function's own slots, or NO_ID. */
-uint32_t solution_slot_object(const struct solution *solution, uint32_t slot);
-
-static inline const struct memory_node *solution_node(const struct solution *solution,
-                                                      uint32_t node)
+static inline const struct memory *memory_before(const struct solution *solution, uint32_t step)
 {
-    return ssa_at(&solution->shape->objects.ssa, node);
+    uint32_t previous = solution->shape->steps[step].previous;
+    return previous == NO_ID ? solution->entry_memory[ir_at(solution->function, step)->region]
+                             : solution->memory[previous];
 }
 
-/* What a definition leaves for a user in this region; null while nothing has reached it. */
-static inline const struct contents *contents_for(const struct solution *solution,
-                                                  uint32_t definition, uint32_t region)
+static inline const struct memory *memory_leaving(const struct solution *solution, uint32_t region)
 {
-    const struct exit_value *known =
-        solution->exit_contents ? &solution->exit_contents[definition] : NULL;
-    return known && known->contents && solution->contents[definition] &&
-                   !loop_contains(&solution->shape->forest, known->loop, region)
-               ? known->contents
-               : solution->contents[definition];
-}
-
-static inline const struct contents *contents_before(const struct solution *solution, uint32_t node)
-{
-    const struct memory_node *access = solution_node(solution, node);
-    return access->reaching == NO_ID ? &contents_unknown
-                                     : contents_for(solution, access->reaching, access->region);
+    uint32_t last = solution->shape->last_step[region];
+    return last == NO_ID ? solution->entry_memory[region] : solution->memory[last];
 }
 
 /* A load or string length from data that never changes; otherwise unknown. */
@@ -197,12 +226,7 @@ struct value read_constant_data(const struct solver *solver, const struct ir_ins
 struct binding bind_constant(const struct solver *solver, uint32_t callee, uint32_t slot,
                              struct value argument);
 
-/* The bytes that a live access reads and may write, and those that it surely overwrites. */
-struct footprint {
-    range_set reads, writes;
-    struct range kills;
-};
-
-struct footprint solution_footprint(const struct solution *solution, uint32_t node);
+/* What one live step does. */
+struct journal solution_footprint(const struct solution *solution, uint32_t step);
 
 #endif

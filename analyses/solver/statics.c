@@ -6,7 +6,6 @@
 
 struct global_use {
     bool is_exposed;    /* code outside main's call tree may do more than load from it */
-    bool is_watched;    /* such code names it at all */
     bool is_lent;       /* it may be written through a parameter */
     bool is_configured; /* something suggests that constants are put into it */
 };
@@ -75,7 +74,7 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
                 if (global == NO_ID)
                     continue;
                 unsigned pointer_uses = survey->pointer_uses[id][user->operands[i]];
-                uses[global].is_watched |= is_exposed[id];
+                survey->is_watched[global] |= is_exposed[id];
                 if (!(pointer_uses & POINTER_ALTERS))
                     continue;
                 uses[global].is_lent |= (pointer_uses & POINTER_PASSED) != 0;
@@ -114,6 +113,7 @@ static uint32_t *find_mentions(struct arena *scratch, const struct ir_module *mo
 void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey)
 {
     survey->statics = NEW_ARRAY(arena, id_vector, survey->function_count);
+    survey->is_watched = NEW_ARRAY(arena, bool, survey->global_count);
     survey->is_never_written = NEW_ARRAY(arena, bool, survey->global_count);
     for (uint32_t id = 0; id < survey->global_count; id++)
         survey->is_never_written[id] = module->globals.items[id]->is_enclosed;
@@ -127,7 +127,7 @@ void survey_statics(struct arena *arena, const struct ir_module *module, struct 
         /* A parameter that points to a private object is taken to be the only way to it. */
         if (global->is_enclosed && !global->is_constant && !survey->is_never_written[id] &&
             uses[id].is_configured && !uses[id].is_exposed &&
-            !(uses[id].is_watched && uses[id].is_lent)) {
+            !(survey->is_watched[id] && uses[id].is_lent)) {
             bit_of_global[id] = 1U << chosen.count;
             PUSH(scratch, chosen, id);
         }

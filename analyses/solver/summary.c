@@ -2,191 +2,181 @@
  * activations are never confused. */
 #include "solver/transfer.h"
 
-uint32_t solution_slot_object(const struct solution *solution, uint32_t slot)
-{
-    const id_vector *parameters = &solution->function->parameters;
-    return slot < parameters->count ? solution->shape->objects.tags[parameters->items[slot]]
-                                    : slot - parameters->count;
-}
+/* The returns with one result, still in the terms of the solution. */
+struct exit {
+    struct value result;
+    const struct memory *memory;
+};
 
-static void add_effect(const struct solution *solution, uint32_t node, struct effect *effect)
-{
-    struct arena *arena = solution->solver->arena;
-    const struct memory_node *access = solution_node(solution, node);
-    const struct contents *after = solution->contents[node];
-    if (after && after->is_escaped) {
-        effect->capture = contents_keep(arena, after);
-        return;
-    }
-    const struct ir_instruction *instruction = ir_at(solution->function, access->instruction);
-    if (instruction->opcode == OP_RETURN && instruction->operand_count)
-        effect->is_returned |= solution_tag(solution, instruction, 0) == access->object;
-
-    struct footprint footprint = solution_footprint(solution, node);
-    EACH (range, footprint.reads)
-        range_set_add(arena, &effect->reads, *range);
-    EACH (range, footprint.writes)
-        range_set_add(arena, &effect->writes, *range);
-}
+struct exits {
+    const struct solution *solution;
+    uint32_t count;
+    struct exit all[OUTCOME_LIMIT];
+};
 
 /* Paths that never return count too: the caller may catch an exception, or be long-jumped to. */
 static struct effect *find_effects(const struct solution *solution)
 {
-    const struct context *context = solution->context;
-    const struct memory_ssa *ssa = &solution->shape->objects.ssa;
-    struct effect *effects = NEW_ARRAY(solution->solver->arena, struct effect, context->slot_count);
-    uint32_t *slot_of = arena_absent_ids(solution->arena, ssa->object_count);
-    for (uint32_t slot = 0; slot < context->slot_count; slot++) {
-        uint32_t object = solution_slot_object(solution, slot);
-        if (object == NO_ID || solution->contents[object]->is_escaped)
-            effects[slot].capture = &contents_escaped;
-        else
-            slot_of[object] = slot;
-    }
-    for (uint32_t node = ssa->object_count; node < ssa->nodes.count; node++) {
-        const struct memory_node *access = ssa_at(ssa, node);
-        uint32_t slot = slot_of[access->object];
-        if (slot != NO_ID && !effects[slot].capture && access->kind != NODE_PHI &&
-            solution->is_live_region[access->region])
-            add_effect(solution, node, &effects[slot]);
+    struct arena *arena = solution->solver->arena;
+    struct effect *effects = NEW_ARRAY(arena, struct effect, solution->context->slot_count);
+    EACH (entry, solution->journal.entries) {
+        if (entry->object >= solution->context->slot_count)
+            continue;
+        struct effect *effect = &effects[entry->object];
+        *effect = entry->effect;
+        MOVE_VECTOR(arena, effect->reads);
+        MOVE_VECTOR(arena, effect->writes);
+        MOVE_VECTOR(arena, effect->holes);
+        MOVE_VECTOR(arena, effect->strays);
+        effect->capture = contents_keep(arena, effect->capture);
     }
     return effects;
 }
 
-/* An object at a return that was reached by the `way`-th incoming edge, or by any if NO_ID. */
-static const struct contents *contents_at_return(const struct solution *solution, uint32_t exit,
-                                                 uint32_t way, uint32_t object)
+static void add_exit(struct exits *exits, struct value result, const struct memory *memory)
 {
-    uint32_t node = objects_access(&solution->shape->objects, exit, object);
-    if (node == NO_ID)
-        return NULL;
-    const struct memory_node *definition =
-        solution_node(solution, solution_node(solution, node)->reaching);
-    const struct contents *contents = contents_before(solution, node);
-    if (contents && !contents->is_escaped && way != NO_ID && definition->kind == NODE_PHI &&
-        definition->region == solution_node(solution, node)->region)
-        contents = contents_for(solution, definition->operands[way], definition->region);
-    return contents && !contents->is_escaped ? contents : NULL;
-}
-
-static const struct contents *meet_known(struct arena *arena, const struct contents *a,
-                                         const struct contents *b)
-{
-    return a && b ? contents_meet(arena, a, b) : NULL;
-}
-
-static void add_outcome(const struct solution *solution, struct summary *summary,
-                        struct outcome added)
-{
+    if (value_is_followed(result) ? !memory_is_private(memory, result.object)
+                                  : !value_is_portable(result) || result.kind == VALUE_BITS)
+        result = value_unknown();
     uint32_t i = 0;
-    while (i < summary->outcome_count && !(value_equal(summary->outcomes[i].result, added.result) &&
-                                           !summary->outcomes[i].fresh == !added.fresh))
+    while (i < exits->count && !value_equal(exits->all[i].result, result))
         i++;
-    if (i == summary->outcome_count && i < OUTCOME_LIMIT) {
-        summary->outcomes[summary->outcome_count++] = added;
+    if (i == exits->count && i < OUTCOME_LIMIT) {
+        exits->all[exits->count++] = (struct exit){result, memory};
         return;
     }
-    struct outcome *merged = &summary->outcomes[i < OUTCOME_LIMIT ? i : OUTCOME_LIMIT - 1];
-    merged->result = value_meet(merged->result, added.result);
-    merged->fresh = meet_known(solution->arena, merged->fresh, added.fresh);
-    for (uint32_t slot = 0; slot < solution->context->slot_count; slot++)
-        merged->contents[slot] =
-            meet_known(solution->arena, merged->contents[slot], added.contents[slot]);
-}
-
-static uint32_t returned_fresh_object(const struct solution *solution,
-                                      const struct ir_instruction *exit)
-{
-    uint32_t object = exit->operand_count ? solution_tag(solution, exit, 0) : NO_ID;
-    return object != NO_ID && solution->shape->objects.all.items[object].kind == OBJECT_FRESH
-               ? object
-               : NO_ID;
-}
-
-static void add_return(const struct solution *solution, struct summary *summary, uint32_t exit,
-                       uint32_t way, struct value result)
-{
-    const struct ir_instruction *instruction = ir_at(solution->function, exit);
-    struct outcome outcome = {.result = value_is_constant(result) ? result : value_unknown(),
-                              .contents = NEW_ARRAY(solution->arena, const struct contents *,
-                                                    solution->context->slot_count)};
-    for (uint32_t slot = 0; slot < solution->context->slot_count; slot++)
-        if (summary->effects[slot].writes.count)
-            outcome.contents[slot] =
-                contents_at_return(solution, exit, way, solution_slot_object(solution, slot));
-
-    uint32_t returned = returned_fresh_object(solution, instruction);
-    if (returned != NO_ID && is_exact(result) && result.bits == 0)
-        outcome.fresh = contents_at_return(solution, exit, way, returned);
-    add_outcome(solution, summary, outcome);
-}
-
-/* Whether the edge is only taken after the pointer was found to be null. */
-static bool follows_null_test(const struct ir_function *function, uint32_t edge, uint32_t pointer)
-{
-    uint32_t from = function->edges.items[edge].from;
-    const struct ir_instruction *last = ir_terminator(function, from);
-    for (; !last && function->regions.items[from].incoming.count == 1 &&
-           from != ir_at(function, pointer)->region;
-         last = ir_terminator(function, from)) {
-        edge = function->regions.items[from].incoming.items[0];
-        from = function->edges.items[edge].from;
+    struct exit *merged = &exits->all[i < OUTCOME_LIMIT ? i : OUTCOME_LIMIT - 1];
+    struct update update = {exits->solution, merged->memory, .statement = NO_ID};
+    update_meet(&update, memory);
+    struct value met = value_meet(merged->result, result);
+    if (met.kind != VALUE_INTERIOR) {
+        update_lose(&update, merged->result);
+        update_lose(&update, result);
     }
-    if (!last || last->opcode != OP_BRANCH)
-        return false;
-    const struct ir_instruction *test = ir_operand(function, last, 0);
-    bool holds = function->regions.items[from].outgoing.items[0] == edge;
-    return test->opcode == (holds ? OP_EQUAL : OP_UNEQUAL) && test->operands[0] == pointer &&
-           test->region == from && ir_is_null(ir_operand(function, test, 1));
+    *merged = (struct exit){met, update.memory};
+}
+
+/* The state at the end of a region that has no call, if it was entered by this edge. */
+static const struct memory *replay(const struct solution *solution, uint32_t edge)
+{
+    const struct memory *memory = solution->edge_memory[edge];
+    for (uint32_t step = solution->shape->first_step[solution->function->edges.items[edge].to];
+         step != NO_ID; step = solution->shape->steps[step].next)
+        memory = transfer_step(solution, step, memory, NULL);
+    return memory;
 }
 
 /* A returned phi is taken apart, so that a failed init does not spoil what a successful one set. */
-static void add_returns(const struct solution *solution, struct summary *summary, uint32_t exit)
+static void add_returns(struct exits *exits, uint32_t region)
 {
-    const struct ir_instruction *instruction = ir_at(solution->function, exit);
-    if (!instruction->operand_count) {
-        add_return(solution, summary, exit, NO_ID, value_unknown());
-        return;
-    }
-    const struct ir_instruction *result = ir_operand(solution->function, instruction, 0);
-    bool is_merged = result->opcode == OP_PHI && result->region == instruction->region;
-    /* Since GCC 13, `if (!p) return NULL;` becomes `return p`. */
-    bool may_have_failed = result->region != instruction->region &&
-                           returned_fresh_object(solution, instruction) != NO_ID;
-    if (!is_merged && !may_have_failed) {
-        add_return(solution, summary, exit, NO_ID, solution_operand(solution, instruction, 0));
-        return;
-    }
-    const id_vector *incoming = &solution->function->regions.items[instruction->region].incoming;
-    for (uint32_t way = 0; way < incoming->count; way++)
-        if (solution->is_live_edge[incoming->items[way]])
-            add_return(solution, summary, exit, way,
-                       is_merged ? solution_operand(solution, result, way)
-                       : follows_null_test(solution->function, incoming->items[way],
-                                           instruction->operands[0])
-                           ? value_integer(0)
-                           : solution_operand(solution, instruction, 0));
+    const struct solution *solution = exits->solution;
+    const struct ir_region *last = &solution->function->regions.items[region];
+    const struct ir_instruction *exit = ir_terminator(solution->function, region);
+    const struct ir_instruction *result =
+        exit->operand_count ? ir_operand(solution->function, exit, 0) : NULL;
+    bool is_merged = result && result->opcode == OP_PHI && result->region == region;
+    EACH (id, last->instructions)
+        is_merged &= !solution->calls[*id];
+    if (!is_merged)
+        add_exit(exits, result ? solution_operand(solution, exit, 0) : value_unknown(),
+                 memory_leaving(solution, region));
+    for (uint32_t way = 0; is_merged && way < last->incoming.count; way++)
+        if (solution->edge_memory[last->incoming.items[way]])
+            add_exit(exits, solution_operand(solution, result, way),
+                     replay(solution, last->incoming.items[way]));
 }
 
-/* Moves the outcomes out of the solution's arena.  Returns whether they hold any constant. */
-static bool keep_outcomes(const struct solution *solution, struct summary *summary)
+/* Numbers the objects of an outcome: those of the slots, then the fresh ones that they lead to. */
+struct numbering {
+    const struct solution *solution;
+    const struct memory *memory;
+    const struct effect *effect; /* on the object being renumbered, if it is a slot's */
+    id_vector objects;
+};
+
+static bool is_written(const struct numbering *numbering, const struct fact *fact)
 {
-    struct arena *arena = solution->solver->arena;
-    uint32_t slot_count = solution->context->slot_count;
-    bool has_constants = false;
-    for (uint32_t i = 0; i < summary->outcome_count; i++) {
-        struct outcome *outcome = &summary->outcomes[i];
-        outcome->fresh = contents_keep(arena, outcome->fresh);
-        outcome->contents =
-            arena_copy(arena, outcome->contents, slot_count * sizeof(const struct contents *));
-        has_constants |=
-            value_is_constant(outcome->result) || (outcome->fresh && outcome->fresh->count);
-        for (uint32_t slot = 0; slot < slot_count; slot++) {
-            outcome->contents[slot] = contents_keep(arena, outcome->contents[slot]);
-            has_constants |= outcome->contents[slot] && outcome->contents[slot]->count;
+    return !numbering->effect || range_set_overlaps(&numbering->effect->writes, fact->range);
+}
+
+static struct value renumber(const struct numbering *numbering, struct value value)
+{
+    if (!value_is_followed(value))
+        return value;
+    for (uint32_t i = 0; i < numbering->objects.count; i++)
+        if (numbering->objects.items[i] == value.object &&
+            memory_is_private(numbering->memory, value.object)) {
+            value.object = (uint16_t)i;
+            return value;
         }
+    return value_unknown();
+}
+
+static bool renumber_fact(const void *numbering, struct fact *fact)
+{
+    fact->value = renumber(numbering, fact->value);
+    return is_written(numbering, fact);
+}
+
+/* Returns false if the object is one too many.  A local is dead by now. */
+static bool number_pointee(struct numbering *numbering, struct value pointer)
+{
+    const struct solution *solution = numbering->solution;
+    if (value_is_followed(pointer) && memory_is_private(numbering->memory, pointer.object) &&
+        solution->objects->items[pointer.object].kind == OBJECT_FRESH)
+        id_set_add(solution->arena, &numbering->objects, pointer.object);
+    return numbering->objects.count <= solution->context->slot_count + NESTED_OBJECT_LIMIT;
+}
+
+static bool number_objects(struct numbering *numbering, const struct effect *effects,
+                           struct value result)
+{
+    uint32_t slot_count = numbering->solution->context->slot_count;
+    numbering->objects.count = 0;
+    for (uint32_t slot = 0; slot < slot_count; slot++)
+        PUSH(numbering->solution->arena, numbering->objects, slot);
+    number_pointee(numbering, result);
+    for (uint32_t i = 0; i < numbering->objects.count; i++) {
+        const struct contents *held =
+            memory_contents(numbering->memory, numbering->objects.items[i]);
+        numbering->effect = i < slot_count ? &effects[i] : NULL;
+        for (uint32_t j = 0; held && held->pointer_count && j < held->count; j++)
+            if (is_written(numbering, &held->facts[j]) &&
+                !number_pointee(numbering, held->facts[j].value))
+                return false;
     }
-    return has_constants;
+    return true;
+}
+
+/* It lives in the solver's arena. */
+static struct outcome make_outcome(const struct solution *solution, const struct effect *effects,
+                                   struct exit exit)
+{
+    struct numbering numbering = {solution, .memory = exit.memory};
+    while (!number_objects(&numbering, effects, exit.result)) {
+        struct update update = {solution, numbering.memory, .statement = NO_ID};
+        update_lose(&update, value_pointer(LAST(numbering.objects), 0, MAY_BE_NULL));
+        numbering.memory = update.memory;
+    }
+    struct arena *arena = solution->solver->arena;
+    struct outcome outcome = {renumber(&numbering, exit.result), numbering.objects.count,
+                              NEW_ARRAY(arena, const struct contents *, numbering.objects.count)};
+    for (uint32_t i = 0; i < outcome.object_count; i++) {
+        const struct contents *held = memory_contents(numbering.memory, numbering.objects.items[i]);
+        numbering.effect = i < solution->context->slot_count ? &effects[i] : NULL;
+        if (held)
+            outcome.contents[i] = contents_keep(
+                arena, contents_map(solution->arena, held, renumber_fact, &numbering));
+    }
+    return outcome;
+}
+
+static bool has_values(const struct outcome *outcome)
+{
+    bool has_any = outcome->result.kind != VALUE_UNKNOWN;
+    for (uint32_t i = 0; i < outcome->object_count; i++)
+        has_any |= outcome->contents[i] && outcome->contents[i]->count;
+    return has_any;
 }
 
 bool solution_borrows(const struct solution *solution)
@@ -203,23 +193,42 @@ bool solution_borrows(const struct solution *solution)
     return borrows;
 }
 
+/* Whether it sets up an object: as a constructor, as its result, or from parts that it allocates.
+ */
+static bool builds_object(const struct solution *solution)
+{
+    bool builds = solution->function->is_constructor ||
+                  solution->solver->survey.has_result[solution->context->function];
+    EACH (entry, solution->journal.entries)
+        builds |= entry->effect.is_stored || (entry->is_born && entry->effect.is_returned &&
+                                              !is_temporary(solution, entry->object));
+    return builds;
+}
+
 struct summary summarize_solution(const struct solution *solution)
 {
     const struct ir_function *function = solution->function;
-    struct summary summary = {.effects = find_effects(solution)};
+    struct summary summary = {find_effects(solution),
+                              .shared_classes = solution->journal.shared_classes};
 
     /* Another compiler may resolve unspecified behaviour otherwise, so the values that come from a
-     * replaceable body hold only if the call is sent to a clone.  Constructors are worth that. */
+     * replaceable body hold only if the call is sent to a clone.  Building an object is worth that.
+     */
     bool is_borrowed = solution_borrows(solution) || function->is_replaceable;
-    if (function->is_replaceable && (!function->is_constructor || function->obstacle ||
+    if (function->is_replaceable && (!builds_object(solution) || function->obstacle ||
                                      function->is_for_size || !solution->solver->may_borrow))
         return summary;
 
+    struct exits exits = {.solution = solution};
     EACH (region, solution->shape->cfg.order) {
         const struct ir_instruction *last = ir_terminator(function, *region);
-        if (solution->is_live_region[*region] && last && last->opcode == OP_RETURN)
-            add_returns(solution, &summary, LAST(function->regions.items[*region].instructions));
+        if (last && last->opcode == OP_RETURN && memory_leaving(solution, *region))
+            add_returns(&exits, *region);
     }
-    summary.is_borrowed = keep_outcomes(solution, &summary) && is_borrowed;
+    summary.outcome_count = exits.count;
+    for (uint32_t i = 0; i < exits.count; i++) {
+        summary.outcomes[i] = make_outcome(solution, summary.effects, exits.all[i]);
+        summary.is_borrowed |= is_borrowed && has_values(&summary.outcomes[i]);
+    }
     return summary;
 }

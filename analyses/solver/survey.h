@@ -12,6 +12,8 @@ enum pointer_use {
     POINTER_EQUATED = 1 << 2, /* likewise */
     POINTER_PASSED = 1 << 3,  /* to a function */
     POINTER_LOWERED = 1 << 4, /* by an offset that may be negative */
+    POINTER_READ_FIRST = 1 << 5, /* of a parameter: loaded through before any unknown call */
+    BITS_TESTED = 1 << 6, /* not a pointer, but an integer that some bits of decide a test */
 };
 
 struct instruction_place {
@@ -24,6 +26,8 @@ struct survey {
     uint32_t function_count, global_count; /* any added later are declarations and constants */
     site_vector *callers;                  /* the direct calls of each function */
     uint8_t **pointer_uses;                /* a set of pointer_use, by function and value */
+    bool *is_watched; /* of each global: code outside that tree may load from it */
+    bool *has_result; /* of each function: its caller gives it the place for its result */
     bool *is_never_written;                /* of each global */
     /* For each function, the globals that it or its callees name, and that only the direct call
      * tree of main may write.  They are passed down the call tree like locals of main. */

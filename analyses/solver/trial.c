@@ -22,7 +22,7 @@ struct loop_run {
     uint32_t loop;
     struct leaving leaving;
     struct value *exit_values; /* these three are in the order of `leaving` */
-    const struct contents **exit_contents;
+    const struct memory **exit_memory;
     double *exit_flow;
     const struct ir_instruction *decided_exit; /* the latest exit test that the constants decided */
     bool has_rival_exits;                      /* they have decided another too */
@@ -72,8 +72,8 @@ static bool has_flow(struct evaluator *trial, uint32_t edge)
 static struct value value_in_trip(struct trial *trial, uint32_t id)
 {
     const struct solution *solution = trial->solution;
-    struct value value = evaluate(&trial->evaluator, id);
-    bool is_place = is_exact(value) && solution->shape->objects.tags[id] != NO_ID;
+    struct value value = settle_pointer(solution, id, evaluate(&trial->evaluator, id));
+    bool is_place = is_exact(value) || value.kind == VALUE_RELATIVE;
     return value_is_known(value) || is_place ? value : solution->values[id];
 }
 
@@ -84,45 +84,86 @@ static void count_copy(struct trial *trial, uint32_t id, double flow)
         trial->solution->weigh_copy(trial->solution, trial->values, id, flow, trial->result);
 }
 
-static void merge_memory(struct trial *trial, uint32_t region)
+/* A trial knows more than the solution only about objects that are private in both. */
+static const struct memory *within_solution(const struct trial *trial, const struct memory *tried,
+                                            const struct memory *always)
 {
-    const id_vector *incoming = &region_at(trial, region)->incoming;
-    EACH (phi, trial->solution->shape->objects.ssa.phis[region]) {
-        const uint32_t *operands = solution_node(trial->solution, *phi)->operands;
-        const struct contents *met = NULL;
-        for (uint32_t i = 0; i < incoming->count; i++)
-            if (trial->flow[incoming->items[i]] >= 0)
-                met = contents_meet(trial->solution->arena, met,
-                                    contents_for(&trial->iteration, operands[i], region));
-        trial->iteration.contents[*phi] = met;
-        trial->steps++;
+    if (tried == always || !tried || !always)
+        return always;
+    struct update update = {trial->solution, tried, .statement = NO_ID};
+    for (uint32_t object = 0; object < MAX(tried->count, always->count); object++) {
+        if (!memory_is_private(always, object))
+            update_set(&update, object, memory_contents(always, object));
+        else if (memory_contents(tried, object) && !memory_is_private(tried, object))
+            return always;
     }
+    return update.memory;
 }
 
-/* The definitions of calls, and so their refinements, are never touched. */
+static void merge_memory(struct trial *trial, uint32_t region)
+{
+    struct update update = {trial->solution, .statement = NO_ID};
+    EACH (edge, region_at(trial, region)->incoming)
+        if (trial->flow[*edge] >= 0)
+            update_meet(&update, trial->iteration.edge_memory[*edge]);
+    trial->iteration.entry_memory[region] =
+        within_solution(trial, update.memory, trial->solution->entry_memory[region]);
+}
+
+/* A call leaves what it does in every iteration, in the objects that it may change. */
+static const struct memory *skip_call(const struct trial *trial, uint32_t id,
+                                      const struct memory *before)
+{
+    const struct solution *solution = trial->solution;
+    const struct call *call = solution->calls[id];
+    const struct memory *after = solution->memory[id];
+    struct update update = {solution, before, .statement = NO_ID};
+    for (uint32_t object = 0; object < after->count; object++)
+        if (!contents_equal(memory_contents(memory_before(solution, id), object),
+                            after->objects[object]) ||
+            solution->objects->items[object].origin == id)
+            return after;
+    for (uint32_t slot = 0; call->summary && slot < call->context->slot_count; slot++) {
+        const struct effect *effect = &call->summary->effects[slot];
+        uint32_t object = call->placements[slot].object;
+        if (effect->writes.count || effect->strays.count)
+            update_set(&update, object, memory_contents(after, object));
+    }
+    return update.memory;
+}
+
 static void write_memory(struct trial *trial, uint32_t id)
 {
-    const struct objects *objects = &trial->solution->shape->objects;
-    if (ir_at(trial->solution->function, id)->opcode == OP_CALL)
+    const struct solution *solution = trial->solution;
+    if (!solution->memory[id])
         return;
-    uint32_t end = objects_end_node(objects, id);
-    for (uint32_t node = objects->first_node[id]; node < end; node++)
-        if (solution_node(trial->solution, node)->kind != NODE_USE)
-            trial->iteration.contents[node] = transfer_write(&trial->iteration, node);
+    const struct memory *before = memory_before(&trial->iteration, id);
+    const struct memory *after = solution->calls[id]
+                                     ? skip_call(trial, id, before)
+                                     : transfer_step(&trial->iteration, id, before, NULL);
+    trial->iteration.memory[id] = within_solution(trial, after, solution->memory[id]);
+}
+
+static void leave_memory(struct trial *trial, uint32_t region)
+{
+    const struct solution *solution = trial->solution;
+    EACH (edge, region_at(trial, region)->outgoing)
+        trial->iteration.edge_memory[*edge] =
+            edge_at(trial, *edge)->is_exceptional
+                ? solution->edge_memory[*edge]
+                : within_solution(trial, memory_leaving(&trial->iteration, region),
+                                  solution->edge_memory[*edge]);
 }
 
 /* Goes back to what holds in every iteration. */
 static void forget_iterations(struct trial *trial, uint32_t loop)
 {
     const struct solution *solution = trial->solution;
-    const struct memory_ssa *ssa = &solution->shape->objects.ssa;
     EACH (region, loop_at(trial, loop)->regions) {
         EACH (id, region_at(trial, *region)->instructions)
             trial->values[*id] = solution->values[*id];
-        EACH (phi, ssa->phis[*region])
-            trial->iteration.contents[*phi] = solution->contents[*phi];
-        EACH (access, ssa->accesses[*region])
-            trial->iteration.contents[*access] = solution->contents[*access];
+        EACH (edge, region_at(trial, *region)->outgoing)
+            trial->iteration.edge_memory[*edge] = solution->edge_memory[*edge];
     }
 }
 
@@ -252,6 +293,7 @@ static void run_body(struct trial *trial, struct loop_run *run, double header_fl
             count_copy(trial, *id, flow);
         }
         leave_region(trial, run, *region, flow);
+        leave_memory(trial, *region);
     }
 }
 
@@ -262,7 +304,7 @@ static struct loop_run begin_run(struct trial *trial, uint32_t loop)
     EACH (region, loop_at(trial, loop)->regions)
         EACH (edge, region_at(trial, *region)->outgoing)
             trial->flow[*edge] = -1;
-    run.exit_contents = NEW_ARRAY(arena, const struct contents *, run.leaving.nodes.count);
+    run.exit_memory = NEW_ARRAY(arena, const struct memory *, run.leaving.edges.count);
     run.exit_values = NEW_ARRAY(arena, struct value, run.leaving.values.count);
     run.exit_flow = NEW_ARRAY(arena, double, run.leaving.edges.count);
     for (uint32_t i = 0; i < run.leaving.edges.count; i++)
@@ -277,14 +319,14 @@ static void gather_exits(const struct trial *trial, struct loop_run *run)
         double flow = trial->flow[run->leaving.edges.items[i]];
         may_exit |= flow >= 0;
         run->exit_flow[i] = add_flow(run->exit_flow[i], flow);
+        struct update update = {trial->solution, run->exit_memory[i], .statement = NO_ID};
+        if (flow >= 0)
+            update_meet(&update, trial->iteration.edge_memory[run->leaving.edges.items[i]]);
+        run->exit_memory[i] = update.memory;
     }
     for (uint32_t i = 0; may_exit && i < run->leaving.values.count; i++)
         run->exit_values[i] =
             value_meet(run->exit_values[i], trial->values[run->leaving.values.items[i]]);
-    for (uint32_t i = 0; may_exit && i < run->leaving.nodes.count; i++)
-        run->exit_contents[i] =
-            contents_meet(trial->solution->arena, run->exit_contents[i],
-                          trial->iteration.contents[run->leaving.nodes.items[i]]);
 }
 
 static void record_trips(struct trial *trial, uint32_t loop, uint32_t trips, uint32_t depth)
@@ -313,15 +355,34 @@ static bool run_loop(struct trial *trial, uint32_t loop, uint32_t depth)
         run_body(trial, &run, flow, depth);
         gather_exits(trial, &run);
     }
-    for (uint32_t i = 0; i < run.leaving.values.count; i++)
-        trial->values[run.leaving.values.items[i]] = run.exit_values[i];
-    for (uint32_t i = 0; i < run.leaving.nodes.count; i++)
-        if (run.exit_contents[i])
-            trial->iteration.contents[run.leaving.nodes.items[i]] = run.exit_contents[i];
-    for (uint32_t i = 0; i < run.leaving.edges.count; i++)
-        trial->flow[run.leaving.edges.items[i]] = run.exit_flow[i];
+    for (uint32_t i = 0; i < run.leaving.values.count; i++) {
+        uint32_t id = run.leaving.values.items[i];
+        bool is_better = value_is_known(run.exit_values[i]) || is_exact(run.exit_values[i]);
+        trial->values[id] = is_better ? run.exit_values[i] : trial->solution->values[id];
+    }
+    for (uint32_t i = 0; i < run.leaving.edges.count; i++) {
+        uint32_t edge = run.leaving.edges.items[i];
+        trial->flow[edge] = run.exit_flow[i];
+        trial->iteration.edge_memory[edge] =
+            within_solution(trial, run.exit_memory[i], trial->solution->edge_memory[edge]);
+    }
     record_trips(trial, loop, trips, depth);
     return true;
+}
+
+/* Whether the loop compares two pointers, which may turn out to have one base. */
+static bool has_pointer_bound(const struct solution *solution, const struct loop_shape *loop)
+{
+    EACH (region, loop->regions) {
+        const struct ir_instruction *last = ir_terminator(solution->function, *region);
+        const struct ir_instruction *test =
+            last && last->operand_count ? ir_operand(solution->function, last, 0) : NULL;
+        if (test && ir_has(test, IS_COMPARISON) &&
+            ir_operand(solution->function, test, 0)->type.kind == IR_POINTER &&
+            !ir_is_null(ir_operand(solution->function, test, 1)))
+            return true;
+    }
+    return false;
 }
 
 /* Most loops are ruled out at a glance: nothing that varies in them starts as a constant. */
@@ -337,7 +398,7 @@ static bool starts_from_constant(const struct solution *solution, uint32_t loop)
                 value_is_constant(solution_operand(solution, phi, i)))
                 return true;
     }
-    return reads_flat_list(solution, shape);
+    return has_pointer_bound(solution, shape) || reads_flat_list(solution, shape);
 }
 
 static bool never_repeats(const struct solution *solution, uint32_t loop)
@@ -368,9 +429,13 @@ bool run_loops(struct solution *solution, bool wants_exit_values)
                                       function->instructions.count * sizeof *trial.values);
             trial.iteration = *solution;
             trial.iteration.values = trial.values;
-            trial.iteration.contents = arena_copy(solution->arena, solution->contents,
-                                                  solution->shape->objects.ssa.nodes.count *
-                                                      sizeof(const struct contents *));
+            trial.iteration.memory =
+                NEW_ARRAY(solution->arena, const struct memory *, function->instructions.count);
+            trial.iteration.entry_memory =
+                NEW_ARRAY(solution->arena, const struct memory *, function->regions.count);
+            trial.iteration.edge_memory =
+                arena_copy(solution->arena, solution->edge_memory,
+                           function->edges.count * sizeof(const struct memory *));
             trial.flow = NEW_ARRAY(solution->arena, double, function->edges.count);
             /* No run visits an edge from unreachable code. */
             for (uint32_t edge = 0; edge < function->edges.count; edge++)

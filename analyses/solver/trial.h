@@ -8,7 +8,7 @@
 struct trial {
     struct evaluator evaluator;
     struct solution *solution;
-    struct solution iteration; /* the same, but with the values and contents of this iteration */
+    struct solution iteration; /* the same, but with the values and memory of this iteration */
     struct value *values;      /* those of `iteration` */
     double *flow; /* how likely each edge is to be taken in this iteration; negative if it cannot */
     struct unrolling *result;
@@ -17,7 +17,7 @@ struct trial {
 
 /* What the code after a loop sees of it. */
 struct leaving {
-    id_vector values, nodes; /* defined inside and used outside */
+    id_vector values; /* defined inside and used outside */
     id_vector edges;
 };
 

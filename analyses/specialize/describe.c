@@ -55,9 +55,35 @@ void describe_value(const struct specializer *specializer, struct value value, i
                    (global->is_string ? unnumbered : readable_name)(specializer, global->name));
         if (value.bits)
             fprintf(out, "%+" PRId64, value.bits);
+    } else if (value.kind == VALUE_BITS) {
+        fprintf(out, "%#" PRIx64 " in the bits %#x", (uint64_t)value.bits, value.symbol);
+    } else if (value.kind == VALUE_INTERIOR) {
+        uint32_t global =
+            specializer->solver.frozen.items[value.object - FIRST_FROZEN_OBJECT].global;
+        fprintf(out, "a pointer into %s",
+                readable_name(specializer, module->globals.items[global]->name));
     } else {
         fprintf(out, "%" PRId64, value.bits);
     }
+}
+
+/* The way to a byte of a slot's object: a slot that is not nested, and offsets from there. */
+struct access_path {
+    uint32_t slot, count;
+    int64_t offsets[NESTED_OBJECT_LIMIT + 1];
+};
+
+static void find_path(const struct context *context, uint32_t slot, int64_t offset,
+                      struct access_path *path)
+{
+    path->slot = slot;
+    for (uint32_t holder = 0; holder < slot && is_nested(&context->bindings[slot]); holder++) {
+        const struct contents *held = context->bindings[holder].contents;
+        for (uint32_t i = 0; held && !path->count && i < held->count; i++)
+            if (value_points_into(held->facts[i].value, slot))
+                find_path(context, holder, held->facts[i].range.start, path);
+    }
+    path->offsets[path->count++] = offset;
 }
 
 /* Returns the type of the member, if it is known. */
@@ -67,22 +93,27 @@ static struct scalar_type describe_slot(const struct specializer *specializer,
 {
     const struct ir_module *module = specializer->module;
     const struct ir_function *function = module->functions.items[context->function];
-    uint32_t global = solver_slot_global(&specializer->solver, context->function, slot);
-    const char *name = global == NO_ID ? ir_at(function, function->parameters.items[slot])->name
-                                       : module->globals.items[global]->name;
+    struct access_path path = {.slot = slot};
+    if (fact)
+        find_path(context, slot, fact->range.start, &path);
+    uint32_t global = solver_slot_global(&specializer->solver, context->function, path.slot);
+    bool is_parameter = path.slot < function->parameters.count;
+    const char *name = is_parameter ? ir_at(function, function->parameters.items[path.slot])->name
+                       : global != NO_ID ? module->globals.items[global]->name
+                                         : "result";
     if (name)
         fputs(readable_name(specializer, name), out);
     else
-        fprintf(out, "argument %u", slot + 1);
+        fprintf(out, "argument %u", path.slot + 1);
     struct member member = {0};
-    if (fact && module->source.member)
+    if (fact && module->source.member && (is_parameter || global != NO_ID))
         member =
-            module->source.member(module->source.owner, global == NO_ID ? context->function : NO_ID,
-                                  global == NO_ID ? slot : global, fact->range.start);
+            module->source.member(module->source.owner, is_parameter ? context->function : NO_ID,
+                                  is_parameter ? path.slot : global, path.offsets, path.count);
     if (member.path)
         fputs(member.path, out);
-    else if (fact)
-        fprintf(out, "[byte %" PRId64 "]", fact->range.start);
+    for (uint32_t i = 0; !member.path && i < path.count; i++)
+        fprintf(out, "[byte %" PRId64 "]", path.offsets[i]);
     return member.type;
 }
 
@@ -102,10 +133,11 @@ const char *describe_key(const struct specializer *specializer, const struct con
     uint32_t described = 0;
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         const struct binding *binding = &context->bindings[slot];
-        uint32_t count =
-            binding->contents ? binding->contents->count : value_is_constant(binding->value);
-        for (uint32_t i = 0; i < count && described++ < DESCRIBED_CONSTANTS; i++) {
-            const struct fact *fact = binding->contents ? &binding->contents->facts[i] : NULL;
+        for (uint32_t i = 0; i <= (binding->contents ? binding->contents->count : 0); i++) {
+            const struct fact *fact = i ? &binding->contents->facts[i - 1] : NULL;
+            if (!value_is_portable(fact ? fact->value : binding->value) ||
+                described++ >= DESCRIBED_CONSTANTS)
+                continue;
             fputs(described > 1 ? ", " : "", out);
             struct scalar_type type = describe_slot(specializer, context, slot, fact, out);
             fputs(" = ", out);
@@ -115,7 +147,10 @@ const char *describe_key(const struct specializer *specializer, const struct con
                                fact->range.end - fact->range.start, out);
             else
                 describe_value(specializer, binding->value,
-                               ir_at(function, function->parameters.items[slot])->type.bits / 8,
+                               slot < function->parameters.count
+                                   ? ir_at(function, function->parameters.items[slot])->type.bits /
+                                         8
+                                   : 0,
                                out);
         }
     }
@@ -126,29 +161,87 @@ const char *describe_key(const struct specializer *specializer, const struct con
     return keep_text(specializer, &text, out);
 }
 
-/* An object that reaches a known callee too late: the remark goes where it escaped. */
+/* Null for an object that belongs to a caller, where it has a better name. */
+static const char *object_name(const struct specializer *specializer,
+                               const struct solution *solution, uint32_t id)
+{
+    const struct object *object = &solution->objects->items[id];
+    uint32_t global = solver_slot_global(solution->solver, solution->context->function, id);
+    if (global == NO_ID && object->kind == OBJECT_GIVEN)
+        return NULL;
+    const char *name = global != NO_ID ? specializer->module->globals.items[global]->name
+                                       : ir_at(solution->function, object->origin)->name;
+    return arena_format(specializer->plan->arena, "%s in %s",
+                        name ? readable_name(specializer, name) : "an object",
+                        function_name(specializer, solution->context->function));
+}
+
+/* Whether the function puts a number other than zero into the object, by itself or in a callee. */
+static bool is_given_constants(const struct solution *solution, uint32_t object)
+{
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
+        const struct contents *held =
+            solution->memory[id] ? memory_contents(solution->memory[id], object) : NULL;
+        for (uint32_t i = 0; held && i < held->count; i++)
+            if (value_is_constant(held->facts[i].value) && held->facts[i].value.bits)
+                return true;
+    }
+    return false;
+}
+
+static void explain_object(struct specializer *specializer, const struct solution *solution,
+                           uint32_t id, uint32_t object, double calls)
+{
+    const struct call *call = solution->calls[id];
+    const struct contents *after = memory_contents(solution->memory[id], object);
+    const struct effect *effect = NULL;
+    bool has_facts = false;
+    for (uint32_t slot = 0; slot < call->context->slot_count; slot++)
+        if (call->placements[slot].object == object) {
+            const struct contents *given = call->context->bindings[slot].contents;
+            effect = call->summary ? &call->summary->effects[slot] : NULL;
+            has_facts = given->count > given->pointer_count;
+        }
+    bool has_escaped = after && after->is_escaped && after->escape_function != NO_ID;
+    bool is_overwritten = effect && effect->is_overwritten && effect->reads.count && !has_facts &&
+                          is_given_constants(solution, object);
+    const char *name =
+        has_escaped || is_overwritten ? object_name(specializer, solution, object) : NULL;
+    if (!name)
+        return;
+    struct place place = has_escaped
+                             ? (struct place){after->escape_function, after->escape_statement}
+                             : effect->overwrite;
+    add_miss(specializer, place.function, place.statement, call->callee, calls,
+             arena_format(
+                 specializer->plan->arena,
+                 has_escaped ? "the address of %s escapes here, so %s cannot rely on its fields"
+                             : "this store may hit any part of %s, so %s cannot rely on its fields",
+                 name, function_name(specializer, call->callee)),
+             REASON_ESCAPE);
+}
+
+/* The objects that reach a known callee too late: each remark goes where the facts were lost. */
 void explain_escapes(struct specializer *specializer, const struct solution *solution, uint32_t id,
                      double calls)
 {
-    const struct objects *objects = &solution->shape->objects;
-    uint32_t end = objects_end_node(objects, id);
-    for (uint32_t node = objects->first_node[id]; node < end; node++) {
-        const struct contents *after = solution->contents[node];
-        const struct object *object = &objects->all.items[solution_node(solution, node)->object];
-        if (!after || !after->is_escaped || after->escape_function == NO_ID ||
-            object->kind == OBJECT_PARAMETER)
-            continue;
-        const char *name = object->kind == OBJECT_STATIC
-                               ? specializer->module->globals.items[object->origin]->name
-                               : ir_at(solution->function, object->origin)->name;
-        add_miss(
-            specializer, after->escape_function, after->escape_statement,
-            solution->calls[id]->callee, calls,
-            arena_format(specializer->plan->arena,
-                         "the address of %s in %s escapes here, so %s cannot rely on its fields",
-                         name ? readable_name(specializer, name) : "an object",
-                         function_name(specializer, solution->context->function),
-                         function_name(specializer, solution->calls[id]->callee)),
-            REASON_ESCAPE);
+    const struct call *call = solution->calls[id];
+    uint32_t parameter_count = ir_at(solution->function, id)->operand_count - 1;
+    id_vector reached = {0};
+    for (uint32_t slot = 0; slot < solver_fixed_slots(solution->solver, call->callee); slot++) {
+        uint32_t global = solver_slot_global(solution->solver, call->callee, slot);
+        struct value pointer = slot < parameter_count || global == NO_ID
+                                   ? call->pointers[slot]
+                                   : static_address(solution, global);
+        if (value_is_followed(pointer))
+            id_set_add(solution->arena, &reached, pointer.object);
+    }
+    for (uint32_t i = 0; i < reached.count; i++) {
+        const struct contents *held =
+            memory_contents(memory_before(solution, id), reached.items[i]);
+        for (uint32_t j = 0; held && j < held->count; j++)
+            if (value_is_followed(held->facts[j].value))
+                id_set_add(solution->arena, &reached, held->facts[j].value.object);
+        explain_object(specializer, solution, id, reached.items[i], calls);
     }
 }

@@ -1,15 +1,48 @@
 /* What a solution allows to be changed in its function. */
 #include "specialize/specializer.h"
 
+#include <sys/param.h>
+
+/* The most that one block, and all of a function's, may add to its frame. */
+#define SCRATCH_BLOCK_LIMIT 1024
+#define SCRATCH_FRAME_LIMIT 2048
+
+static bool is_substituted(const struct solution *solution, uint32_t id)
+{
+    const struct solver *solver = solution->solver;
+    return value_is_known(solution->values[id]) &&
+           (ir_at(solution->function, id)->opcode == OP_CONSTANT ||
+            survey_may_substitute(solver->module, &solver->survey, solution->context->function, id,
+                                  solution->values[id]));
+}
+
+/* GCC does the arithmetic on constants, but not that on known bits or related pointers. */
+static bool is_beyond_gcc(const struct solution *solution, const struct ir_instruction *instruction)
+{
+    switch (instruction->opcode) {
+    case OP_AND:
+    case OP_OR:
+    case OP_SHIFT_LEFT:
+    case OP_SHIFT_RIGHT:
+    case OP_CONVERT:
+    case OP_DISTANCE:
+        break;
+    default:
+        if (!ir_has(instruction, IS_COMPARISON))
+            return ir_has(instruction, IS_LOOKUP) || instruction->opcode == OP_CALL;
+    }
+    bool has_all = true;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        has_all &= is_substituted(solution, instruction->operands[i]);
+    return !has_all && !instruction->is_implicit && instruction->type.kind != IR_POINTER;
+}
+
 static void add_fold(struct specializer *specializer, const struct solution *solution,
                      struct candidate *candidate, uint32_t id)
 {
     const struct ir_instruction *instruction = ir_at(solution->function, id);
-    bool is_beyond_gcc = ir_has(instruction, IS_LOOKUP) || instruction->opcode == OP_CALL;
-    if (is_beyond_gcc && instruction->statement != NO_ID &&
-        value_is_constant(solution->values[id]) &&
-        survey_may_substitute(specializer->module, &specializer->solver.survey,
-                              candidate->context->function, id, solution->values[id]))
+    if (instruction->statement != NO_ID && value_is_constant(solution->values[id]) &&
+        is_beyond_gcc(solution, instruction) && is_substituted(solution, id))
         PUSH(specializer->arena, candidate->edits->folds,
              {instruction->statement, solution->values[id]});
 }
@@ -27,6 +60,30 @@ static void add_word_move(struct specializer *specializer, const struct solution
         PUSH(specializer->arena, candidate->edits->word_moves, move->statement);
 }
 
+/* Whether the function, and all that it calls, get at the slot's object only through the slot. */
+static bool is_only_way(const struct solution *solution, uint32_t object)
+{
+    const struct context *context = solution->context;
+    const struct contents *contents = context->bindings[object].contents;
+    const struct journal_entry *entry = journal_find(&solution->journal, object);
+    if (!contents || contents->is_escaped || contents->holes.count || !entry ||
+        entry->effect.capture || entry->effect.holes.count || entry->effect.is_stored)
+        return false;
+    for (uint32_t slot = 0; slot < context->slot_count; slot++) {
+        const struct binding *other = &context->bindings[slot];
+        if (slot != object && value_points_into(other->value, object))
+            return false;
+        for (uint32_t i = 0; other->contents && i < other->contents->count; i++)
+            if (value_points_into(other->contents->facts[i].value, object))
+                return false;
+    }
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
+        if (!ir_has(ir_at(solution->function, id), IS_PURE) &&
+            value_points_into(solution->values[id], object))
+            return false;
+    return true;
+}
+
 /* That a pointer has no alias lets GCC keep values in registers across the stores of a loop, and
  * vectorize without testing for overlap. */
 static void find_exclusive(struct specializer *specializer, const struct solution *solution,
@@ -42,23 +99,93 @@ static void find_exclusive(struct specializer *specializer, const struct solutio
     if (!stores_in_loop && !is_exhaustive(specializer->costs.model))
         return;
 
-    const struct memory_ssa *ssa = &shape->objects.ssa;
-    bool *is_accessed = NEW_ARRAY(solution->arena, bool, ssa->object_count);
-    bool *is_escaped = NEW_ARRAY(solution->arena, bool, ssa->object_count);
-    for (uint32_t id = 0; id < ssa->nodes.count; id++) {
-        const struct memory_node *node = ssa_at(ssa, id);
-        is_escaped[node->object] |= solution->contents[id] && solution->contents[id]->is_escaped;
-        if (node->instruction == NO_ID || !solution->is_live_region[node->region])
+    bool *is_accessed = NEW_ARRAY(solution->arena, bool, solution->objects->count);
+    for (uint32_t id = 0; id < function->instructions.count; id++) {
+        const struct ir_instruction *access = ir_at(function, id);
+        if (!ir_is_access(access) || !solution->is_live_region[access->region] ||
+            !value_is_followed(solution->values[access->operands[0]]))
             continue;
-        is_accessed[node->object] |= ir_is_access(ir_at(function, node->instruction)) &&
-                                     !value_is_constant(solution->values[node->instruction]) &&
-                                     (shape->forest.innermost[node->region] != NO_ID ||
-                                      is_exhaustive(specializer->costs.model));
+        is_accessed[solution->values[access->operands[0]].object] |=
+            !value_is_constant(solution->values[id]) &&
+            (shape->forest.innermost[access->region] != NO_ID ||
+             is_exhaustive(specializer->costs.model));
     }
-    for (uint32_t slot = 0; slot < function->parameters.count; slot++) {
-        uint32_t object = solution_slot_object(solution, slot);
-        if (object != NO_ID && is_accessed[object] && !is_escaped[object])
+    for (uint32_t slot = 0; slot < function->parameters.count; slot++)
+        if (is_accessed[slot] && is_only_way(solution, slot))
             PUSH(specializer->arena, candidate->edits->exclusive, slot);
+}
+
+/* Through direct calls, or by one whose callee is not named. */
+static bool may_recur(const struct solution *solution)
+{
+    const struct survey *survey = &solution->solver->survey;
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
+        if (solution->calls[id] &&
+            !ir_names_callee(solution->function, ir_at(solution->function, id)))
+            return true;
+    bool *is_above = NEW_ARRAY(solution->arena, bool, survey->function_count);
+    id_vector pending = {0};
+    PUSH(solution->arena, pending, solution->context->function);
+    while (pending.count) {
+        uint32_t callee = POP(pending);
+        EACH (site, survey->callers[callee])
+            if (!is_above[site->function]) {
+                is_above[site->function] = true;
+                PUSH(solution->arena, pending, site->function);
+            }
+    }
+    return is_above[solution->context->function];
+}
+
+/* How many statements free the block by its own name; NO_ID if anything else may free it. */
+static uint32_t count_releases(const struct solution *solution, uint32_t allocation)
+{
+    uint32_t object = solution->values[allocation].object, count = 0;
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
+        const struct ir_instruction *instruction = ir_at(solution->function, id);
+        const struct call *call = solution->calls[id];
+        for (uint32_t slot = 0; call && call->summary && slot < call->context->slot_count; slot++)
+            if (call->placements[slot].object == object && call->summary->effects[slot].is_released)
+                return NO_ID;
+        if (instruction->opcode != OP_RELEASE)
+            continue;
+        if (instruction->operands[0] == allocation && instruction->is_removable)
+            count++;
+        else if (value_points_into(solution->values[instruction->operands[0]], object))
+            return NO_ID;
+    }
+    return count;
+}
+
+/* A small block that the call alone uses can be a local, once its size is a constant. */
+static void find_scratch(struct specializer *specializer, const struct solution *solution,
+                         struct candidate *candidate)
+{
+    int64_t room = SCRATCH_FRAME_LIMIT;
+    EACH (entry, solution->journal.entries) {
+        uint32_t id = solution->objects->items[entry->object].origin;
+        const struct ir_instruction *allocation =
+            entry->is_born ? ir_at(solution->function, id) : NULL;
+        const struct effect *effect = &entry->effect;
+        if (!allocation || !allocation->is_removable || effect->capture || effect->is_stored ||
+            effect->is_returned || effect->holes.count ||
+            ir_operand(solution->function, allocation, 0)->opcode == OP_CONSTANT)
+            continue;
+        struct value size = solution_operand(solution, allocation, 0);
+        if (size.kind != VALUE_INTEGER || size.bits <= 0 ||
+            size.bits > MIN(SCRATCH_BLOCK_LIMIT, room))
+            continue;
+        uint32_t releases = count_releases(solution, id);
+        if (releases == NO_ID || !releases || may_recur(solution))
+            continue;
+        room -= size.bits;
+        PUSH(specializer->arena, candidate->edits->scratch,
+             {allocation->statement, (uint32_t)size.bits, releases});
+        double saving =
+            2 * solution->function->regions.items[allocation->region].weight *
+            instruction_cost(specializer->module, solution->function, id, solution->values).time;
+        candidate->own_saving += saving;
+        candidate->time = MAX(candidate->time - saving, 1);
     }
 }
 
@@ -72,6 +199,7 @@ void find_edits(struct specializer *specializer, const struct solution *solution
         add_word_move(specializer, solution, candidate, ir_at(solution->function, id));
     }
     find_exclusive(specializer, solution, candidate);
+    find_scratch(specializer, solution, candidate);
     if (solution->function->obstacle)
         candidate->changes.count = 0;
 }

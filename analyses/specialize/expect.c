@@ -78,7 +78,7 @@ static void describe_observation(const struct specializer *specializer, uint32_t
         member = i || !module->source.member
                      ? (struct member){0}
                      : module->source.member(module->source.owner, is_global ? NO_ID : function,
-                                             subject.index, offset);
+                                             subject.index, &offset, 1);
         if (member.path)
             fputs(member.path, out);
         else

@@ -10,7 +10,7 @@
 
 #define CHOICE_LIMIT 4
 #define EXPRESSION_DEPTH_LIMIT 6
-#define STORE_DEPTH_LIMIT 16
+#define STEP_DEPTH_LIMIT 48
 #define WAY_SEARCH_LIMIT 64
 
 /* Either which edge entered a region, or what an integer is. */
@@ -92,7 +92,7 @@ static void ask_for_operand(struct splitter *splitter, uint32_t id)
 static struct value value_on_path(struct splitter *splitter, uint32_t id)
 {
     struct value value = splitter->solution->values[id];
-    if (value.kind != VALUE_UNKNOWN || splitter->depth > EXPRESSION_DEPTH_LIMIT)
+    if ((value.kind != VALUE_UNKNOWN && value.kind != VALUE_RELATIVE && value.kind != VALUE_BITS) || splitter->depth > EXPRESSION_DEPTH_LIMIT)
         return value_is_constant(value) ? value : value_unknown();
     uint32_t integer = chosen(splitter, false, id, 0);
     if (integer != NO_ID)
@@ -128,38 +128,66 @@ static bool is_on_path(struct evaluator *splitter, uint32_t edge)
     return way != NO_ID && splitter->function->regions.items[region].incoming.items[way] == edge;
 }
 
-static bool hides_facts(const struct solution *solution, uint32_t phi)
+static const struct contents *contents_in(const struct memory *memory, uint32_t object)
 {
-    const struct memory_node *node = solution_node(solution, phi);
-    const id_vector *incoming = &solution->function->regions.items[node->region].incoming;
-    for (uint32_t i = 0; i < incoming->count; i++)
-        if (solution->is_live_edge[incoming->items[i]] &&
-            solution->contents[node->operands[i]]->count > solution->contents[phi]->count)
-            return true;
-    return false;
+    return memory && memory_contents(memory, object) ? memory->objects[object] : &contents_unknown;
 }
 
-/* An object after one of its definitions, looking back through stores to where paths met. */
-static const struct contents *contents_on_path(struct splitter *splitter, uint32_t definition,
-                                               uint32_t depth)
+static uint32_t count_constants(const struct contents *contents)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < contents->count; i++)
+        count += value_is_constant(contents->facts[i].value);
+    return count;
+}
+
+/* The edge to look back along for the object's facts, or NO_ID. */
+static uint32_t edge_back(struct splitter *splitter, uint32_t region, uint32_t object)
 {
     const struct solution *solution = splitter->solution;
-    const struct memory_node *node = solution_node(solution, definition);
-    if (depth == STORE_DEPTH_LIMIT || node->kind == NODE_ENTRY)
-        return solution->contents[definition];
-    if (node->kind == NODE_PHI) {
-        uint32_t way = hides_facts(solution, definition) ? way_into(splitter, node->region) : NO_ID;
-        return way == NO_ID ? solution->contents[definition]
-                            : contents_on_path(splitter, node->operands[way], depth + 1);
+    const id_vector *incoming = &solution->function->regions.items[region].incoming;
+    const struct contents *met = contents_in(solution->entry_memory[region], object);
+    uint32_t first = NO_ID;
+    EACH (edge, *incoming) {
+        if (!solution->edge_memory[*edge])
+            continue;
+        if (count_constants(contents_in(solution->edge_memory[*edge], object)) > count_constants(met)) {
+            uint32_t way = way_into(splitter, region);
+            return way == NO_ID ? NO_ID : incoming->items[way];
+        }
+        first = first == NO_ID ? *edge : first;
     }
-    const struct ir_instruction *store = ir_at(solution->function, node->instruction);
-    if (store->opcode != OP_STORE || !is_exact(solution->values[store->operands[0]]))
-        return solution->contents[definition];
-    struct value value = value_on_path(splitter, store->operands[1]);
+    return first;
+}
 
-    return contents_write(
-        solution->arena, contents_on_path(splitter, node->reaching, depth + 1),
-        range_at(solution->values[store->operands[0]], (struct range){0, store->size}), value);
+/* An object after a step, or with NO_ID on entry to the region, looking back through stores to where
+ * paths met. */
+static const struct contents *contents_on_path(struct splitter *splitter, uint32_t region,
+                                               uint32_t step, uint32_t object, uint32_t depth)
+{
+    const struct solution *solution = splitter->solution;
+    const struct contents *known =
+        contents_in(step == NO_ID ? solution->entry_memory[region] : solution->memory[step], object);
+    if (depth == STEP_DEPTH_LIMIT)
+        return known;
+    if (step == NO_ID) {
+        uint32_t edge = edge_back(splitter, region, object);
+        if (edge == NO_ID || !solution->edge_memory[edge])
+            return known;
+        uint32_t from = solution->function->edges.items[edge].from;
+        return contents_on_path(splitter, from, solution->shape->last_step[from], object, depth + 1);
+    }
+    const struct ir_instruction *store = ir_at(solution->function, step);
+    struct value place = store->opcode == OP_STORE ? solution->values[store->operands[0]] : value_unknown();
+    bool is_plain = is_exact(place) && place.object == object && !store->is_bits;
+    struct journal footprint = solution_footprint(solution, step);
+    const struct journal_entry *entry = journal_find(&footprint, object);
+    if (!is_plain && entry && entry->effect.writes.count)
+        return known;
+    struct value value = is_plain ? value_on_path(splitter, store->operands[1]) : value_unknown();
+    known = contents_on_path(splitter, region, solution->shape->steps[step].previous, object, depth + 1);
+    return is_plain ? contents_write(solution->arena, known, range_at(place, (struct range){0, store->size}), value)
+                    : known;
 }
 
 /* Only a local is safe to read on every path. */
@@ -168,20 +196,22 @@ static const struct contents *slot_on_path(struct splitter *splitter, uint32_t s
     const struct solution *solution = splitter->solution;
     const struct call *call = solution->calls[splitter->instruction];
     const struct contents *known = splitter->whole->bindings[slot].contents;
-    const struct objects *objects = &solution->shape->objects;
-    if (objects->all.items[call->objects[slot]].kind != OBJECT_LOCAL ||
-        !is_exact(call->pointers[slot]))
+    struct placement placement = call->placements[slot];
+    if (solution->objects->items[placement.object].kind != OBJECT_LOCAL ||
+        !is_exact(call->pointers[slot]) || known->is_escaped)
         return known;
-    uint32_t access = objects_access(objects, splitter->instruction, call->objects[slot]);
     const struct contents *on_path =
-        contents_on_path(splitter, solution_node(solution, access)->reaching, 0);
-    for (uint32_t i = 0; i < on_path->count; i++) {
-        struct range range = range_shift(on_path->facts[i].range, -call->pointers[slot].bits);
+        contents_on_path(splitter, splitter->site->region,
+                         solution->shape->steps[splitter->instruction].previous, placement.object, 0);
+    for (uint32_t i = 0; i < on_path->count && known->count < FACT_LIMIT; i++) {
+        struct fact fact = on_path->facts[i];
+        struct range range = range_shift(fact.range, -placement.origin);
+        const struct fact *old = contents_find(known, range);
         int64_t size = range.end - range.start;
-        if (range.start >= 0 && size <= 8 && !(size & (size - 1)) &&
-            on_path->facts[i].value.kind != VALUE_GLOBAL &&
-            !value_is_constant(contents_read(known, range)))
-            known = contents_write(solution->arena, known, range, on_path->facts[i].value);
+        if (range.start >= 0 && size <= 8 && !(size & (size - 1)) && value_is_constant(fact.value) &&
+            fact.value.kind != VALUE_GLOBAL &&
+            (!old || (old->value.kind == VALUE_BITS && range_equal(old->range, range))))
+            known = contents_write(solution->arena, known, range, fact.value);
     }
     return known;
 }
@@ -270,7 +300,7 @@ static void explore(struct splitter *splitter, struct binding *bindings)
         bindings[slot] = whole->bindings[slot];
         if (bindings[slot].contents)
             bindings[slot].contents = slot_on_path(splitter, slot);
-        if (bindings[slot].contents || value_is_constant(bindings[slot].value) ||
+        if (bindings[slot].value.kind == VALUE_INTERIOR || value_is_constant(bindings[slot].value) ||
             !callee_users[callee->parameters.items[slot]].count ||
             value_is_constant(solution_operand(solution, splitter->site, slot + 1)))
             continue;
@@ -279,8 +309,8 @@ static void explore(struct splitter *splitter, struct binding *bindings)
         if (may_be_neighbour(splitter, slot, uses[callee->parameters.items[slot]]))
             continue;
         /* A null pointer leads to an early exit, which is quick already. */
-        if (ir_operand(solution->function, splitter->site, slot + 1)->type.kind != IR_POINTER ||
-            value.kind != VALUE_INTEGER)
+        if (value_is_constant(value) && (ir_operand(solution->function, splitter->site, slot + 1)->type.kind != IR_POINTER ||
+            value.kind != VALUE_INTEGER))
             bindings[slot] = bind_constant(solution->solver, whole->function, slot, value);
     }
 
@@ -314,7 +344,7 @@ uint32_t split_call(const struct solution *solution, uint32_t instruction,
                                 .ways = ways,
                                 .shares = shares};
     /* A call that can be left by a jump has no single place to resume at. */
-    if (solution->function->is_irregular)
+    if (solution->function->is_irregular || splitter.site->threads)
         return 0;
     uint32_t slot_count = splitter.whole->slot_count;
     struct binding *bindings =

@@ -223,7 +223,7 @@ static void count_instruction(struct unfolder *unfolder, uint32_t piece, uint32_
                                         unfolder->scratch.values);
     /* A slot of a local stack becomes a register. */
     if (ir_is_access(instruction) && is_exact(unfolder->scratch.values[instruction->operands[0]]) &&
-        is_own_object(&solution->shape->objects, solution_tag(solution, instruction, 0)))
+        is_own_object(solution, unfolder->scratch.values[instruction->operands[0]]))
         cost = (struct cost){0, 0};
     unfolder->costs.items[piece].time += cost.time;
     unfolder->costs.items[piece].plain_time +=

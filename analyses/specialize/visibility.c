@@ -105,8 +105,9 @@ static uint64_t needs_of_phi(const struct flow *flow, uint32_t id)
 static bool is_beyond_facts(const struct flow *flow, const struct ir_instruction *load)
 {
     struct value place = value_at(flow, load->operands[0]);
-    return load->type.kind == IR_POINTER ||
-           (ir_is_integer(load->type) && place.kind == VALUE_INTERIOR && !place.symbol);
+    if (load->type.kind == IR_POINTER)
+        return value_at(flow, (uint32_t)(load - flow->function->instructions.items)).kind != VALUE_INTERIOR;
+    return ir_is_integer(load->type) && is_exact(place);
 }
 
 static uint64_t needs_of(const struct flow *flow, uint32_t id)
@@ -118,13 +119,13 @@ static uint64_t needs_of(const struct flow *flow, uint32_t id)
         return NEVER;
     if (value.kind == VALUE_GLOBAL)
         return survey_constant_data(solver->module, &solver->survey, value) ? 0 : ELSEWHERE;
-    if (value_is_known(value) || instruction->opcode == OP_ALLOCATE)
+    if (value_is_known(value) || value_is_portable(value) || instruction->opcode == OP_ALLOCATE)
         return 0;
     if (instruction->opcode == OP_CALL)
         return needs_of_call(flow, instruction);
     if (instruction->opcode == OP_PARAMETER) {
         const struct contents *facts =
-            flow->solution ? flow->solution->context->bindings[instruction->count].contents : NULL;
+            value_is_followed(value) ? flow->solution->context->bindings[value.object].contents : NULL;
         return facts && facts->count ? HAS_FACTS
                                      : parameter_bit(instruction->count) & ~flow->state->given;
     }
@@ -318,6 +319,11 @@ static bool stores_computed_float(const struct flow *flow)
     return false;
 }
 
+static bool is_harmless(const struct link *link)
+{
+    return link->callee && link->callee->is_finished && !link->callee->edits->shows_constant;
+}
+
 /* The callee was solved with all that is known of this argument, and nothing sensitive came of it.
  */
 static bool is_cleared(const struct flow *flow, const struct candidate *caller, uint32_t call,
@@ -327,17 +333,32 @@ static bool is_cleared(const struct flow *flow, const struct candidate *caller, 
     if (!link)
         return false;
     const struct binding *binding = &link->context->bindings[slot];
-    if (binding->contents ? stores_computed_float(flow) : !value_is_constant(binding->value))
+    if (binding->contents ? stores_computed_float(flow) : !value_is_portable(binding->value))
         return false;
-    return (binding->contents && !binding->contents->count) ||
-           (link->callee && link->callee->is_finished && !link->callee->edits->shows_constant);
+    return (binding->contents && !binding->contents->count) || is_harmless(link);
+}
+
+/* Likewise for what lies behind a pointer in an argument, or in shared memory. */
+static bool shows_deep_facts(const struct flow *flow, const struct candidate *caller, uint32_t call)
+{
+    const struct function_state *callee = callee_state(flow, ir_at(flow->function, call));
+    const struct link *link = callee && callee->feeding ? find_link(caller, call) : NULL;
+    bool is_deep = false;
+    for (uint32_t slot = 0; link && slot < link->context->slot_count; slot++) {
+        const struct contents *contents = link->context->bindings[slot].contents;
+        is_deep |= contents && (contents->is_escaped || contents->pointer_count);
+    }
+    return is_deep && (stores_computed_float(flow) ||
+                       (context_has_constants(link->context) && !is_harmless(link)));
 }
 
 /* The solver follows private memory.  In any other, GCC may find what a nearby store has left. */
 static bool is_fed_place(const struct flow *flow, const struct ir_instruction *store)
 {
     uint64_t needs = flow->needs[store->operands[0]];
-    if (value_at(flow, store->operands[0]).kind != VALUE_INTERIOR)
+    struct value address = value_at(flow, store->operands[0]);
+    const struct memory *after = flow->solution->memory[store - flow->function->instructions.items];
+    if (!value_is_followed(address) || !memory_is_private(after, address.object))
         EACH (place, flow->specializer->fed_places)
             if (*place == place_of(flow, store))
                 return true;
@@ -363,7 +384,7 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
             !(ir_names_callee(flow->function, user) &&
               ir_operand(flow->function, user, i)->opcode == OP_CONSTANT))
             return true;
-    return user->is_sensitive && may_be_constant(flow, id);
+    return (user->is_sensitive && may_be_constant(flow, id)) || shows_deep_facts(flow, candidate, id);
 }
 
 /* A guess may leave a constant in memory for whatever GCC inlines nearby: by a store, or by a call
@@ -395,14 +416,14 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id)
 
 static bool yields_constants(const struct solution *solution, uint32_t call)
 {
-    const struct objects *objects = &solution->shape->objects;
-    for (uint32_t node = objects->first_node[call]; node < objects_end_node(objects, call);
-         node++) {
-        const struct contents *after = solution->contents[node];
-        if (after &&
-            !contents_equal(contents_meet(solution->arena, after, contents_before(solution, node)),
-                            after))
-            return true;
+    const struct memory *after = solution->memory[call];
+    for (uint32_t object = 0; object < after->count; object++) {
+        const struct contents *now = after->objects[object],
+                              *then = memory_contents(memory_before(solution, call), object);
+        for (uint32_t i = 0; now && now != then && i < now->count; i++)
+            if (value_is_portable(now->facts[i].value) &&
+                !(then && value_equal(contents_read(then, now->facts[i].range), now->facts[i].value)))
+                return true;
     }
     return false;
 }

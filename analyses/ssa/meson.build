@@ -1,1 +1,1 @@
-analyses_sources += files('accesses.c', 'dataflow.c', 'objects.c', 'ssa.c')
+analyses_sources += files('dataflow.c', 'ssa.c')

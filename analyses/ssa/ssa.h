@@ -11,7 +11,6 @@ enum node_kind {
     NODE_USE,
     NODE_PARTIAL, /* a definition that may preserve some of the old bytes */
     NODE_WHOLE,   /* the object comes into being */
-    NODE_REFINE,  /* changes nothing: the edge just taken tells how `instruction` returned */
 };
 
 struct memory_node {

@@ -66,6 +66,9 @@ void body_lifter::lift_parameters()
             define(name, id);
     }
     lift_list_parameter();
+    tree result = DECL_RESULT(body->decl);
+    if (tree name = DECL_BY_REFERENCE(result) ? ssa_default_def(body, result) : NULL_TREE)
+        define(name, emit(OP_RESULT, pointer_type, {}));
 }
 
 void body_lifter::lift_block(basic_block block)
@@ -118,7 +121,7 @@ void body_lifter::lift()
     for (int index : indexes)
         order.push_back(BASIC_BLOCK_FOR_FN(body, index));
 
-    /* We do not follow the address of a result that the caller places in memory. */
+    /* A result that is built in the caller's memory is no value. */
     tree result = DECL_RESULT(body->decl);
     target->result =
         DECL_BY_REFERENCE(result) ? scalar_type{IR_OTHER, 0} : lift_type(TREE_TYPE(result));

@@ -69,6 +69,7 @@ private:
     void lift_return(greturn *exit);
     /* calls.cc */
     bool lift_call(gcall *call);
+    bool lift_start(gcall *call);
     bool lift_builtin(gcall *call);
 
     /* variadic.cc */

@@ -2,6 +2,8 @@
 #include "lift/body.h"
 
 #include "base/allocators.h"
+#include "base/constants.h"
+#include "lift/confined.h"
 #include "lift/references.h"
 
 /* Unless it guards an assertion, a system header's __builtin_constant_p only picks among equivalent
@@ -34,6 +36,17 @@ static bool uses_more_than_sign(tree result)
     return false;
 }
 
+/* A sanitizer is there to watch the heap. */
+static bool is_removable(const gcall *call)
+{
+    if (flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS | SANITIZE_THREAD | SANITIZE_LEAK) ||
+        !flag_allocation_dce)
+        return false;
+    return gimple_call_builtin_p(call, BUILT_IN_NORMAL) ||
+           (gimple_call_from_new_or_delete(call) &&
+            (gimple_call_operator_delete_p(call) || gimple_call_num_args(call) == 1));
+}
+
 /* The few library functions whose effects we know. */
 bool body_lifter::lift_builtin(gcall *call)
 {
@@ -44,24 +57,27 @@ bool body_lifter::lift_builtin(gcall *call)
         return false;
     auto argument = [&](unsigned index) { return operand(gimple_call_arg(call, index)); };
     scalar_type type = lift_type(gimple_call_return_type(call));
+    auto use_heap = [&](ir_opcode opcode, uint32_t operand) {
+        uint32_t id = emit(opcode, opcode == OP_ALLOCATE ? pointer_type : no_type, {operand});
+        ir_at(target, id)->is_removable = is_removable(call);
+        return id;
+    };
     auto allocate = [&](bool is_array) {
         if (!is_array)
-            return emit(OP_ALLOCATE, pointer_type, {argument(0)});
+            return use_heap(OP_ALLOCATE, argument(0));
         uint32_t size = emit(OP_MULTIPLY, size_type, {argument(0), argument(1)});
-        uint32_t block = emit(OP_ALLOCATE, pointer_type, {size});
+        uint32_t block = use_heap(OP_ALLOCATE, size);
         emit_implicit(OP_FILL, no_type, {block, constant(size_type, value_integer(0)), size});
         return block;
     };
     const char *plain = plain_allocator(call);
     bool is_calloc = !strcmp(plain, "calloc");
-    bool is_hinted = is_calloc || !strcmp(plain, "malloc") ||
-                     (plain[0] == '_' && gimple_call_from_new_or_delete(call));
-    if (is_hinted ||
-        (gimple_call_from_new_or_delete(call) && DECL_IS_REPLACEABLE_OPERATOR(callee))) {
+    bool is_hinted = is_calloc || !strcmp(plain, "malloc") || plain[0] == '_';
+    if (is_hinted || (DECL_IS_REPLACEABLE_OPERATOR(callee) && gimple_call_num_args(call))) {
         if (is_hinted || DECL_IS_OPERATOR_NEW_P(callee))
             define(result, allocate(is_calloc));
         else
-            emit(OP_RELEASE, no_type, {argument(0)});
+            use_heap(OP_RELEASE, argument(0));
         /* The program's own operator, or its new handler, may write whatever is not private. */
         emit_implicit(OP_OPAQUE, no_type, {});
         return true;
@@ -104,7 +120,7 @@ bool body_lifter::lift_builtin(gcall *call)
         id = allocate(DECL_FUNCTION_CODE(callee) == BUILT_IN_CALLOC);
         break;
     case BUILT_IN_FREE:
-        id = emit(OP_RELEASE, no_type, {argument(0)});
+        id = use_heap(OP_RELEASE, argument(0));
         break;
     case BUILT_IN_EXPECT:
     case BUILT_IN_EXPECT_WITH_PROBABILITY:
@@ -134,6 +150,24 @@ bool body_lifter::lift_builtin(gcall *call)
     return true;
 }
 
+/* The library is given all but the function and its argument. */
+bool body_lifter::lift_start(gcall *call)
+{
+    int position = started_function(call);
+    tree result = gimple_call_lhs(call);
+    if (position < 0 || (result && TREE_CODE(result) != SSA_NAME) ||
+        value_of(lifted.symbols, gimple_call_arg(call, position)).kind != VALUE_FUNCTION)
+        return false;
+    operand_list started, others;
+    for (int i = 0; i < int(gimple_call_num_args(call)); i++)
+        (i == position || i == position + 1 ? started : others)
+            .push_back(operand(gimple_call_arg(call, i)));
+    define(result, emit_implicit(OP_OPAQUE, lift_type(gimple_call_return_type(call)), others));
+    uint32_t id = emit(OP_CALL, no_type, started);
+    ir_at(target, id)->threads = position ? THREADS_OTHER : THREADS_TEAM;
+    return true;
+}
+
 bool body_lifter::lift_call(gcall *call)
 {
     tree result = gimple_call_lhs(call);
@@ -150,7 +184,7 @@ bool body_lifter::lift_call(gcall *call)
     if (gimple_call_internal_p(call) || gimple_call_chain(call) || gimple_has_volatile_ops(call) ||
         gimple_call_va_arg_pack_p(call))
         return false;
-    if (lift_builtin(call))
+    if (lift_start(call) || lift_builtin(call))
         return true;
 
     if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
@@ -184,13 +218,18 @@ bool body_lifter::lift_call(gcall *call)
     for (unsigned i = 0; i < count; i++) {
         tree argument = gimple_call_arg(call, i);
         operands.push_back(is_scalar(TREE_TYPE(argument)) ? operand(argument) : copy_of(argument));
+        if (!i && result && !is_stored && returns_its_string(call))
+            define(std::exchange(result, NULL_TREE), operands.back());
+        if (uint32_t size = confining_size(call, i))
+            operands.back() = emit_implicit(OP_EXPOSE, pointer_type, {operands.back()}, size);
     }
     if (has_list)
         operands.push_back(lift_list_argument(call, count));
 
     /* The callee builds such a result in place, and sees its address. */
     if (is_stored && TREE_ADDRESSABLE(TREE_TYPE(result))) {
-        emit_implicit(OP_OPAQUE, no_type, {address(result, true)});
+        emit_implicit(gimple_call_return_slot_opt_p(call) ? OP_DESTINATION : OP_OPAQUE, no_type,
+                      {address(result, true)});
         result = NULL_TREE;
     }
     uint32_t id = classify(emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands),

@@ -23,7 +23,8 @@ public:
 private:
     program &symbols;
     std::vector<fact> facts;
-    bool is_complete = true;
+    std::map<int64_t, uint8_t> packed; /* the bytes that bit-fields lie in */
+    bool is_complete = true, has_unread_bits = false;
 
     void add(int64_t offset, int64_t size, value known)
     {
@@ -31,6 +32,7 @@ private:
     }
 
     void read_string(tree string, int64_t offset, int64_t size);
+    void read_bits(tree member, int64_t first_bit, int64_t bits);
     void read_array(tree constructor, int64_t offset);
     void read_record(tree constructor, int64_t offset);
 };
@@ -42,6 +44,16 @@ void initializer_reader::read_string(tree string, int64_t offset, int64_t size)
         add(offset + i, 1, value_integer(TREE_STRING_POINTER(string)[i]));
         is_complete = facts.size() < INITIALIZER_FACT_LIMIT;
     }
+}
+
+void initializer_reader::read_bits(tree member, int64_t first_bit, int64_t bits)
+{
+    bool is_read = TREE_CODE(member) == INTEGER_CST && bits <= 64 && !BYTES_BIG_ENDIAN;
+    has_unread_bits |= !is_read;
+    for (int64_t bit = 0; bit < bits; bit++)
+        packed[(first_bit + bit) / BITS_PER_UNIT] |=
+            (is_read && TREE_INT_CST_LOW(member) >> bit & 1) << (first_bit + bit) % BITS_PER_UNIT;
+    is_complete &= packed.size() < INITIALIZER_FACT_LIMIT;
 }
 
 void initializer_reader::read_array(tree constructor, int64_t offset)
@@ -82,7 +94,7 @@ void initializer_reader::read_record(tree constructor, int64_t offset)
         int64_t start = first_bit / BITS_PER_UNIT;
         int64_t size = CEIL(first_bit + bits, BITS_PER_UNIT) - start;
         if (DECL_BIT_FIELD_TYPE(field))
-            add(offset + start, size, value_unknown());
+            read_bits(member, offset * BITS_PER_UNIT + first_bit, bits);
         else
             read(member, offset + start, size);
     }
@@ -118,13 +130,15 @@ void initializer_reader::read(tree initializer, int64_t offset, int64_t size)
 
 std::vector<fact> initializer_reader::finish(int64_t size)
 {
+    for (auto [offset, byte] : packed)
+        add(offset, 1, is_complete && !has_unread_bits ? value_integer(byte) : value_unknown());
     std::stable_sort(facts.begin(), facts.end(),
                      [](const fact &a, const fact &b) { return a.range.start < b.range.start; });
     std::vector<fact> known;
     int64_t covered = 0;
     auto add_zeros_up_to = [&](int64_t end) {
         if (is_complete && covered < end)
-            known.push_back({{covered, end}, value_integer(0)});
+            known.push_back(fact_make({covered, end}, value_integer(0)));
     };
     for (const fact &spelled : facts) {
         add_zeros_up_to(spelled.range.start);
@@ -158,6 +172,33 @@ tree member_at(tree record, int64_t offset)
     return NULL_TREE;
 }
 
+/* Adds the way to the scalar at this offset to the path.  Returns its type, or null. */
+tree find_member(tree type, bool is_pointed_to, int64_t offset, std::string &path)
+{
+    for (size_t start = path.size(), depth = 0;; depth++) {
+        bool is_array = TREE_CODE(type) == ARRAY_TYPE;
+        if (is_array || (!depth && is_pointed_to && !RECORD_OR_UNION_TYPE_P(type))) {
+            type = is_array ? TREE_TYPE(type) : type;
+            int64_t size = int_size_in_bytes(type);
+            if (size <= 0)
+                return NULL_TREE;
+            path += "[" + std::to_string(offset / size) + "]";
+            offset %= size;
+        } else if (tree field =
+                       RECORD_OR_UNION_TYPE_P(type) ? member_at(type, offset) : NULL_TREE) {
+            if (DECL_BIT_FIELD_TYPE(field))
+                return NULL_TREE;
+            if (DECL_NAME(field))
+                path += (path.size() == start && is_pointed_to ? "->" : ".") +
+                        std::string(IDENTIFIER_POINTER(DECL_NAME(field)));
+            offset -= int_byte_position(field);
+            type = TREE_TYPE(field);
+        } else {
+            return offset ? NULL_TREE : type;
+        }
+    }
+}
+
 } // namespace
 
 const contents *lift_initializer(void *owner, uint32_t global)
@@ -180,7 +221,8 @@ const contents *lift_initializer(void *owner, uint32_t global)
     return contents_make(lifted.module.arena, static_cast<fact *>(kept), facts.size());
 }
 
-member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offset)
+member lift_member(void *owner, uint32_t function, uint32_t index, const int64_t *offsets,
+                   uint32_t count)
 {
     auto &lifted = *static_cast<lifted_module *>(owner);
     if (function != NO_ID)
@@ -189,31 +231,13 @@ member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offse
         function == NO_ID
             ? lifted.symbols.global(index)
             : chain_index(index, DECL_ARGUMENTS(lifted.symbols.function(function)->decl)));
-    bool is_pointer = function != NO_ID && POINTER_TYPE_P(type);
-    if (is_pointer)
-        type = TREE_TYPE(type);
-
     std::string path;
-    for (bool is_first = true;; is_first = false) {
-        bool is_array = TREE_CODE(type) == ARRAY_TYPE;
-        if (is_array || (is_first && is_pointer && !RECORD_OR_UNION_TYPE_P(type))) {
-            type = is_array ? TREE_TYPE(type) : type;
-            int64_t size = int_size_in_bytes(type);
-            if (size <= 0)
-                return {};
-            path += "[" + std::to_string(offset / size) + "]";
-            offset %= size;
-        } else if (tree field =
-                       RECORD_OR_UNION_TYPE_P(type) ? member_at(type, offset) : NULL_TREE) {
-            if (DECL_NAME(field))
-                path += (path.empty() && is_pointer ? "->" : ".") +
-                        std::string(IDENTIFIER_POINTER(DECL_NAME(field)));
-            offset -= int_byte_position(field);
-            type = TREE_TYPE(field);
-        } else {
-            return offset ? member{}
-                          : member{arena_format(lifted.module.arena, "%s", path.c_str()),
-                                   lift_type(type)};
-        }
+    for (uint32_t i = 0; type && i < count; i++) {
+        bool is_pointer = (i || function != NO_ID) && POINTER_TYPE_P(type);
+        type = i && !is_pointer
+                   ? NULL_TREE
+                   : find_member(is_pointer ? TREE_TYPE(type) : type, is_pointer, offsets[i], path);
     }
+    return type ? member{arena_format(lifted.module.arena, "%s", path.c_str()), lift_type(type)}
+                : member{};
 }

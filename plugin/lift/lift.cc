@@ -80,6 +80,9 @@ void lifted_module::declare_function(cgraph_node *node)
     ir_function *function = ir_add_function(&module, unique_name(function_names, node->asm_name()));
     function->is_discardable = discardable.count(node);
     function->is_nonnull = !DECL_WEAK(node->decl) && node->nonzero_address();
+    function->is_even = TREE_CODE(TREE_TYPE(node->decl)) == METHOD_TYPE &&
+                        DECL_ALIGN(node->decl) >= 2 * BITS_PER_UNIT &&
+                        TARGET_PTRMEMFUNC_VBIT_LOCATION == ptrmemfunc_vbit_in_pfn;
     if (node->has_gimple_body_p() && node->count.ipa().initialized_p() &&
         (node->count.ipa().nonzero_p() || opt_for_fn(node->decl, flag_branch_probabilities)))
         function->calls = double(node->count.ipa().to_gcov_type());

@@ -52,7 +52,8 @@ void lift_body(lifted_module &lifted, uint32_t function);
 
 /* data.cc: the callbacks of ir_source; `owner` is the lifted_module. */
 const contents *lift_initializer(void *owner, uint32_t global);
-member lift_member(void *owner, uint32_t function, uint32_t index, int64_t offset);
+member lift_member(void *owner, uint32_t function, uint32_t index, const int64_t *offsets,
+                   uint32_t count);
 
 /* variadic.cc */
 const contents *lift_argument_table(lifted_module &lifted, uint32_t global);

@@ -1,6 +1,7 @@
 /* Lifts values, and spells out the address arithmetic that GIMPLE leaves inside references. */
 #include "base/constants.h"
 #include "lift/body.h"
+#include "lift/confined.h"
 
 uint32_t body_lifter::emit(ir_opcode opcode, scalar_type type, const operand_list &operands,
                            uint32_t size)
@@ -27,7 +28,7 @@ uint32_t body_lifter::constant(scalar_type type, value known)
     if (known.kind == VALUE_GLOBAL)
         return ir_add_constant(module, target, type, known);
     auto [entry, is_new] =
-        constants.try_emplace({known.bits, known.symbol, known.kind, type.kind, type.bits});
+        constants.try_emplace({known.bits, known.symbol, int(known.kind), type.kind, type.bits});
     if (is_new)
         entry->second = ir_add_constant(module, target, type, known);
     return entry->second;
@@ -62,6 +63,9 @@ uint32_t body_lifter::operand(tree expression)
     }
     if (TREE_CODE(expression) != ADDR_EXPR)
         return constant(type, value_of(lifted.symbols, expression));
+    if (auto [member, size] = confining_member(TREE_OPERAND(expression, 0));
+        member && type.kind == IR_POINTER)
+        return emit_implicit(OP_EXPOSE, pointer_type, {address(member, false)}, size);
     uint32_t pointer = address(TREE_OPERAND(expression, 0), false);
     return type.kind == IR_POINTER ? pointer : emit(OP_COMPUTE, type, {pointer});
 }

@@ -26,6 +26,22 @@ int64_t bit_field_bytes(tree reference)
     return tree_fits_shwi_p(bits) ? CEIL(skipped + tree_to_shwi(bits), BITS_PER_UNIT) : INT32_MAX;
 }
 
+int first_bit_of(tree reference)
+{
+    int64_t bytes = bit_field_bytes(reference);
+    if (!bytes || BYTES_BIG_ENDIAN || WORDS_BIG_ENDIAN || !INTEGRAL_TYPE_P(TREE_TYPE(reference)))
+        return -1;
+    tree part = TREE_OPERAND(reference, 1);
+    bool is_member = TREE_CODE(reference) == COMPONENT_REF;
+    tree size = is_member ? DECL_SIZE(part) : part;
+    tree position = is_member ? DECL_FIELD_BIT_OFFSET(part) : TREE_OPERAND(reference, 2);
+    if (!tree_fits_uhwi_p(size) || !tree_fits_uhwi_p(position) ||
+        tree_to_uhwi(size) != TYPE_PRECISION(TREE_TYPE(reference)))
+        return -1;
+    unsigned first = tree_to_uhwi(position) % BITS_PER_UNIT;
+    return first + tree_to_uhwi(size) <= 64 ? int(first) : -1;
+}
+
 bool is_plain(tree reference)
 {
     if (reverse_storage_order_for_component_p(reference))

@@ -9,6 +9,10 @@ bool is_in_memory(tree expression);
 /* The bytes that an access to part of a byte may touch; 0 for any other access. */
 int64_t bit_field_bytes(tree reference);
 
+/* Where in its first byte such an access begins, if it takes just the bits of its integer type and
+ * they count up from the lowest byte; otherwise -1. */
+int first_bit_of(tree reference);
+
 /* Whether the reference is no more than its address and size. */
 bool is_plain(tree reference);
 

@@ -15,6 +15,12 @@ uint32_t body_lifter::describe_access(uint32_t id, tree reference)
 {
     if (TREE_CODE(reference) == COMPONENT_REF)
         ir_at(target, id)->field = DECL_UID(TREE_OPERAND(reference, 1));
+    if (int first = first_bit_of(reference); first >= 0) {
+        ir_instruction *access = ir_at(target, id);
+        access->is_bits = true;
+        access->first_bit = first;
+        access->size = CEIL(first + TYPE_PRECISION(TREE_TYPE(reference)), BITS_PER_UNIT);
+    }
     return classify(id, class_of(reference));
 }
 
@@ -131,16 +137,18 @@ uint32_t body_lifter::lift_condition(tree condition)
 {
     if (!COMPARISON_CLASS_P(condition))
         return operand(condition);
-    return lift_operation(
-        TREE_CODE(condition), {IR_UNSIGNED, 1},
-        {operand(TREE_OPERAND(condition, 0)), operand(TREE_OPERAND(condition, 1))});
+    uint32_t id =
+        lift_operation(TREE_CODE(condition), {IR_UNSIGNED, 1},
+                       {operand(TREE_OPERAND(condition, 0)), operand(TREE_OPERAND(condition, 1))});
+    ir_at(target, id)->is_implicit = true;
+    return id;
 }
 
 uint32_t body_lifter::lift_load(tree reference)
 {
     scalar_type type = lift_type(TREE_TYPE(reference));
     uint32_t pointer = address(reference, true);
-    if (int64_t bytes = bit_field_bytes(reference))
+    if (int64_t bytes = bit_field_bytes(reference); bytes && first_bit_of(reference) < 0)
         return emit(OP_COMPUTE, type, {emit(OP_LOAD, {IR_OTHER, 0}, {pointer}, bytes)});
     int64_t size = int_size_in_bytes(TREE_TYPE(reference));
     return describe_access(emit(OP_LOAD, type, {pointer}, size > 0 ? size : INT32_MAX), reference);
@@ -159,7 +167,9 @@ static tree bit_container(tree reference)
 
 void body_lifter::lift_store(tree reference, tree source)
 {
-    bool is_bits = bit_field_bytes(reference);
+    bool is_bits = bit_field_bytes(reference) &&
+                   (first_bit_of(reference) < 0 ||
+                    lift_type(TREE_TYPE(source)).bits != TYPE_PRECISION(TREE_TYPE(reference)));
     if (is_bits)
         reference = bit_container(reference);
     tree type = TREE_TYPE(reference);

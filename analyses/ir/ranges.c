@@ -1,4 +1,4 @@
-#include "solver/ranges.h"
+#include "ir/ranges.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -34,20 +34,39 @@ bool range_set_add(struct arena *arena, range_set *set, struct range range)
     return true;
 }
 
-bool range_sets_overlap(const range_set *a, const range_set *b)
+bool range_set_overlaps(const range_set *set, struct range range)
 {
-    EACH (left, *a)
-        EACH (right, *b)
-            if (ranges_overlap(*left, *right))
-                return true;
+    EACH (member, *set)
+        if (ranges_overlap(*member, range))
+            return true;
     return false;
+}
+
+bool range_set_covers(const range_set *set, struct range range)
+{
+    EACH (member, *set)
+        if (range_covers(*member, range))
+            return true;
+    return range.start >= range.end;
+}
+
+static int64_t shift_end(int64_t end, int64_t distance)
+{
+    if (end <= -OFFSET_LIMIT || end >= OFFSET_LIMIT)
+        return end;
+    return MAX(-OFFSET_LIMIT, MIN(end + distance, OFFSET_LIMIT));
+}
+
+struct range range_shift(struct range range, int64_t distance)
+{
+    return (struct range){shift_end(range.start, distance), shift_end(range.end, distance)};
 }
 
 struct range range_at(struct value pointer, struct range range)
 {
-    if (pointer.kind != VALUE_INTERIOR)
-        return range_everything();
     range = range_shift(range, pointer.bits);
+    if (pointer.kind != VALUE_INTERIOR)
+        return range;
     range.end =
         pointer.symbol == UINT32_MAX ? OFFSET_LIMIT : MIN(range.end + pointer.symbol, OFFSET_LIMIT);
     return range;
