@@ -258,7 +258,8 @@ reason clone_obstacle(cgraph_node *node)
         return REASON_NO_BODY;
     if (!is_trusted(node))
         return REASON_INTERPOSABLE;
-    if (stdarg_p(TREE_TYPE(declaration)))
+    /* These find the arguments without a va_list. */
+    if (calls_builtin(node, BUILT_IN_NEXT_ARG) || calls_builtin(node, BUILT_IN_SAVEREGS))
         return REASON_VARIADIC;
     if (DECL_STATIC_CHAIN(declaration))
         return REASON_NESTED;

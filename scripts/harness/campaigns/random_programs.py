@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 
+from .. import argument_lists
 from ..generator import OPTIONAL, generate
 from ..process import Failure, run
 from .case import STRESS, Case, Skip, Workshop, unless_gcc_fails_too
@@ -85,6 +86,15 @@ def check_generated(seed: int, trained: bool, reducing: bool, shop: Workshop) ->
 def check_csmith(seed: int, trained: bool, shop: Workshop) -> None:
     run([*CSMITH, "--no-argc", "--seed", str(seed), "-o", "random.c"], cwd=shop.directory)
     compare(shop, "random.c", seed, trained, ["-I/usr/include/csmith"])
+
+
+def check_lists(seed: int, trained: bool, shop: Workshop) -> None:
+    (shop.directory / "lists.c").write_text(argument_lists.generate(seed))
+    compare(shop, "lists.c", seed, trained, ["-Wno-psabi"])
+
+
+def lists(seeds: Iterable[int], trained: bool) -> list[Case]:
+    return [Case(str(seed), functools.partial(check_lists, seed, trained)) for seed in seeds]
 
 
 def generated(seeds: Iterable[int], trained: bool, reducing: bool = False) -> list[Case]:

@@ -99,6 +99,23 @@ def long_table(size: int) -> str:
     return program([table, walk], ["x = walk(table, x) + walk(table + 1, x);"])
 
 
+def variadic_calls(size: int) -> str:
+    """Each has a format of its own, and one function reads the arguments of all."""
+    kinds = {"u": "unsigned", "l": "unsigned long", "f": "double"}
+    cases = [f"case '{c}': x = x * 3 + va_arg(ap, {kind}); break;" for c, kind in kinds.items()]
+    lines = ["#include <stdarg.h>", "unsigned note(unsigned x, const char *f, ...) { va_list ap;"]
+    lines += ["va_start(ap, f); for (; *f; f++) switch (*f) {", *cases, "default: x += *f; }"]
+    lines += ["va_end(ap); return x % 1000; }"]
+    groups = range(0, size, 20)
+    for group in groups:
+        calls = (
+            f'if (x & {1 << i % 5}) x += note(x, "#{i}: u, f", x + {i}, {i}.5);'
+            for i in range(group, group + 20)
+        )
+        lines += [f"{NOINLINE} unsigned g{group}(unsigned x) {{", *calls, "return x; }"]
+    return program(lines, [f"x = g{group}(x);" for group in groups])
+
+
 SHAPES: dict[Callable[[int], str], int] = {
     many_functions: 50_000,
     deep_chain: 10_000,
@@ -108,6 +125,7 @@ SHAPES: dict[Callable[[int], str], int] = {
     many_objects: 2_000,
     exponential_contexts: 2_000,
     long_table: 1_000_000,
+    variadic_calls: 10_000,
 }
 
 
