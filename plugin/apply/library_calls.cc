@@ -27,7 +27,7 @@ void expand_library_call(expansion_compiler &compiler, const program &symbols, g
     if (!routine_name(call) || (callback && !is_comparator(callback)))
         return;
     /* GCC allows a function declared inline to be several times as large. */
-    if (callback && !DECL_UNINLINABLE(callback))
+    if (callback && !DECL_UNINLINABLE(callback) && !cgraph_node::get(callback)->callers)
         DECL_DECLARED_INLINE_P(callback) = DECL_NO_INLINE_WARNING_P(callback) = true;
     tree function =
         compile(compiler, call, {wanted.code, callback, wanted.odds, wanted.is_inlined, false});

@@ -67,8 +67,10 @@ bool is_defined_here(const char *name)
     return false;
 }
 
-bool defines_any_external()
+bool has_all_externals()
 {
-    return std::any_of(externals.begin(), externals.end(),
-                       [](const auto &each) { return is_defined_here(each.first.c_str()); });
+    return std::all_of(externals.begin(), externals.end(), [](const auto &each) {
+        return (!each.second || builtin_decl_explicit_p(each.second)) &&
+               !is_defined_here(each.first.c_str());
+    });
 }

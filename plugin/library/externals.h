@@ -12,7 +12,7 @@ tree weak_address(const char *name);
 /* The unit defines the symbol, or a wrapper for the linker's --wrap. */
 bool is_defined_here(const char *name);
 
-/* Then a body's call of the library might reach something else. */
-bool defines_any_external();
+/* The front end knows each one, and the unit defines none. */
+bool has_all_externals();
 
 #endif

@@ -17,7 +17,7 @@ namespace
 const std::string KEEPS = "ramet keeps ";
 
 /* The expansions of formats and sorts test for this at run time. */
-const std::string MARKER = "__ramet_replaces_library";
+#define MARKER "__ramet_replaces_library"
 
 const char *symbol_of(const routine &known)
 {
@@ -82,7 +82,8 @@ bool compares_by_difference()
  * holds even if the unit was compiled without the plugin. */
 bool may_expand_in(tree function)
 {
-    return is_known_target() && !flag_sanitize && !has_attribute(function, KEEPS) &&
+    return is_known_target() && !flag_sanitize && !flag_sanitize_coverage &&
+           !has_attribute(function, KEEPS) &&
            opt_for_fn(function, flag_tree_loop_distribute_patterns) &&
            !opt_for_fn(function, flag_non_call_exceptions) &&
            !DECL_STRUCT_FUNCTION(function)->calls_setjmp &&
@@ -153,17 +154,18 @@ bool is_expandable(const gcall *call, const routine &known, const ir_instruction
     case FAMILY_PRINT:
     case FAMILY_SCAN:
     case FAMILY_SORT:
-        return !replaces_library() && !defines_any_external();
+        return !replaces_library() && has_all_externals();
     case FAMILY_COMPARE:
         return lifted.opcode == OP_SCAN &&
-               (!lifted.is_sensitive || (known.name[0] == 's' && compares_by_difference()));
+               (!lifted.is_sensitive ||
+                (known.name[0] == 's' && compares_by_difference() && has_all_externals()));
     case FAMILY_COPY:
         return lifted.opcode == OP_MOVE;
     case FAMILY_WRITE:
         /* After an error, fwrite and fputc may not agree on what was written. */
-        return !gimple_call_lhs(call) && !defines_any_external();
+        return !gimple_call_lhs(call) && has_all_externals();
     case FAMILY_CLASS:
-        return !BYTES_BIG_ENDIAN && !defines_any_external();
+        return !BYTES_BIG_ENDIAN && has_all_externals();
     default:
         return true;
     }
@@ -174,8 +176,8 @@ void mark_unit(void *, void *)
     if (in_lto_p || !is_known_target())
         return;
     if (replaces_library())
-        add_assembly(".ifndef " + MARKER + "\n.pushsection .rodata\n.weak " + MARKER + "\n" +
-                     MARKER + ": .byte 0\n.popsection\n.endif");
+        add_assembly(".ifndef " MARKER "\n.pushsection .rodata\n.weak " MARKER "\n.type " MARKER
+                     ", STT_OBJECT\n.size " MARKER ", 1\n" MARKER ": .byte 0\n.popsection\n.endif");
     for (unsigned i = 0; i < save_decoded_options_count; i++) {
         const cl_decoded_option &option = save_decoded_options[i];
         bool is_named = option.opt_index == OPT_fbuiltin_;
