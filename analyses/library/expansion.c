@@ -32,6 +32,7 @@ static const double usual_savings[FAMILY_COMPARE] = {
     [FAMILY_MEMBER] = STRING_CALL_TIME,
     [FAMILY_SPAN] = STRING_CALL_TIME,
     [FAMILY_SEARCH] = 4 * STRING_CALL_TIME,
+    [FAMILY_EQUAL] = 2 * STRING_CALL_TIME,
 };
 
 double expected_saving(const struct expansion *expansion)
@@ -178,6 +179,18 @@ static bool expand_set(struct library_call *call)
     return true;
 }
 
+static bool expand_equality(struct library_call *call)
+{
+    uint8_t literal[TEXT_LIMIT];
+    uint32_t size = read_text(call, call->routine->subject, UINT64_MAX, true, literal);
+    if (size == NO_ID)
+        return false;
+    APPEND(call, finish, "return is_unequal(a0, %s, %u);",
+           quote_bytes(call->arena, literal, size - 1), size - 1);
+    set_costs(call, "its literal", 6, usual_savings[FAMILY_EQUAL], 0, 1);
+    return true;
+}
+
 /* How many bytes a comparison looks at before it calls the library.  This sets the costs. */
 static uint32_t choose_depth(struct library_call *call)
 {
@@ -246,6 +259,8 @@ static bool expand_family(struct library_call *call)
     case FAMILY_SPAN:
     case FAMILY_SEARCH:
         return expand_set(call);
+    case FAMILY_EQUAL:
+        return expand_equality(call);
     case FAMILY_COMPARE:
         return expand_comparison(call);
     case FAMILY_COPY:

@@ -49,6 +49,7 @@ const struct routine routines[] = {
     SEARCH("find_first_not_of", "17find_first_not_of", "find_first(a0, a2, positions, 0)"),
     SEARCH("find_last_of", "12find_last_of", "find_last(a0, a2, positions, 1)"),
     SEARCH("find_last_not_of", "16find_last_not_of", "find_last(a0, a2, positions, 0)"),
+    {"compare", STRING_MEMBER "7compareEPKc", "ipp", FAMILY_EQUAL, 1, 0, "", ""},
 
     {"strcmp", NULL, "ipp", FAMILY_COMPARE, 0, 0, "", ""},
     {"strncmp", NULL, "ippz", FAMILY_COMPARE, 0, 2, "", ""},

@@ -12,6 +12,7 @@ enum routine_family {
     FAMILY_MEMBER, /* looks up one byte in a set */
     FAMILY_SPAN,   /* of a C string */
     FAMILY_SEARCH, /* in a std::string */
+    FAMILY_EQUAL,  /* of a std::string and a literal */
     /* This gains from one. */
     FAMILY_COMPARE,
     /* These need a profile. */

@@ -14,6 +14,7 @@ const std::map<std::string, built_in_function> externals = {
     {"fputc", BUILT_IN_FPUTC},
     {"free", BUILT_IN_FREE},
     {"malloc", BUILT_IN_MALLOC},
+    {"memcmp", BUILT_IN_MEMCMP},
     {"memcpy", BUILT_IN_MEMCPY},
     {"memset", BUILT_IN_MEMSET},
     {"strlen", BUILT_IN_STRLEN},

@@ -127,19 +127,27 @@ bool has_signature(const gcall *call, const char *letters)
     return !*letters || *letters == '.';
 }
 
-/* Nothing depends on which address it is, but only on whether it is null. */
-bool is_only_tested(tree pointer, unsigned depth = 0)
+bool tests_for_zero(const gimple *user)
 {
+    bool is_branch = is_a<const gcond *>(user);
+    tree_code code = is_branch                ? gimple_cond_code(user)
+                     : is_gimple_assign(user) ? gimple_assign_rhs_code(user)
+                                              : ERROR_MARK;
+    return (code == EQ_EXPR || code == NE_EXPR) &&
+           integer_zerop(gimple_op(user, is_branch ? 1 : 2));
+}
+
+/* All that matters of the result, if there is one, is whether it is zero. */
+bool is_only_tested(tree result, unsigned depth = 0)
+{
+    if (!result || TREE_CODE(result) != SSA_NAME)
+        return !result;
     imm_use_iterator uses;
     use_operand_p use;
-    FOR_EACH_IMM_USE_FAST (use, uses, pointer) {
+    FOR_EACH_IMM_USE_FAST (use, uses, result) {
         gimple *user = USE_STMT(use);
-        bool is_test = is_a<gcond *>(user) ||
-                       (is_gimple_assign(user) &&
-                        TREE_CODE_CLASS(gimple_assign_rhs_code(user)) == tcc_comparison);
         if (is_a<gphi *>(user) ? depth == 2 || !is_only_tested(gimple_phi_result(user), depth + 1)
-            : is_test          ? !integer_zerop(gimple_op(user, is_a<gcond *>(user) ? 1 : 2))
-                               : !is_gimple_debug(user))
+                               : !is_gimple_debug(user) && !tests_for_zero(user))
             return false;
     }
     return true;
@@ -155,6 +163,8 @@ bool is_expandable(const gcall *call, const routine &known, const ir_instruction
     case FAMILY_SCAN:
     case FAMILY_SORT:
         return !replaces_library() && has_all_externals();
+    case FAMILY_EQUAL:
+        return is_only_tested(gimple_call_lhs(call)) && has_all_externals();
     case FAMILY_COMPARE:
         return lifted.opcode == OP_SCAN &&
                (!lifted.is_sensitive ||
@@ -216,9 +226,8 @@ void mark_library_calls(program &symbols, uint32_t id, ir_function &lifted)
             !is_expandable(call, known, *instruction))
             continue;
         instruction->routine = index;
-        tree result = gimple_call_lhs(call);
         if (known.family < FAMILY_COMPARE && known.family != FAMILY_SORT &&
-            (known.family != FAMILY_MEMBER || !result || is_only_tested(result)))
+            (known.family != FAMILY_MEMBER || is_only_tested(gimple_call_lhs(call))))
             instruction->read_operand = 1 + known.subject;
     }
 }

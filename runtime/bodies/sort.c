@@ -30,6 +30,15 @@ static void merge_sort(char *base, size_t count, char *spare, void *context, con
     const char *left = base;
     const char *right = middle;
     char *out = spare;
+    /* In a long array that is nearly in order, branches are right after all. */
+    if (is_quick && count >= 32) {
+        for (; !is_after(left, right, is_indirect, compare, context); base += size)
+            if ((left += size) == middle)
+                return;
+        memcpy(out, right, size);
+        right += size;
+        out += size;
+    }
     do {
         const size_t takes_right = is_after(left, right, is_indirect, compare, context);
         if (is_quick) {

@@ -46,6 +46,13 @@ static inline size_t find_last(const void *const string, size_t from,
     return from;
 }
 
+static inline int is_unequal(const void *const string, const char *const literal,
+                             const size_t length)
+{
+    return ((const size_t *)string)[1] != length ||
+           memcmp(*(const char *const *)string, literal, length) != 0;
+}
+
 static inline int difference_at(const uint8_t *const a, const uint8_t *const b, const size_t index)
 {
     return a[index] - b[index];

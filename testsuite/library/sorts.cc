@@ -71,8 +71,9 @@ int main(int argc, char **argv)
                                                    sort<32, erratic>,        sort<33, erratic>,
                                                    sort<8, by_key>,          sort<WIDEST, by_key>};
     for (int left = begin(argc, argv) / 20; left > 0; left--) {
-        for (unsigned char &byte : unsorted)
-            byte = (unsigned char)next_random();
+        /* Some arrays are nearly in order. */
+        for (size_t i = 0, disorder = 1 + below(2) * below(500); i < sizeof unsorted; i++)
+            unsorted[i] = (unsigned char)(below(disorder) ? i / 5 : next_random());
         for (auto each : cases) {
             size_t offset = below(2), count = below(below(2) ? 8 : MOST);
             int calls = below(4) ? -1 : (int)below(2000);

@@ -46,6 +46,9 @@ template <const auto &literal> CASE literals()
         start[below(sizeof literal)] = (char)below(256);
     const char *hidden = unknown(+literal), *text = at_edge(0, start, strlen(start) + 1);
     size_t count = below(sizeof literal);
+    std::string string(start, below(2) ? strlen(start) : below(sizeof start));
+    CHECK(unknown(!string.compare(literal)) == !string.compare(hidden), literal);
+    CHECK(string.compare(literal) == string.compare(hidden), literal);
     CHECK((strcmp(text, literal) < 0) == (REAL(strcmp)(text, hidden) < 0), literal);
     CHECK(!strcmp(literal, text) == !REAL(strcmp)(hidden, text), literal);
     CHECK((strncmp(literal, text, 4) > 0) == (REAL(strncmp)(hidden, text, 4) > 0), literal);

@@ -105,7 +105,7 @@ def test_strings(tools, locales, flags):
     done = set(build(tools, *arguments, settings=["stress"]))
     assert done >= {"strchr", "memchr", "strspn", "strcspn", "strpbrk", "strcmp", "strncmp"}
     assert done >= {"find_first_of", "find_first_not_of", "find_last_of", "find_last_not_of"}
-    assert done >= {"memcmp", "memcpy", "memmove", "fwrite", "isalpha", "tolower"}
+    assert done >= {"compare", "memcmp", "memcpy", "memmove", "fwrite", "isalpha", "tolower"}
     run_everywhere(tools, locales)
 
 
