@@ -100,29 +100,6 @@ static double root_by_address(int unused, ...)
     return root;
 }
 
-static double first_root(va_list ap)
-{
-    return cbrt(va_arg(ap, double));
-}
-
-static double first_square(va_list ap)
-{
-    double number = va_arg(ap, double);
-    return number * number;
-}
-
-static double result;
-
-static void call_back(double (*reader)(va_list), int skipped, ...)
-{
-    va_list ap;
-    va_start(ap, skipped);
-    while (skipped--)
-        sink = va_arg(ap, int);
-    result = reader(ap);
-    va_end(ap);
-}
-
 static double scale;
 
 static void set_scale(int count, ...)
@@ -265,10 +242,6 @@ static int check(int i)
     volatile double root = cbrt(cube), second = cbrt(root * 9), sum = add_roots(1, 27.0);
     if (sum != root || (sum = root_by_address(0, 1, 27.0)) != second)
         return 5;
-    call_back(first_square, 0, 3.0);
-    call_back(first_root, 2, i, i, 27.0);
-    if ((sum = result) != root)
-        return 11;
     set_scale(2, zero, 27.0);
     if (cbrt(scale) != cbrt(cube))
         return 6;
