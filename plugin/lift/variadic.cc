@@ -188,18 +188,19 @@ bool body_lifter::lift_list_operation(gcall *call)
     } else if (operation == list_operation::READ) {
         tree type = requested_type(call);
         uint32_t is_flat = test_flatness(list), next = load(list, LIST_NEXT);
-        auto if_flat = [&](uint32_t id) {
-            scalar_type chosen = ir_at(target, id)->type;
-            return emit_implicit(OP_SELECT, chosen, {is_flat, id, unknown(chosen)});
-        };
         /* Whatever we do not follow a pointer into escapes. */
         operand_list unfollowed = {load(list, LIST_REGISTERS)};
         if (!flat_size(type))
             unfollowed.push_back(next);
         classify(emit_implicit(OP_OPAQUE, no_type, unfollowed), ACCESS_NONE);
-        uint32_t place = flat_size(type) ? if_flat(next) : unknown(pointer_type);
+        uint32_t place = classify(emit_implicit(OP_OPAQUE, pointer_type, {}), ACCESS_NONE);
+        if (flat_size(type))
+            place = emit_implicit(OP_SELECT, pointer_type, {is_flat, next, place});
         for (auto [field, used] : FLAT_LIST)
-            store(list, field, if_flat(constant(count_type, value_integer(used))));
+            store(list, field,
+                  emit_implicit(
+                      OP_SELECT, count_type,
+                      {is_flat, constant(count_type, value_integer(used)), unknown(count_type)}));
         store(list, LIST_NEXT, offset_by(place, size_int(flat_size(type))));
         if (is_stored)
             emit(OP_MOVE, no_type, {address(result, true), place, size_of(type)});

@@ -100,6 +100,25 @@ static double root_by_address(int unused, ...)
     return root;
 }
 
+static volatile double last_root;
+
+static void read_roots(const char *kinds, va_list ap)
+{
+    for (; *kinds; kinds++)
+        if (*kinds == 'i')
+            sink = va_arg(ap, int);
+        else
+            last_root = cbrt(va_arg(ap, double));
+}
+
+static void root_by_value(const char *kinds, ...)
+{
+    va_list ap;
+    va_start(ap, kinds);
+    read_roots(kinds, ap);
+    va_end(ap);
+}
+
 static double scale;
 
 static void set_scale(int count, ...)
@@ -242,6 +261,9 @@ static int check(int i)
     volatile double root = cbrt(cube), second = cbrt(root * 9), sum = add_roots(1, 27.0);
     if (sum != root || (sum = root_by_address(0, 1, 27.0)) != second)
         return 5;
+    root_by_value("iid", i, i, 27.0);
+    if (last_root != root)
+        return 11;
     set_scale(2, zero, 27.0);
     if (cbrt(scale) != cbrt(cube))
         return 6;
