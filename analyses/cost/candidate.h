@@ -33,7 +33,8 @@ struct guess_copy {
     struct guess guess;
     uint32_t *lengths; /* of each region: how many of its instructions lead to a gain; NO_ID if all
                           do, and what follows */
-    float *shares;     /* of each region: its runs in the copy, over those in the original */
+    id_vector callbacks; /* that it makes direct, and that GCC is to inline */
+    float *shares;       /* of each region: its runs in the copy, over those in the original */
 };
 
 /* Guesses that begin at the same instruction. */
@@ -49,6 +50,7 @@ struct speculation {
 struct change {
     uint32_t statement;
     const struct speculation *speculation;
+    route_vector routes; /* of a dynamic_cast */
     piece_vector pieces;
     uint32_t operations; /* the trips that those stand for */
     double saving, size; /* for each run of the version */
@@ -57,6 +59,12 @@ struct change {
     enum reason refusal;
     const struct library_edit *expansion; /* if not null, it is this instead */
 };
+
+static inline bool is_vector_copy(const struct change *change)
+{
+    return !change->speculation && !change->pieces.count && !change->routes.count &&
+           !change->expansion;
+}
 
 static inline bool copies_pieces(const struct change *change)
 {
@@ -155,9 +163,11 @@ struct guess_gains {
     const struct solution *plain, *guessed;
     const double *plain_frequency, *frequency; /* of each region */
     const double *loop_saving;
-    double *gains;      /* at each instruction, times its frequency */
-    bool reveals_more;  /* it counts on loops or callees that the next round specializes */
-    double time;        /* of one run */
+    double *gains;     /* at each instruction, times its frequency */
+    bool reveals_more; /* it counts on loops or callees that the next round specializes */
+    double time;       /* of one run */
+    bool decides;      /* a branch, a callee or a loop's length, which the test then predicts in its
+                          place */
     struct guess guess; /* without the values that nothing gains from */
 };
 

@@ -24,6 +24,23 @@ bool is_unrolled(const struct solution *solution, const double *loop_saving, uin
     return loop != NO_ID;
 }
 
+/* GCC inlines only small functions.  In a hot loop a larger one pays too, as it then shares its
+ * arguments' memory with the rest of the loop. */
+static bool is_inlined_callback(const struct guess_gains *found, uint32_t id)
+{
+    const struct costs *costs = found->costs;
+    const struct call *call = found->guessed->calls[id];
+    if (!costs->has_profile || !call || !call->context || found->plain->calls[id]->context)
+        return false;
+    const struct ir_function *callee = costs->solver->module->functions.items[call->callee];
+    return !callee->obstacle && !callee->is_unique &&
+           !costs->solver->survey.callers[call->callee].count &&
+           call->callee != found->plain->context->function &&
+           found->plain->shape->forest.innermost[ir_at(found->plain->function, id)->region] !=
+               NO_ID &&
+           plain_size(callee) <= costs->model->unrolled_size;
+}
+
 /* Keeps the values that some gain is computed from. */
 static void trim_guess(struct guess_gains *found, const struct guess *whole)
 {
@@ -72,6 +89,9 @@ void find_guess_gains(struct guess_gains *found, const struct candidate *without
                            : callee_saving(found->costs, find_link(with, id)) -
                                  callee_saving(found->costs, find_link(without, id));
         found->reveals_more |= below > 0 || (saved > 0 && ir_at(function, id)->routine);
+        saved += is_inlined_callback(found, id) ? found->costs->model->call_time : 0;
+        found->decides |=
+            saved > 0 && (guessed->calls[id] || ir_has(ir_at(function, id), IS_TERMINATOR));
         found->gains[id] = found->frequency[region] * fmax(saved + below, 0);
     }
     for (uint32_t loop = 0; loop < plain->shape->forest.loops.count; loop++) {
@@ -81,7 +101,7 @@ void find_guess_gains(struct guess_gains *found, const struct candidate *without
         if (anchor != NO_ID && found->loop_saving[loop] > 0 &&
             (before->trips != after->trips || before->decisions < after->decisions)) {
             found->gains[anchor] += found->loop_saving[loop];
-            found->reveals_more = true;
+            found->reveals_more = found->decides = true;
         }
     }
     found->time = with->time;
@@ -199,7 +219,9 @@ static void charge_copy(struct weighing *weighing, uint32_t id)
         instruction_cost(costs->solver->module, solution->function, id, solution->values);
     const struct candidate *callee =
         call && call->context ? costs->functions[call->callee].root : NULL;
-    if (call && call->context && !cost.time)
+    if (is_inlined_callback(weighing->found, id))
+        PUSH(solution->arena, weighing->result.copy.callbacks, call->callee);
+    if (call && call->context && (!cost.time || is_inlined_callback(weighing->found, id)))
         cost.size += plain_size(costs->solver->module->functions.items[call->callee]);
     /* Next to a long call, a small gain is worth its size only where it is known to be hot. */
     if (call && !(costs->has_profile && callee))
@@ -232,7 +254,7 @@ struct guess_estimate weigh_guess(const struct guess_gains *found, uint32_t scop
                                 scope,
                                 {.copy = {{.probability = found->guess.probability},
                                           NEW_ARRAY(solution->arena, uint32_t, count),
-                                          NEW_ARRAY(solution->arena, float, count)}}};
+                                          .shares = NEW_ARRAY(solution->arena, float, count)}}};
     const bool *is_later = find_later(&weighing);
     find_lengths(&weighing, is_later);
     const struct guess_copy *copy = &weighing.result.copy;

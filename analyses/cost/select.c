@@ -92,13 +92,13 @@ static void make_offers(struct selector *selector, struct candidate *version)
 
 static double price(const struct selector *selector, const struct cost_model *model)
 {
-    if (selector->costs->has_profile)
-        return model->measured_price * selector->run_time;
     double spent = selector->spent_before + selector->spent;
     double used = spent > 0 ? fmin(spent / (selector->spent_before + selector->budget), 1) : 0;
     /* The more code there is, the less likely is any one piece to be hot. */
-    return model->guessed_price * fmax(selector->unit_size / model->small_unit, 1) *
-           (1 + model->price_rise * used);
+    double base = selector->costs->has_profile
+                      ? model->measured_price * selector->run_time
+                      : model->guessed_price * fmax(selector->unit_size / model->small_unit, 1);
+    return base * (1 + model->price_rise * used);
 }
 
 /* The one rule.  Sizes are estimates too, so what replaces other code still pays the margin. */

@@ -35,6 +35,9 @@ static inline struct guard guard_fact(uint32_t argument, struct fact fact)
     return guard;
 }
 
+/* What stands for a call whose result the guards have settled. */
+enum answer { ANSWER_NONE, ANSWER_NULL, ANSWER_OFFSET };
+
 /* One way for a call to go, taken if all of its guards hold. */
 struct route {
     guard_vector guards;
@@ -42,12 +45,16 @@ struct route {
     uint32_t version;   /* which of the plan's clones of it, or NO_ID for the original */
     uint8_t hint;       /* if not 0, `function` is an allocator: call its hinted form */
     double probability; /* of being taken once it is tried */
+    enum answer answer;
+    int64_t offset; /* of that answer, from the first argument */
 };
+
+typedef VECTOR(struct route) route_vector;
 
 /* Routes are tried in order.  Unless the last has no guards, the old call remains after them. */
 struct call_edit {
     uint32_t statement; /* or NO_ID: the function passes its own calls on, on entry */
-    VECTOR(struct route) routes;
+    route_vector routes;
     bool is_required; /* other changes rely on the call reaching this very body */
 };
 

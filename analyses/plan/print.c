@@ -30,6 +30,8 @@ static void print_route(const struct route *route, const struct names *names, FI
     print_name(out, names->function(names->owner, route->function));
     if (route->version != NO_ID)
         fprintf(out, " version %u", route->version);
+    if (route->answer)
+        fprintf(out, route->answer == ANSWER_NULL ? " is null" : " adds %" PRId64, route->offset);
     if (route->hint)
         fprintf(out, " hint %u", route->hint);
     fputc('\n', out);

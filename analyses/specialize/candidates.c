@@ -260,6 +260,7 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
     candidate->saving = candidate->own_saving; /* until it is judged */
     if (!candidate->context->guess) {
         find_edits(specializer, solution, candidate);
+        offer_casts(specializer, solution, candidate, estimate);
         offer_expansions(specializer, solution, candidate, estimate);
         find_variadic_edits(specializer, solution, candidate);
     }

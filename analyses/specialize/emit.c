@@ -98,9 +98,17 @@ static bool add_changes(struct specializer *specializer, const struct candidate 
             LAST(version->expansions).description =
                 arena_format(arena, "%s", change->expansion->description);
         }
+        if (change->is_accepted && change->speculation)
+            EACH (copy, change->speculation->copies)
+                PUSH_ALL(arena, specializer->plan->inlined, copy->callbacks);
+        if (change->is_accepted && change->routes.count) {
+            PUSH(arena, version->calls, {change->statement, .routes = change->routes});
+            MOVE_VECTOR(arena, LAST(version->calls).routes);
+            EACH (route, LAST(version->calls).routes)
+                MOVE_VECTOR(arena, route->guards);
+        }
         /* The options of -O3 vectorize it with more care. */
-        if (change->is_accepted && !copies_pieces(change) && !change->expansion &&
-            !version->optimize_harder)
+        if (change->is_accepted && is_vector_copy(change) && !version->optimize_harder)
             PUSH(arena, version->loops, {change->statement, LOOP_VECTORIZE, 0});
     }
     bool has_waiting_loops = version->pieces.count && version->loops.count;

@@ -47,7 +47,8 @@ uint32_t call_expectation(struct specializer *specializer, const struct solution
     struct subject inner;
     for (uint32_t argument = 0; outer && argument + 1 < instruction->operand_count; argument++)
         EACH (seen, outer->observations)
-            if (pass_subject(solution->function, instruction, argument, seen->subject, &inner))
+            if (pass_subject(solution->function, instruction, argument, seen->subject, &inner) &&
+                !value_is_constant(observed_value(&expected, inner)))
                 PUSH(solution->arena, expected.observations, {inner, seen->value});
     EACH (site, solution->function->observed)
         if (site->kind == SITE_CALL && site->statement == instruction->statement)

@@ -35,6 +35,10 @@ static const char *describe_change(const struct specializer *specializer,
     if (change->expansion)
         return arena_format(arena, "%s %s", is_done ? "expanded" : "did not expand",
                             change->expansion->description);
+    if (change->routes.count)
+        return arena_format(arena, "%s this dynamic_cast for %u vtable%s",
+                            is_done ? "answered" : "did not answer", change->routes.count,
+                            change->routes.count > 1 ? "s" : "");
     if (change->speculation)
         return describe_guesses(specializer,
                                 is_done ? "speculated that this value is "
@@ -79,7 +83,7 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
         add_done(specializer, candidate, block->statement,
                  arena_format(plan->arena, "moved these %u bytes to the stack", block->size), 0, 0);
     EACH (change, candidate->changes)
-        if (change->is_accepted && (copies_pieces(change) || change->expansion))
+        if (change->is_accepted && !is_vector_copy(change))
             add_done(specializer, candidate, change->statement,
                      describe_change(specializer, change), change->saving, change->saving);
     const char *text;
@@ -215,7 +219,7 @@ static void explain_guesses(struct specializer *specializer, const struct candid
 {
     uint32_t function = candidate->context->function;
     EACH (change, candidate->changes) {
-        if (!(copies_pieces(change) || change->expansion) || !change->refusal)
+        if (is_vector_copy(change) || !change->refusal)
             continue;
         struct remark *miss =
             add_miss(specializer, function, change->statement, function, candidate->frequency,

@@ -5,6 +5,7 @@
  *     visibility.c  for what must not be,
  *     inlining.c    for what GCC must still inline,
  *     speculate.c   to guess at loads, with guesses.c and stored_values.c,
+ *     casts.c       to answer a dynamic_cast for likely types,
  *     expect.c      for what a call's own samples suggest,
  *     unfold.c      to evaluate an interpreter's loop on its program,
  *     paths.c       to split calls whose constants depend on the path,
@@ -53,6 +54,8 @@ struct function_state {
     id_vector misses;   /* among the plan's remarks */
 };
 
+typedef VECTOR(struct value) value_vector;
+
 struct specializer {
     struct arena *arena;
     const struct ir_module *module;
@@ -67,6 +70,7 @@ struct specializer {
     int64_t guess_steps;        /* the solver's allowance for guesses, apart from its own */
     context_stack stack;        /* the contexts being evaluated */
     VECTOR(struct sampled_call) expectations; /* by their numbers, from 1 */
+    value_vector *addresses;                  /* null until stored_addresses is asked */
     htab_t fields;                            /* what is stored in each */
 };
 
@@ -96,10 +100,17 @@ void index_fields(struct specializer *specializer);
 /* The loads of one version that are weighed. */
 #define SITE_LIMIT 8
 
-typedef VECTOR(struct value) value_vector;
-
 /* A few of them; or with `must_be_whole`, none if there are more, or some of unknown origin. */
 value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole);
+
+/* The addresses of globals that are stored anywhere, as those of vtables are; in order. */
+const value_vector *stored_addresses(struct specializer *specializer);
+
+void offer_casts(struct specializer *specializer, const struct solution *solution,
+                 struct candidate *candidate, const struct estimate *estimate);
+
+/* The vtable pointer of a dynamic_cast's object. */
+struct subject cast_subject(const struct ir_instruction *call);
 
 /* What `other_field` is set to wherever `field` is set to this value; otherwise unknown. */
 struct value stored_beside(struct specializer *specializer, uint32_t field, struct value value,

@@ -105,9 +105,10 @@ static void add_copy(const struct speculator *speculator, struct change *change,
         return;
     change->size += weighed.size;
     MOVE_VECTOR(arena, weighed.copy.guess.values);
+    MOVE_VECTOR(arena, weighed.copy.callbacks);
     PUSH(arena, speculation->copies,
          {weighed.copy.guess, arena_copy(arena, weighed.copy.lengths, count * sizeof(uint32_t)),
-          arena_copy(arena, weighed.copy.shares, count * sizeof(float))});
+          weighed.copy.callbacks, arena_copy(arena, weighed.copy.shares, count * sizeof(float))});
     EACH (loop, weighed.long_loops)
         id_set_add(arena, &speculation->long_loops, *loop);
 }
@@ -120,7 +121,8 @@ static double offer_guesses(struct speculator *speculator, uint32_t site, uint32
     const struct cost_model *model = specializer->costs.model;
     const struct ir_instruction *load = ir_at(speculator->solution->function, site);
     uint32_t own = speculator->solution->shape->forest.innermost[load->region];
-    double frequency = speculator->estimate->frequency[load->region], missed = 1;
+    double frequency = speculator->estimate->frequency[load->region], missed = 1, likeliest = 0;
+    bool decides = false;
     struct speculation speculation = {.site = site, .scope = scope};
     struct change change = {.statement = load->statement};
     for (uint32_t i = 0; i < guesses->count && specializer->guess_steps > 0; i++) {
@@ -143,10 +145,15 @@ static double offer_guesses(struct speculator *speculator, uint32_t site, uint32
             change.reveals_more |= found.reveals_more;
             speculator->time = MIN(speculator->time, found.time);
             missed -= found.guess.probability;
+            likeliest = MAX(likeliest, found.guess.probability);
+            decides |= found.decides;
         }
         arena_destroy(scratch);
     }
     change.saving -= missed * frequency * speculation.copies.count * TEST_TIME;
+    /* Where the code had no branch on the value, the tests bring mispredictions. */
+    if (!decides && speculation.scope == own)
+        change.saving -= (1 - MAX(likeliest, missed)) * frequency * model->call_time;
     if (!speculation.copies.count || (change.saving <= 0 && !is_exhaustive(model)))
         return -1;
     change.speculation = arena_copy(specializer->arena, &speculation, sizeof speculation);

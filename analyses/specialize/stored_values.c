@@ -3,6 +3,8 @@
  * handful of literals.  These are only guesses, so the set need not be complete. */
 #include "specialize/specializer.h"
 
+#include <stdlib.h>
+
 /* The values that one search may visit. */
 #define SOURCE_LIMIT 64
 
@@ -179,4 +181,35 @@ struct value stored_beside(struct specializer *specializer, uint32_t field, stru
                 if (value_equal(own->value, value) && is_same_place(own->origin, beside->origin))
                     met = value_meet(met, beside->value);
     return value_is_constant(met) ? met : value_unknown();
+}
+
+static int by_address(const void *a, const void *b)
+{
+    const struct value *first = a, *second = b;
+    return first->symbol != second->symbol
+               ? (first->symbol > second->symbol) - (first->symbol < second->symbol)
+               : (first->bits > second->bits) - (first->bits < second->bits);
+}
+
+const value_vector *stored_addresses(struct specializer *specializer)
+{
+    if (specializer->addresses)
+        return specializer->addresses;
+    value_vector *all = specializer->addresses = NEW(specializer->arena, value_vector);
+    EACH (function, specializer->module->functions)
+        EACH (store, (*function)->instructions) {
+            const struct ir_instruction *stored =
+                store->opcode == OP_STORE ? ir_operand(*function, store, 1) : store;
+            if (stored != store && stored->opcode == OP_CONSTANT &&
+                stored->constant.kind == VALUE_GLOBAL)
+                PUSH(specializer->arena, *all, stored->constant);
+        }
+    if (all->count)
+        qsort(all->items, all->count, sizeof *all->items, by_address);
+    uint32_t kept = 0;
+    EACH (address, *all)
+        if (!kept || !value_equal(*address, all->items[kept - 1]))
+            all->items[kept++] = *address;
+    all->count = kept;
+    return all;
 }

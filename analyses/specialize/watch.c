@@ -8,6 +8,7 @@
 #include "specialize/interpreters.h"
 #include "specialize/library_calls.h"
 #include "specialize/specializer.h"
+#include "values/casts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,13 +82,22 @@ static subject_set track_access(struct appraisal *appraisal, uint32_t pointer,
                : 0;
 }
 
-/* Whether the load may well give a vtable, a descriptor or the like. */
-static bool finds_constant_data(const struct chooser *chooser, const struct ir_instruction *load)
+/* Whether the load or parameter may well give a vtable, a descriptor or the like. */
+static bool finds_constant_data(const struct chooser *chooser, const struct solution *solution,
+                                const struct ir_instruction *source)
 {
     const struct solver *solver = &chooser->specializer->solver;
-    if (load->opcode != OP_LOAD)
-        return false;
-    value_vector values = stored_values(chooser->specializer, load->field, false);
+    value_vector values =
+        stored_values(chooser->specializer, source->opcode == OP_LOAD ? source->field : 0, false);
+    if (source->opcode == OP_PARAMETER)
+        EACH (site, solver->survey.callers[solution->context->function]) {
+            const struct ir_function *caller = solver->module->functions.items[site->function];
+            const struct ir_instruction *call = ir_at(caller, site->instruction);
+            if (source->count + 1 < call->operand_count &&
+                ir_operand(caller, call, source->count + 1)->opcode == OP_CONSTANT)
+                PUSH(solution->arena, values,
+                     ir_operand(caller, call, source->count + 1)->constant);
+        }
     EACH (value, values)
         if (survey_constant_data(solver->module, &solver->survey, *value) &&
             !solver->module->globals.items[value->symbol]->is_string)
@@ -115,7 +125,7 @@ static bool may_be_setting(const struct chooser *chooser, const struct solution 
         if (ir_at(solution->function, *user)->opcode == OP_CALL &&
             ir_at(solution->function, *user)->operands[0] == id)
             return true;
-    return finds_constant_data(chooser, instruction);
+    return finds_constant_data(chooser, solution, instruction);
 }
 
 static subject_set track_result(struct appraisal *appraisal, uint32_t id, struct subject subject)
@@ -219,7 +229,7 @@ static void appraise_instruction(const struct chooser *chooser, struct appraisal
     double saving = time - instruction_cost(module, solution->function, id, appraisal->values).time;
     appraisal->time += frequency * time;
     /* What is read through such a pointer may decide anything. */
-    if (sources && finds_constant_data(chooser, instruction)) {
+    if (sources && finds_constant_data(chooser, solution, instruction)) {
         appraisal->credits.items[__builtin_ctzll(sources)].is_local = true;
         appraisal->is_constant_data[id] = true;
         saving += chooser->specializer->costs.model->long_call_time;
@@ -301,6 +311,18 @@ static void watch_results(struct chooser *chooser, struct appraisal *appraisal)
     chooser->is_counted[appraisal->solution->context->function] |= is_needed;
 }
 
+static void watch_casts(struct chooser *chooser, const struct solution *solution)
+{
+    EACH (call, solution->function->instructions) {
+        if (!is_dynamic_cast(solution->solver->module, solution->function, call))
+            continue;
+        PUSH(chooser->arena, chooser->list->watches,
+             {solution->context->function, .statement = call->statement});
+        PUSH(chooser->arena, LAST(chooser->list->watches).subjects, cast_subject(call));
+        chooser->is_counted[solution->context->function] = true;
+    }
+}
+
 static void watch_runs(struct chooser *chooser, const struct solution *solution)
 {
     for (uint32_t loop = 0; loop < solution->shape->forest.loops.count; loop++) {
@@ -352,6 +374,7 @@ static void appraise(struct chooser *chooser, uint32_t function)
         if (credit->is_at_calls)
             PUSH(chooser->arena, chooser->credits[function], *credit);
     }
+    watch_casts(chooser, solution);
     watch_runs(chooser, solution);
     watch_results(chooser, &appraisal);
     arena_destroy(scratch);
@@ -427,33 +450,15 @@ static void add_constant_data(struct chooser *chooser, struct watch_list *list,
         PUSH(chooser->arena, list->constant_data, address);
 }
 
-static int by_address(const void *a, const void *b)
-{
-    const struct value *first = a, *second = b;
-    return first->symbol != second->symbol
-               ? (first->symbol > second->symbol) - (first->symbol < second->symbol)
-               : (first->bits > second->bits) - (first->bits < second->bits);
-}
-
 /* The start of each constant, and the addresses within one that are stored, as those of vtables
  * are. */
 static void list_constant_data(struct chooser *chooser, struct watch_list *list)
 {
-    const struct specializer *specializer = chooser->specializer;
-    for (uint32_t id = 0; id < specializer->solver.survey.global_count; id++)
+    for (uint32_t id = 0; id < chooser->specializer->solver.survey.global_count; id++)
         add_constant_data(chooser, list, value_make(VALUE_GLOBAL, id, 0));
-    EACH (function, specializer->module->functions)
-        EACH (store, (*function)->instructions)
-            if (store->opcode == OP_STORE && ir_operand(*function, store, 1)->opcode == OP_CONSTANT)
-                add_constant_data(chooser, list, ir_operand(*function, store, 1)->constant);
-    struct value *all = list->constant_data.items;
-    uint32_t kept = 0;
-    if (all)
-        qsort(all, list->constant_data.count, sizeof *all, by_address);
-    EACH (address, list->constant_data)
-        if (address->bits >= 0 && (!kept || !value_equal(*address, all[kept - 1])))
-            all[kept++] = *address;
-    list->constant_data.count = kept;
+    EACH (address, *stored_addresses(chooser->specializer))
+        if (address->bits > 0)
+            add_constant_data(chooser, list, *address);
 }
 
 void choose_watches(struct arena *arena, const struct ir_module *module, struct session *session,

@@ -202,11 +202,13 @@ void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
         }
         test_list tests;
         /* Later routes may rely on this one's guards having failed. */
-        if ((!way->hint && !call_fits(call, callee)) ||
+        if ((!way->hint && !way->answer && !call_fits(call, callee)) ||
             !translate_guards(scope_of_call(symbols, call), *way, tests))
             return;
         gcall *routed = tests.empty() ? call : copy_call_under_guard(call, tests, way->probability);
-        if (way->hint) {
+        if (way->answer) {
+            answer_call(routed, *way);
+        } else if (way->hint) {
             hint_allocation(routed, callee->decl, way->hint);
         } else {
             EACH (test, way->guards)

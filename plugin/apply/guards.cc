@@ -200,6 +200,19 @@ gcall *copy_call_under_guard(gcall *call, const test_list &tests, double probabi
     return copy;
 }
 
+void answer_call(gcall *call, const route &way)
+{
+    tree result = gimple_call_lhs(call);
+    if (!result || stmt_ends_bb_p(call))
+        return;
+    gimple *answer = way.answer == ANSWER_NULL
+                         ? gimple_build_assign(result, build_zero_cst(TREE_TYPE(result)))
+                         : gimple_build_assign(result, POINTER_PLUS_EXPR, gimple_call_arg(call, 0),
+                                               size_int(way.offset));
+    gimple_stmt_iterator at = gsi_for_stmt(call);
+    gsi_replace(&at, answer, true);
+}
+
 void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
                    double probability)
 {

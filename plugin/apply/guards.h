@@ -45,6 +45,9 @@ edge split_before(gimple *statement);
 /* Turns the call into `if (all hold) copy; else call;` and returns the copy. */
 gcall *copy_call_under_guard(gcall *call, const test_list &tests, double probability);
 
+/* Replaces a call that returns a pointer by the route's answer. */
+void answer_call(gcall *call, const route &way);
+
 /* Begins cfun with `if (all hold) return callee(parameters);`, if its types allow that. */
 void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
                    double probability);

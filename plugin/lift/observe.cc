@@ -169,7 +169,9 @@ private:
             found->index = global ? symbols.global_id(global) : NO_ID;
             return global;
         }
-        /* At a call of the library, it is a gauge. */
+        /* At a call of the library, it is the vtable of a cast's object, or a gauge. */
+        if (!callee->regions.count && seen.subject == SUBJECT_FIELD)
+            return true;
         if (seen.argument >= callee->parameters.count - ir_is_variadic(callee)) {
             found->size = 1;
             return !callee->regions.count && seen.subject == SUBJECT_ARGUMENT;

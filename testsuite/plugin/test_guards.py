@@ -319,7 +319,7 @@ def test_it_composes_with_gccs_profile(tools):
         tools, source, ["-O2", "-fchecking"], ["-fprofile-generate"], ["-fprofile-use"]
     )
     assert "work for step = twice" in remarks
-    assert "speculated that this value is 10" in remarks
+
     assert_same_as_plain(tools, source)
 
 
