@@ -109,8 +109,10 @@ struct baseline {
 struct function_costs {
     struct candidate *root;
     struct baseline *baseline;
+    float *loop_baseline; /* what unrolling saves in the root, each time that a loop is entered */
     double frequency;  /* runs of all its versions */
     double scale;      /* measured runs over those that its callers' weights suggest */
+    double flow_scale; /* likewise, with the calls that a recursion makes itself */
     double entering;   /* calls that go to the original */
     double staying;    /* those of them that it does not pass on */
     bool is_recursive; /* it heads a cycle of the call graph */

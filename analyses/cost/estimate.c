@@ -110,6 +110,7 @@ const struct solution *estimate_candidate(struct costs *costs, struct candidate 
     const struct value *literals = candidate->is_root ? literal_values(scratch, function) : NULL;
     if (candidate->is_root) {
         state->root = candidate;
+        state->loop_baseline = NEW_ARRAY(costs->arena, float, solution->shape->forest.loops.count);
         state->baseline = NEW_ARRAY(costs->arena, struct baseline, function->instructions.count);
     }
     candidate->size = FUNCTION_OVERHEAD;

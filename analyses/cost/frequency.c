@@ -6,7 +6,10 @@
 #include <string.h>
 
 /* Flows settle by one level of calls or more in each round. */
-#define FLOW_ROUNDS 8
+#define FLOW_ROUNDS 32
+
+/* Of a version's runs, the most that its own calls are taken to make. */
+#define SELF_CALL_LIMIT 0.9999
 
 static uint32_t next_callee(const void *owner, uint32_t function, uint32_t *cursor)
 {
@@ -75,6 +78,11 @@ void find_frequencies(struct costs *costs)
             *sum = costs->has_profile ? *sum + calls : fmax(*sum, calls);
         }
     }
+    EACH (id, costs->bottom_up) {
+        struct function_costs *state = &costs->functions[*id];
+        bool is_closed = !body_of(costs, state->root)->is_open;
+        state->flow_scale = incoming[*id] > 0 && (is_closed || incoming[*id] > state->frequency) ? state->frequency / incoming[*id] : 1;
+    }
 }
 
 double link_calls(const struct costs *costs, const struct candidate *caller,
@@ -92,30 +100,45 @@ double link_calls(const struct costs *costs, const struct candidate *caller,
     return fmin(calls, most / (target ? activations(costs, target) : 1));
 }
 
+/* A round of the flow equations, in which `runs` are those of each version. */
+static void send_calls(const struct costs *costs, const candidate_vector *versions, const double *runs,
+                       double *arriving, double *passed, double *repeating)
+{
+    EACH (caller, *versions)
+        EACH (link, (*caller)->links) {
+            const struct candidate *callee = link_destination(costs, link);
+            const struct function_costs *state = &costs->functions[link->context->function];
+            if (callee && link->instruction == NO_ID)
+                passed[callee->context->id] += state->entering * link->frequency;
+            else if (callee == *caller)
+                repeating[callee->context->id] += link->frequency * state->flow_scale;
+            else if (callee)
+                arriving[callee->context->id] += runs[(*caller)->context->id] * link->frequency * state->flow_scale;
+        }
+}
+
 void distribute_calls(struct costs *costs, const candidate_vector *versions)
 {
-    double *arriving = NEW_ARRAY(costs->arena, double, costs->candidates.count);
-    double *passed = NEW_ARRAY(costs->arena, double, costs->candidates.count);
+    struct arena *scratch = arena_create();
+    uint32_t count = costs->candidates.count;
+    double *runs = NEW_ARRAY(scratch, double, count), *arriving = NEW_ARRAY(scratch, double, count);
+    double *passed = NEW_ARRAY(scratch, double, count), *repeating = NEW_ARRAY(scratch, double, count);
     for (uint32_t round = 0; round < FLOW_ROUNDS; round++) {
-        EACH (caller, *versions)
-            EACH (link, (*caller)->links) {
-                const struct candidate *callee = link_destination(costs, link);
-                if (callee && callee != *caller)
-                    (link->instruction == NO_ID ? passed : arriving)[callee->context->id] +=
-                        link_calls(costs, *caller, link);
-            }
+        send_calls(costs, versions, runs, arriving, passed, repeating);
         EACH (id, costs->bottom_up) {
             struct function_costs *state = &costs->functions[*id];
             state->entering = state->staying = state->frequency;
             EACH (clone, state->accepted) {
                 uint32_t at = (*clone)->context->id;
-                double runs = activations(costs, *clone);
-                (*clone)->frequency = fmin(arriving[at] + passed[at], state->frequency / runs);
-                state->entering = fmax(state->entering - arriving[at] * runs, 0);
-                state->staying = fmax(state->staying - (*clone)->frequency * runs, 0);
-                arriving[at] = passed[at] = 0;
+                double times = 1 / (1 - fmin(repeating[at], SELF_CALL_LIMIT));
+                runs[at] = fmin((arriving[at] + passed[at]) * times, state->frequency);
+                (*clone)->frequency = runs[at] / activations(costs, *clone);
+                state->entering = fmax(state->entering - runs[at] + passed[at], 0);
+                state->staying = fmax(state->staying - runs[at], 0);
+                arriving[at] = passed[at] = repeating[at] = 0;
             }
-            state->root->frequency = state->staying;
+            runs[state->root->context->id] = state->root->frequency = state->staying;
         }
     }
+    arena_destroy(scratch);
 }

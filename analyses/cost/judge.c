@@ -83,7 +83,8 @@ void judge_candidate(struct costs *costs, struct candidate *candidate)
     candidate->whole_time = fmin(time, model->long_call_time / 2);
     /* Only code that is edited for its own sake is at risk. */
     double unedited = candidate->own_saving - model->margin * (before + candidate->time) / 4;
-    candidate->own_saving -= model->margin * (before + time + 1);
+    /* A small gain next to long calls is worth its size only where it is known to be hot. */
+    candidate->own_saving -= model->margin * (before + (costs->has_profile ? candidate->time : time) + 1);
     double own =
         candidate->own_saving > 0 || !inherited ? candidate->own_saving : fmin(unedited, 0);
     candidate->saving = fmin((own + inherited) * activations(costs, candidate), SAVING_LIMIT);

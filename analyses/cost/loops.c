@@ -50,7 +50,7 @@ static bool suits_vectorizer(const struct cost_model *model, const struct unroll
            !unrolling->inner.count && !unrolling->is_nested;
 }
 
-static void credit_unrolling(const struct solution *solution, struct candidate *candidate,
+static void credit_unrolling(const struct costs *costs, const struct solution *solution, struct candidate *candidate,
                              struct estimate *estimate, uint32_t id, uint32_t *trips)
 {
     const struct loop_shape *loop = &solution->shape->forest.loops.items[id];
@@ -59,9 +59,12 @@ static void credit_unrolling(const struct solution *solution, struct candidate *
     EACH (inner, unrolling->inner)
         if (inner->trips > trips[inner->loop])
             trips[inner->loop] = inner->trips;
-    estimate->loop_saving[id] = estimate->frequency[loop->header] / unrolling->trips *
-                                fmax(unrolling->rolled_time - unrolling->unrolled_time, 0);
-    candidate->own_saving += estimate->loop_saving[id];
+    double entries = estimate->frequency[loop->header] / unrolling->trips;
+    double saved = fmax(unrolling->rolled_time - unrolling->unrolled_time, 0);
+    float *in_root = &costs_of(costs, candidate)->loop_baseline[id];
+    estimate->loop_saving[id] = entries * saved;
+    candidate->own_saving += entries * fmax(saved - *in_root, 0);
+    *in_root = candidate->is_root ? (float)saved : *in_root;
     candidate->time = fmax(candidate->time - estimate->loop_saving[id], 1);
     candidate->reveals_more |= unrolling->revelations > 0;
     /* GCC merges the copies' loads and vectorizes the rest, which leaves about half. */
@@ -107,7 +110,7 @@ void choose_loops(struct costs *costs, const struct solution *solution, struct c
         if (!is_covered[id] && (knows_more || unrolling->decisions || unrolling->revelations) &&
             is_worth_unrolling(model, unrolling)) {
             is_covered[id] = true;
-            credit_unrolling(solution, candidate, estimate, id, trips);
+            credit_unrolling(costs, solution, candidate, estimate, id, trips);
         }
         if (trips[id] && !suits_vectorizer(model, unrolling)) {
             add_edit(costs, solution, candidate, id, LOOP_UNROLL, trips[id]);

@@ -98,7 +98,7 @@ static double price(const struct selector *selector, const struct cost_model *mo
     double base = selector->costs->has_profile
                       ? model->measured_price * selector->run_time
                       : model->guessed_price * fmax(selector->unit_size / model->small_unit, 1);
-    return base * (1 + model->price_rise * used);
+    return base * (1 + model->price_rise * used * (selector->costs->has_profile ? used : 1));
 }
 
 /* The one rule.  Sizes are estimates too, so what replaces other code still pays the margin. */

@@ -31,6 +31,28 @@ struct tally {
 
 typedef VECTOR(struct tally) tally_vector;
 
+/* Whether the program reads what the pointer points to, before it can do anything else with it. */
+static bool is_read_at_once(const struct ir_function *function, uint32_t pointer)
+{
+    uint32_t region = ir_at(function, pointer)->region;
+    if (!region && function->regions.items[0].outgoing.count == 1)
+        region = function->edges.items[function->regions.items[0].outgoing.items[0]].to;
+    EACH (id, function->regions.items[region].instructions) {
+        const struct ir_instruction *user = ir_at(function, *id);
+        if (*id <= pointer || ir_has(user, IS_PURE))
+            continue;
+        if (user->opcode != OP_LOAD)
+            return false;
+        const struct ir_instruction *address = ir_operand(function, user, 0);
+        const struct ir_instruction *distance = address->opcode == OP_OFFSET ? ir_operand(function, address, 1) : NULL;
+        if (user->operands[0] == pointer ||
+            (distance && address->operands[0] == pointer && distance->opcode == OP_CONSTANT &&
+             distance->constant.kind == VALUE_INTEGER && (uint64_t)distance->constant.bits <= INT32_MAX))
+            return true;
+    }
+    return false;
+}
+
 /* An address that equals the guess may yet be the end of the object before it, or the start of the
  * one after.  GCC would mistake the object, so these are guessed only where that cannot matter. */
 bool may_guess(const struct solver *solver, uint32_t function, uint32_t instruction,
@@ -46,7 +68,7 @@ bool may_guess(const struct solver *solver, uint32_t function, uint32_t instruct
            !solver->module->globals.items[value.symbol]->is_duplicated &&
            !solver->module->globals.items[value.symbol]->is_discardable &&
            survey_may_substitute(solver->module, &solver->survey, function, instruction, value) &&
-           (value.bits || !(solver->survey.pointer_uses[function][instruction] & ~POINTER_PASSED));
+           (value.bits || !(solver->survey.pointer_uses[function][instruction] & ~POINTER_PASSED) || is_read_at_once(solver->module->functions.items[function], instruction));
 }
 
 static bool is_open(const struct guesser *guesser, uint32_t id)
@@ -341,7 +363,7 @@ guess_vector find_guesses(struct guesser *guesser, uint32_t site, uint32_t scope
             if (add_value(guesser, &guess, site, tally->value))
                 PUSH(guesser->solution->arena, guesses, guess);
         }
-        if (*source != GUESS_EXPECTED && guesses.count)
+        if (id == site && guesses.count)
             *source =
                 value_is_constant(expected_value(guesser, id)) ? GUESS_EXPECTED : GUESS_SAMPLED;
     }

@@ -166,11 +166,23 @@ static double offer_guesses(struct speculator *speculator, uint32_t site, uint32
 
 bool may_copy_pieces(const struct candidate *candidate, const struct ir_function *function)
 {
-    EACH (change, candidate->changes)
-        if (change->pieces.count)
-            return false;
     return !function->is_irregular && !function->is_trapping && !function->is_unique &&
-           !function->is_for_size && function->calls && !candidate->obstacle;
+           !function->is_for_size && function->calls && !candidate->obstacle &&
+ !candidate->edits->needs_program;
+}
+
+/* A version has either speculations or an unfolded interpreter.  Returns whether the former stay. */
+static bool keep_better(struct candidate *candidate)
+{
+    double lead = 0;
+    EACH (change, candidate->changes)
+        lead += change->speculation ? MAX(change->saving, 0) : change->pieces.count ? -MAX(change->saving, 1e-9) : 0;
+    uint32_t kept = 0;
+    EACH (change, candidate->changes)
+        if (lead >= 0 ? !change->pieces.count : !change->speculation)
+            candidate->changes.items[kept++] = *change;
+    candidate->changes.count = kept;
+    return lead >= 0;
 }
 
 void speculate(struct specializer *specializer, const struct solution *solution,
@@ -188,6 +200,7 @@ void speculate(struct specializer *specializer, const struct solution *solution,
                                     candidate->time};
     struct guesser *guesser = guesser_create(specializer, solution, speculator.is_taken);
     uint32_t tried = 0, offered = 0;
+    double expected = -1; /* what guesses of the expectation save, if there are any */
     for (uint32_t id = 0; id < function->instructions.count && offered < SITE_LIMIT &&
                           tried < SITE_LIMIT * (function->calls > 0 ? 4 : 1);
          id++) {
@@ -203,10 +216,12 @@ void speculate(struct specializer *specializer, const struct solution *solution,
         offered += saving >= 0;
         if (saving < 0 && source != GUESS_STORED)
             PUSH(specializer->arena, candidate->edits->idle_loads, ir_at(function, id)->statement);
-        if (saving >= 0 && source == GUESS_EXPECTED) {
-            candidate->own_saving += saving;
-            candidate->time = speculator.time;
-            candidate->edits->uses_expectation = true;
-        }
+        if (saving >= 0 && source == GUESS_EXPECTED)
+            expected = MAX(expected, 0) + saving;
+    }
+    if (keep_better(candidate) && expected >= 0) {
+        candidate->own_saving += expected;
+        candidate->time = speculator.time;
+        candidate->edits->uses_expectation = true;
     }
 }
