@@ -189,14 +189,16 @@ void test_address(gimple *statement, tree address, const char *hook, tree extra,
         skip_unless_linked(call);
 }
 
-void call_before(gimple *statement, const char *hook, const std::vector<tree> &expressions)
+/* All calls of one hook must agree on `uses_memory`, which is noted in its declaration. */
+void call_before(gimple *statement, const char *hook, const std::vector<tree> &expressions,
+                 bool uses_memory = true)
 {
     gimple_seq code = nullptr;
     std::vector<tree> arguments;
     arguments.reserve(expressions.size());
     for (tree expression : expressions)
         arguments.push_back(evaluate(&code, as_word(expression)));
-    gcall *call = add_hook(&code, hook, arguments, true);
+    gcall *call = add_hook(&code, hook, arguments, uses_memory);
     gimple_stmt_iterator position = gsi_for_stmt(statement);
     gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
     skip_unless_linked(call);
@@ -287,7 +289,7 @@ void report_range(gimple *statement, tree start, tree bytes)
     tree is_long = fold_build2(RSHIFT_EXPR, pointer_sized_int_node, bytes,
                                build_int_cst(integer_type_node, RAMET_LINE_SHIFT + 2));
     if (integer_nonzerop(is_long))
-        call_before(statement, "__ramet_range", {start, bytes});
+        call_before(statement, "__ramet_range", {start, bytes}, false);
     else
         test_address(statement, start, "__ramet_range", bytes, is_long);
 }
