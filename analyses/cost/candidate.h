@@ -25,6 +25,8 @@ struct link {
     id_vector withheld; /* parameters given an address that must not become a constant in them */
 };
 
+typedef VECTOR(struct link) link_vector;
+
 /* Of a comparison and its branch; also their size. */
 #define TEST_TIME 2
 
@@ -33,6 +35,7 @@ struct guess_copy {
     struct guess guess;
     uint32_t *lengths; /* of each region: how many of its instructions lead to a gain; NO_ID if all
                           do, and what follows */
+    link_vector links; /* of the calls whose callees expect more in this copy */
     id_vector callbacks; /* that it makes direct, and that GCC is to inline */
     float *shares;       /* of each region: its runs in the copy, over those in the original */
 };
@@ -41,7 +44,9 @@ struct guess_copy {
 struct speculation {
     VECTOR(struct guess_copy) copies;
     uint32_t site;
-    uint32_t scope;       /* the loop in which each trip guesses anew, or NO_ID */
+    uint32_t scope;         /* the loop in which each trip guesses anew, or NO_ID */
+    bool is_for_first_trip; /* of the scope, whose header has the site: later trips are generic */
+    bool restarts; /* its tests come before any effect, so a mismatch can call the original */
     id_vector long_loops; /* within that: their first trip is peeled, and takes over their tests */
 };
 
@@ -79,7 +84,7 @@ struct candidate {
     bool needs_own_key;            /* likewise: no clone for fewer constants may stand in for it */
     struct edits *edits;           /* likewise */
 
-    VECTOR(struct link) links;
+    link_vector links;
     VECTOR(struct change) changes;
     VECTOR(struct loop_edit) loops;
 
@@ -110,15 +115,15 @@ struct function_costs {
     struct candidate *root;
     struct baseline *baseline;
     float *loop_baseline; /* what unrolling saves in the root, each time that a loop is entered */
-    double frequency;  /* runs of all its versions */
-    double scale;      /* measured runs over those that its callers' weights suggest */
-    double flow_scale; /* likewise, with the calls that a recursion makes itself */
-    double entering;   /* calls that go to the original */
-    double staying;    /* those of them that it does not pass on */
-    bool is_recursive; /* it heads a cycle of the call graph */
-    bool is_live;      /* the original is still called */
-    bool may_die;      /* so far, nothing has shown that it is */
-    double credit;     /* what is left of its size, to pay for clones if it dies */
+    double frequency;     /* runs of all its versions */
+    double scale;         /* measured runs over those that its callers' weights suggest */
+    double flow_scale;    /* likewise, with the calls that a recursion makes itself */
+    double entering;      /* calls that go to the original */
+    double staying;       /* those of them that it does not pass on */
+    bool is_recursive;    /* it heads a cycle of the call graph */
+    bool is_live;         /* the original is still called */
+    bool may_die;         /* so far, nothing has shown that it is */
+    double credit;        /* what is left of its size, to pay for clones if it dies */
     candidate_vector accepted;
 };
 
@@ -165,9 +170,11 @@ struct guess_gains {
     const struct solution *plain, *guessed;
     const double *plain_frequency, *frequency; /* of each region */
     const double *loop_saving;
+    link_vector links; /* as in its copy; those that gain nothing are taken out */
     double *gains;     /* at each instruction, times its frequency */
     bool reveals_more; /* it counts on loops or callees that the next round specializes */
     double time;       /* of one run */
+    double size;       /* of the whole version, if the guess were sure */
     bool decides;      /* a branch, a callee or a loop's length, which the test then predicts in its
                           place */
     struct guess guess; /* without the values that nothing gains from */

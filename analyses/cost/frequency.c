@@ -81,7 +81,9 @@ void find_frequencies(struct costs *costs)
     EACH (id, costs->bottom_up) {
         struct function_costs *state = &costs->functions[*id];
         bool is_closed = !body_of(costs, state->root)->is_open;
-        state->flow_scale = incoming[*id] > 0 && (is_closed || incoming[*id] > state->frequency) ? state->frequency / incoming[*id] : 1;
+        state->flow_scale = incoming[*id] > 0 && (is_closed || incoming[*id] > state->frequency)
+                                ? state->frequency / incoming[*id]
+                                : 1;
     }
 }
 
@@ -100,21 +102,37 @@ double link_calls(const struct costs *costs, const struct candidate *caller,
     return fmin(calls, most / (target ? activations(costs, target) : 1));
 }
 
-/* A round of the flow equations, in which `runs` are those of each version. */
-static void send_calls(const struct costs *costs, const candidate_vector *versions, const double *runs,
-                       double *arriving, double *passed, double *repeating)
+/* By the id of each version. */
+struct flows {
+    double *runs;
+    double *arriving, *passed; /* from calls, and from the original's entry */
+    double *repeating;         /* the calls of itself in one run */
+};
+
+static void send_calls(const struct costs *costs, const struct candidate *caller,
+                       const link_vector *links, const struct flows *flows)
 {
-    EACH (caller, *versions)
-        EACH (link, (*caller)->links) {
-            const struct candidate *callee = link_destination(costs, link);
-            const struct function_costs *state = &costs->functions[link->context->function];
-            if (callee && link->instruction == NO_ID)
-                passed[callee->context->id] += state->entering * link->frequency;
-            else if (callee == *caller)
-                repeating[callee->context->id] += link->frequency * state->flow_scale;
-            else if (callee)
-                arriving[callee->context->id] += runs[(*caller)->context->id] * link->frequency * state->flow_scale;
-        }
+    EACH (link, *links) {
+        const struct candidate *callee = link_destination(costs, link);
+        const struct function_costs *state = &costs->functions[link->context->function];
+        if (callee && link->instruction == NO_ID)
+            flows->passed[callee->context->id] += state->entering * link->frequency;
+        else if (callee == caller)
+            flows->repeating[callee->context->id] += link->frequency * state->flow_scale;
+        else if (callee)
+            flows->arriving[callee->context->id] +=
+                flows->runs[caller->context->id] * link->frequency * state->flow_scale;
+    }
+}
+
+static void send_all_calls(const struct costs *costs, const struct candidate *caller,
+                           const struct flows *flows)
+{
+    send_calls(costs, caller, &caller->links, flows);
+    EACH (change, caller->changes)
+        if (change->is_accepted && change->speculation)
+            EACH (copy, change->speculation->copies)
+                send_calls(costs, caller, &copy->links, flows);
 }
 
 void distribute_calls(struct costs *costs, const candidate_vector *versions)
@@ -122,9 +140,11 @@ void distribute_calls(struct costs *costs, const candidate_vector *versions)
     struct arena *scratch = arena_create();
     uint32_t count = costs->candidates.count;
     double *runs = NEW_ARRAY(scratch, double, count), *arriving = NEW_ARRAY(scratch, double, count);
-    double *passed = NEW_ARRAY(scratch, double, count), *repeating = NEW_ARRAY(scratch, double, count);
+    double *passed = NEW_ARRAY(scratch, double, count),
+           *repeating = NEW_ARRAY(scratch, double, count);
     for (uint32_t round = 0; round < FLOW_ROUNDS; round++) {
-        send_calls(costs, versions, runs, arriving, passed, repeating);
+        EACH (caller, *versions)
+            send_all_calls(costs, *caller, &(struct flows){runs, arriving, passed, repeating});
         EACH (id, costs->bottom_up) {
             struct function_costs *state = &costs->functions[*id];
             state->entering = state->staying = state->frequency;

@@ -65,9 +65,9 @@ static void trim_guess(struct guess_gains *found, const struct guess *whole)
     }
     found->guess = (struct guess){.probability = whole->probability};
     EACH (known, whole->values)
-        if (is_needed[known->position] || known == whole->values.items)
+        if (is_needed[known->position] || known == whole->values.items || found->links.count)
             PUSH(solution->arena, found->guess.values, *known);
-    found->guess.values.count *= is_needed[whole->values.items[0].position];
+    found->guess.values.count *= is_needed[whole->values.items[0].position] || found->links.count;
 }
 
 void find_guess_gains(struct guess_gains *found, const struct candidate *without,
@@ -94,6 +94,17 @@ void find_guess_gains(struct guess_gains *found, const struct candidate *without
             saved > 0 && (guessed->calls[id] || ir_has(ir_at(function, id), IS_TERMINATOR));
         found->gains[id] = found->frequency[region] * fmax(saved + below, 0);
     }
+    uint32_t kept = 0;
+    EACH (link, found->links) {
+        link->frequency = found->frequency[ir_at(function, link->instruction)->region];
+        double gain =
+            link->frequency * (callee_saving(found->costs, link) -
+                               callee_saving(found->costs, find_link(without, link->instruction)));
+        if (gain > 0)
+            found->links.items[kept++] = *link;
+        found->gains[link->instruction] += fmax(gain, 0);
+    }
+    found->links.count = kept;
     for (uint32_t loop = 0; loop < plain->shape->forest.loops.count; loop++) {
         const struct unrolling *before = &plain->unrollings[loop],
                                *after = &guessed->unrollings[loop];
@@ -219,6 +230,11 @@ static void charge_copy(struct weighing *weighing, uint32_t id)
         instruction_cost(costs->solver->module, solution->function, id, solution->values);
     const struct candidate *callee =
         call && call->context ? costs->functions[call->callee].root : NULL;
+    EACH (link, weighing->found->links)
+        if (link->instruction == id) {
+            PUSH(solution->arena, weighing->result.copy.links, *link);
+            LAST(weighing->result.copy.links).frequency *= weighing->found->guess.probability;
+        }
     if (is_inlined_callback(weighing->found, id))
         PUSH(solution->arena, weighing->result.copy.callbacks, call->callee);
     if (call && call->context && (!cost.time || is_inlined_callback(weighing->found, id)))

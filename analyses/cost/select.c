@@ -66,6 +66,19 @@ static void make_original_live(struct selector *selector, uint32_t function)
     PUSH(selector->scratch, selector->live, state->root);
 }
 
+static void offer_clone(struct selector *selector, const struct candidate *caller,
+                        const struct link *link)
+{
+    const struct costs *costs = selector->costs;
+    struct candidate *target = link_target(costs, link);
+    if (!target || target->is_accepted)
+        return;
+    double calls = link_calls(costs, caller, link);
+    target->frequency =
+        costs->has_profile ? target->frequency + calls : fmax(target->frequency, calls);
+    make_offer(selector, (struct offer){target, link, NULL, target->saving * target->frequency});
+}
+
 static void make_offers(struct selector *selector, struct candidate *version)
 {
     const struct costs *costs = selector->costs;
@@ -77,16 +90,10 @@ static void make_offers(struct selector *selector, struct candidate *version)
         if (may_grow && !(copies_pieces(change) && version->obstacle))
             make_offer(selector, (struct offer){version, NULL, change, change->saving * runs});
     EACH (link, version->links) {
-        struct candidate *target = link_target(costs, link);
-        if (!target || !may_grow) {
+        if (may_grow && link_target(costs, link))
+            offer_clone(selector, version, link);
+        else
             make_original_live(selector, link->context->function);
-        } else if (!target->is_accepted) {
-            double calls = link_calls(costs, version, link);
-            target->frequency =
-                costs->has_profile ? target->frequency + calls : fmax(target->frequency, calls);
-            make_offer(selector,
-                       (struct offer){target, link, NULL, target->saving * target->frequency});
-        }
     }
 }
 
@@ -119,6 +126,16 @@ static enum reason judge_offer(const struct selector *selector, const struct off
     return added > 0 && selector->spent + added > selector->budget ? REASON_BUDGET : REASON_NONE;
 }
 
+static void take_speculation(struct selector *selector, const struct candidate *version,
+                             const struct speculation *speculation)
+{
+    if (speculation->restarts)
+        make_original_live(selector, version->context->function);
+    EACH (copy, speculation->copies)
+        EACH (link, copy->links)
+            offer_clone(selector, version, link);
+}
+
 static void take_offer(struct selector *selector, const struct offer *offer)
 {
     struct candidate *candidate = offer->candidate;
@@ -132,6 +149,8 @@ static void take_offer(struct selector *selector, const struct offer *offer)
     if (offer->change) {
         offer->change->refusal = refusal;
         offer->change->is_accepted = !refusal;
+        if (!refusal && offer->change->speculation)
+            take_speculation(selector, candidate, offer->change->speculation);
         return;
     }
     candidate->refusal = refusal;
@@ -153,6 +172,8 @@ static void attempt(struct selector *selector)
         if (*entry) {
             (*entry)->is_accepted = false;
             (*entry)->frequency = 0;
+            EACH (change, (*entry)->changes)
+                change->is_accepted = false;
         }
     EACH (id, costs->bottom_up) {
         struct function_costs *state = &costs->functions[*id];

@@ -113,6 +113,13 @@ struct argument_place {
     uint32_t statement, argument;
 };
 
+/* Numbers from here on are for calls in pieces that go their own way. */
+#define FIRST_NEW_STATEMENT (1U << 29)
+
+struct renumbering {
+    uint32_t statement, number;
+};
+
 /* A region, or its part after some statement: the original, or a copy that runs in a known state.
  * It ends where any other piece begins.  Control may go to any piece of the code that would run
  * next, so every graph of pieces is right for every input. */
@@ -120,10 +127,13 @@ struct piece {
     uint32_t region;
     uint32_t after; /* the statement that it follows, or NO_ID */
     bool is_copy;
+    bool
+        restarts; /* it is no code, but calls the original instead: nothing has had an effect yet */
     struct value known;    /* if a constant: it is entered only where that statement gave this */
     uint64_t ignored_bits; /* by that test */
     double share;          /* of the runs of the original */
     id_vector successors;  /* tried in order; where none fits, the original follows */
+    VECTOR(struct renumbering) calls;
     VECTOR(struct argument_place) hidden; /* floats whose values GCC must not find out */
 };
 

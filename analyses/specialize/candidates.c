@@ -11,8 +11,6 @@
 /* Constants behind less than this share of the saving leave the key, if enough of it stays. */
 #define NEGLIGIBLE_SHARE 0.01
 
-static struct candidate *find_candidate(struct specializer *specializer, struct context *context);
-
 static struct context *generalize(struct specializer *specializer, const struct solution *solution,
                                   struct context *context)
 {
@@ -304,8 +302,7 @@ static void evaluate_root(struct specializer *specializer, uint32_t function)
     evaluate_new(specializer, solver_root(&specializer->solver, function), true);
 }
 
-/* Null if that would pass a limit. */
-static struct candidate *find_candidate(struct specializer *specializer, struct context *context)
+struct candidate *find_candidate(struct specializer *specializer, struct context *context)
 {
     if (*candidate_entry(specializer, context))
         return *candidate_entry(specializer, context);

@@ -12,8 +12,10 @@
 
 /* In a state, beside a bit for each guess. */
 #define PASSING (1U << GUESS_LIMIT)
+#define RESTARTING (2 * PASSING)
 
-_Static_assert(SITE_LIMIT <= STATE_WORDS && PASSING <= UINT16_MAX, "a state must hold all guesses");
+_Static_assert(SITE_LIMIT <= STATE_WORDS && RESTARTING <= UINT16_MAX,
+               "a state must hold all guesses");
 
 /* Speculations that overlap multiply.  Past this many pieces for each region, no more begin. */
 #define PIECES_PER_REGION 32
@@ -21,6 +23,7 @@ _Static_assert(SITE_LIMIT <= STATE_WORDS && PASSING <= UINT16_MAX, "a state must
 struct walk {
     struct piece_graph graph;
     const struct loop_forest *forest;
+    const struct specializer *specializer;
     const struct costs *costs;
     uint32_t count;
     const struct speculation *speculations[SITE_LIMIT];
@@ -68,7 +71,10 @@ static uint16_t along_edge(const struct walk *walk, const struct speculation *sp
 {
     const struct loop_forest *forest = walk->forest;
     if (speculation->scope != NO_ID && edge->to == forest->loops.items[speculation->scope].header)
-        return 0;
+        return speculation->is_for_first_trip &&
+                       !loop_contains(forest, speculation->scope, edge->from)
+                   ? all_guesses(walk, speculation)
+                   : 0;
     uint32_t passed = passed_loop(walk, speculation, edge->from);
     if (passed == NO_ID || edge->to == forest->loops.items[passed].header ||
         !loop_contains(forest, passed, edge->to))
@@ -106,7 +112,10 @@ static void link_outcome(struct walk *walk, uint32_t piece, struct piece_place n
     next.state[which] =
         still_gaining(speculation, after != before && loop != NO_ID ? after | PASSING : after,
                       next.region, next.index);
-    graph_link(&walk->graph, piece, next);
+    if (speculation->restarts && !(after & ~PASSING))
+        next.state[which] = RESTARTING;
+    uint32_t target = graph_link(&walk->graph, piece, next);
+    walk->graph.pieces.items[target].restarts = next.state[which] == RESTARTING;
 }
 
 static void link_after_cut(struct walk *walk, uint32_t piece, uint32_t cut)
@@ -118,7 +127,8 @@ static void link_after_cut(struct walk *walk, uint32_t piece, uint32_t cut)
     next.known = value_unknown();
     for (uint32_t i = 0; i < walk->count; i++) {
         const struct speculation *speculation = walk->speculations[i];
-        if (id == speculation->site && walk->forest->innermost[next.region] == speculation->scope)
+        if (id == speculation->site && !speculation->is_for_first_trip &&
+            walk->forest->innermost[next.region] == speculation->scope)
             next.state[i] = all_guesses(walk, speculation);
         if (giving(speculation, next.state[i], id, value_unknown()) != next.state[i])
             tested = i;
@@ -180,6 +190,23 @@ static double share_of(const struct walk *walk, struct piece_place place)
     return share;
 }
 
+/* Where one guess is left, its calls go to the clones that expect what it implies. */
+static void renumber_calls(struct walk *walk, uint32_t index)
+{
+    struct piece_place place = walk->graph.places.items[index];
+    struct piece *piece = &walk->graph.pieces.items[index];
+    uint32_t number = FIRST_NEW_STATEMENT;
+    for (uint32_t which = 0; which < walk->count; which++)
+        for (uint32_t i = 0; i < walk->speculations[which]->copies.count; i++)
+            EACH (link, walk->speculations[which]->copies.items[i].links) {
+                const struct ir_instruction *call = ir_at(walk->graph.function, link->instruction);
+                if ((place.state[which] & ~PASSING) == 1U << i && call->region == place.region &&
+                    copy_destination(walk->specializer, link))
+                    PUSH(walk->graph.arena, piece->calls, {call->statement, number});
+                number++;
+            }
+}
+
 /* A copy may end after a statement that stays one statement, and is not the region's last. */
 static void cut_after_gains(struct walk *walk, const struct ir_region *region, uint32_t length)
 {
@@ -196,7 +223,7 @@ static void cut_after_gains(struct walk *walk, const struct ir_region *region, u
 
 piece_vector copy_for_guesses(struct specializer *specializer, const struct candidate *candidate)
 {
-    struct walk walk = {.costs = &specializer->costs};
+    struct walk walk = {.specializer = specializer, .costs = &specializer->costs};
     EACH (change, candidate->changes)
         if (change->is_accepted && change->speculation)
             walk.speculations[walk.count++] = change->speculation;
@@ -215,7 +242,12 @@ piece_vector copy_for_guesses(struct specializer *specializer, const struct cand
         }
     graph_piece(&walk.graph, (struct piece_place){.known = value_unknown()});
     for (uint32_t piece = 0; piece < walk.graph.pieces.count; piece++) {
+        if (walk.graph.pieces.items[piece].restarts) {
+            walk.graph.pieces.items[piece].share = GENERIC_SHARE;
+            continue;
+        }
         link_successors(&walk, piece);
+        renumber_calls(&walk, piece);
         walk.graph.pieces.items[piece].share = share_of(&walk, walk.graph.places.items[piece]);
     }
     piece_vector pieces = pieces_keep(specializer->plan->arena, walk.graph.pieces);

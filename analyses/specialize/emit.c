@@ -83,6 +83,30 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
     }
 }
 
+static void add_calls_of_copy(struct specializer *specializer, const struct ir_function *caller,
+                              const struct guess_copy *copy, uint32_t *number,
+                              struct version *version, candidate_vector *versions)
+{
+    struct arena *arena = specializer->plan->arena;
+    PUSH_ALL(arena, specializer->plan->inlined, copy->callbacks);
+    EACH (link, copy->links) {
+        struct candidate *callee = copy_destination(specializer, link);
+        struct call_edit edit = {.statement = (*number)++};
+        if (!callee)
+            continue;
+        if (callee->edits->version == NO_ID)
+            PUSH(specializer->arena, *versions, callee);
+        struct route route = {.function = link->context->function,
+                              .version = version_of(specializer, callee),
+                              .probability = 1};
+        if (is_indirect(caller, link))
+            PUSH(arena, route.guards,
+                 guard_equal(GUARD_CALLEE, 0, value_make(VALUE_FUNCTION, route.function, 0)));
+        PUSH(arena, edit.routes, route);
+        PUSH(arena, version->calls, edit);
+    }
+}
+
 /* Pieces are made first, so their loops wait for the next round.  Returns whether any do. */
 static bool add_changes(struct specializer *specializer, const struct candidate *candidate,
                         struct version *version)
@@ -98,9 +122,6 @@ static bool add_changes(struct specializer *specializer, const struct candidate 
             LAST(version->expansions).description =
                 arena_format(arena, "%s", change->expansion->description);
         }
-        if (change->is_accepted && change->speculation)
-            EACH (copy, change->speculation->copies)
-                PUSH_ALL(arena, specializer->plan->inlined, copy->callbacks);
         if (change->is_accepted && change->routes.count) {
             PUSH(arena, version->calls, {change->statement, .routes = change->routes});
             MOVE_VECTOR(arena, LAST(version->calls).routes);
@@ -148,8 +169,14 @@ static bool write_version(struct specializer *specializer, struct candidate *can
         add_own_edits(specializer, candidate, &version);
     add_calls(specializer, candidate, &version, versions);
     bool reveals_more = add_changes(specializer, candidate, &version);
-    EACH (change, candidate->changes)
+    uint32_t number = FIRST_NEW_STATEMENT;
+    EACH (change, candidate->changes) {
         reveals_more |= change->is_accepted && change->reveals_more;
+        if (change->is_accepted && change->speculation)
+            EACH (copy, change->speculation->copies)
+                add_calls_of_copy(specializer, body_of(costs, candidate), copy, &number, &version,
+                                  versions);
+    }
     if (costs->has_profile && version.is_clone)
         version.share = fmin(candidate->frequency * activations(costs, candidate) /
                                  fmax(costs_of(costs, candidate)->frequency, 1),

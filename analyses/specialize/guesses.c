@@ -21,7 +21,9 @@ struct guesser {
     const struct solution *solution;
     const bool *is_taken;
     struct observed_site entry;
-    VECTOR(struct watched) watched; /* in order */
+    const struct observed_site *trees;   /* that the version expects, or null */
+    const struct sampled_call *expected; /* likewise, if it expects steady values */
+    VECTOR(struct watched) watched;      /* in order */
 };
 
 struct tally {
@@ -43,11 +45,8 @@ static bool is_read_at_once(const struct ir_function *function, uint32_t pointer
             continue;
         if (user->opcode != OP_LOAD)
             return false;
-        const struct ir_instruction *address = ir_operand(function, user, 0);
-        const struct ir_instruction *distance = address->opcode == OP_OFFSET ? ir_operand(function, address, 1) : NULL;
-        if (user->operands[0] == pointer ||
-            (distance && address->operands[0] == pointer && distance->opcode == OP_CONSTANT &&
-             distance->constant.kind == VALUE_INTEGER && (uint64_t)distance->constant.bits <= INT32_MAX))
+        int64_t offset;
+        if (address_base(function, user->operands[0], &offset) == pointer)
             return true;
     }
     return false;
@@ -68,7 +67,8 @@ bool may_guess(const struct solver *solver, uint32_t function, uint32_t instruct
            !solver->module->globals.items[value.symbol]->is_duplicated &&
            !solver->module->globals.items[value.symbol]->is_discardable &&
            survey_may_substitute(solver->module, &solver->survey, function, instruction, value) &&
-           (value.bits || !(solver->survey.pointer_uses[function][instruction] & ~POINTER_PASSED) || is_read_at_once(solver->module->functions.items[function], instruction));
+           (value.bits || !(solver->survey.pointer_uses[function][instruction] & ~POINTER_PASSED) ||
+            is_read_at_once(solver->module->functions.items[function], instruction));
 }
 
 static bool is_open(const struct guesser *guesser, uint32_t id)
@@ -104,12 +104,6 @@ static bool follows(const struct guesser *guesser, uint32_t site, uint32_t scope
            (whole != NO_ID && loop_contains(&shape->forest, whole, region));
 }
 
-static uint32_t object_of(const struct ir_function *function, const struct ir_instruction *load)
-{
-    const struct ir_instruction *address = ir_operand(function, load, 0);
-    return address->opcode == OP_OFFSET ? address->operands[0] : load->operands[0];
-}
-
 /* One guess for each stored value.  It also holds wherever the field is read again, and brings the
  * values that are stored beside it. */
 static guess_vector guess_from_stores(const struct guesser *guesser, uint32_t site, uint32_t scope)
@@ -127,8 +121,10 @@ static guess_vector guess_from_stores(const struct guesser *guesser, uint32_t si
             continue;
         for (uint32_t id = site + 1; id < function->instructions.count; id++) {
             const struct ir_instruction *load = ir_at(function, id);
+            int64_t offset;
             if (load->opcode == OP_LOAD && load->field && follows(guesser, site, scope, id) &&
-                is_same_expression(function, object_of(function, first), object_of(function, load)))
+                is_same_expression(function, address_base(function, first->operands[0], &offset),
+                                   address_base(function, load->operands[0], &offset)))
                 add_value(guesser, &guess, id,
                           fold_wrap(stored_beside(guesser->specializer, first->field, *stored,
                                                   load->field),
@@ -165,7 +161,9 @@ static void find_watched(struct guesser *guesser)
 {
     const struct solution *solution = guesser->solution;
     const struct ir_function *function = solution->function;
-    const struct sampled_call *expected = expectation_of(guesser->specializer, solution->context);
+    const struct sampled_call *expected = guesser->expected;
+    const struct walker *walker =
+        guesser->trees ? walker_of(guesser->specializer, solution->context->function) : NULL;
     VECTOR(struct watched) results = {0};
     for (uint32_t id = 0; id < function->instructions.count; id++)
         EACH (site, function->observed)
@@ -176,7 +174,13 @@ static void find_watched(struct guesser *guesser)
         struct subject subject;
         if (solution->values[id].kind == VALUE_PENDING)
             continue;
-        /* What was seen at the load itself comes first. */
+        for (uint32_t i = 0; walker && i < walker->fetches.count; i++)
+            if (walker->fetches.items[i] == id)
+                watch(guesser,
+                      (struct watched){id,
+                                       {SUBJECT_CODE, 0, i, .size = ir_at(function, id)->size},
+                                       guesser->trees});
+        /* What was seen at the load itself comes before what was seen at calls. */
         EACH (result, results)
             if (is_same_expression(function, result->instruction, id))
                 watch(guesser, (struct watched){id, result->subject, result->site});
@@ -195,6 +199,11 @@ struct guesser *guesser_create(struct specializer *specializer, const struct sol
 {
     struct guesser *guesser = NEW(solution->arena, struct guesser);
     *guesser = (struct guesser){specializer, solution, .is_taken = is_taken};
+    const struct observed_site *expected = expectation_of(specializer, solution->context);
+    if (expected && expected->kind == SITE_RUN)
+        guesser->trees = expected;
+    else if (expected)
+        guesser->expected = expected->samples.items;
     add_entry_samples(guesser, solution->function, NO_ID);
     bool is_seen_on_entry = guesser->entry.samples.count;
     EACH (site, solution->solver->survey.callers[solution->context->function]) {
@@ -225,34 +234,42 @@ static struct value expected_value(const struct guesser *guesser, uint32_t id)
     struct value expected = value_unknown();
     EACH (watched, guesser->watched)
         if (watched->instruction == id && !value_is_constant(expected))
-            expected = seen_value(
-                guesser, expectation_of(guesser->specializer, guesser->solution->context), watched);
+            expected = seen_value(guesser, guesser->expected, watched);
     return expected;
 }
 
-/* Leaves out the samples that contradict the version's constants, its expectation or the guess. */
-static void rule_out(const struct guesser *guesser, const struct guess *guess,
-                     const struct observed_site *site, double *weights)
+/* Whether the sample has another value for the instruction than the one it is known to have. */
+static bool contradicts(const struct guesser *guesser, const struct sampled_call *sample,
+                        const struct watched *watched, struct value known)
 {
     const struct solution *solution = guesser->solution;
+    struct value seen = seen_value(guesser, sample, watched);
+    return value_is_constant(seen) &&
+           (seen.kind != known.kind || seen.symbol != known.symbol ||
+            ((uint64_t)(seen.bits ^ known.bits) &
+             used_bits(solution->function, solution->shape->users, watched->instruction)));
+}
+
+struct observed_site fitting_samples(const struct guesser *guesser, const struct guess *guess,
+                                     const struct observed_site *site)
+{
+    const struct solution *solution = guesser->solution;
+    struct observed_site fitting = site ? *site : guesser->entry;
+    MOVE_VECTOR(solution->arena, fitting.samples);
     EACH (watched, guesser->watched) {
-        uint32_t id = watched->instruction;
+        uint32_t id = watched->instruction, kept = 0;
         struct value known = value_is_constant(solution->values[id]) ? solution->values[id]
                              : value_is_constant(guessed_value(guess, id))
                                  ? guessed_value(guess, id)
                                  : expected_value(guesser, id);
-        uint64_t used = value_is_constant(known)
-                            ? used_bits(solution->function, solution->shape->users, id)
-                            : 0;
-        for (uint32_t i = 0; used && i < site->samples.count; i++) {
-            struct value seen =
-                weights[i] ? seen_value(guesser, &site->samples.items[i], watched) : known;
-            if (value_is_constant(seen) &&
-                (seen.kind != known.kind || seen.symbol != known.symbol ||
-                 ((uint64_t)(seen.bits ^ known.bits) & used)))
-                weights[i] = 0;
-        }
+        if (!value_is_constant(known))
+            continue;
+        EACH (sample, fitting.samples)
+            if (!contradicts(guesser, sample, watched, known))
+                fitting.samples.items[kept++] = *sample;
+        fitting.samples.count = kept;
     }
+    return fitting;
 }
 
 /* A size of the training input would not come again, but a divisor is seldom one. */
@@ -279,16 +296,13 @@ static tally_vector count_values(const struct guesser *guesser, const struct gue
     struct value expected = expected_value(guesser, watched->instruction);
     if (value_is_constant(expected))
         PUSH(arena, tallies, {expected, 1});
-    const struct observed_site *site = tallies.count ? NULL : watched->site;
-    double *weights = NEW_ARRAY(arena, double, site ? site->samples.count : 0), total = !site;
-    for (uint32_t i = 0; site && i < site->samples.count; i++)
-        weights[i] = site->samples.items[i].weight;
-    if (site)
-        rule_out(guesser, guess, site, weights);
-    for (uint32_t i = 0; site && i < site->samples.count; i++) {
-        struct value seen =
-            weights[i] ? seen_value(guesser, &site->samples.items[i], watched) : value_unknown();
-        total += weights[i];
+    struct observed_site site = {0};
+    if (!tallies.count && watched->site)
+        site = fitting_samples(guesser, guess, watched->site);
+    double total = tallies.count;
+    EACH (sample, site.samples) {
+        struct value seen = seen_value(guesser, sample, watched);
+        total += sample->weight;
         if (!value_is_constant(seen))
             continue;
         uint32_t at = 0;
@@ -296,7 +310,7 @@ static tally_vector count_values(const struct guesser *guesser, const struct gue
             at++;
         if (at == tallies.count)
             PUSH(arena, tallies, {seen, 0});
-        struct tally grown = {seen, tallies.items[at].share + weights[i]};
+        struct tally grown = {seen, tallies.items[at].share + sample->weight};
         for (; at && tallies.items[at - 1].share < grown.share; at--)
             tallies.items[at] = tallies.items[at - 1];
         tallies.items[at] = grown;
@@ -364,8 +378,10 @@ guess_vector find_guesses(struct guesser *guesser, uint32_t site, uint32_t scope
                 PUSH(guesser->solution->arena, guesses, guess);
         }
         if (id == site && guesses.count)
-            *source =
-                value_is_constant(expected_value(guesser, id)) ? GUESS_EXPECTED : GUESS_SAMPLED;
+            *source = value_is_constant(expected_value(guesser, id)) ||
+                              (watched->site && watched->site == guesser->trees)
+                          ? GUESS_EXPECTED
+                          : GUESS_SAMPLED;
     }
     return guesses.count ? guesses : guess_from_stores(guesser, site, scope);
 }

@@ -2,10 +2,7 @@
 
 #include "values/values.h"
 
-/* The ways that an opcode must choose among.  A call through it counts as this many. */
-#define LEAST_WAYS 4
-
-/* The steps that are followed from a load to what it decides, or back to the counter. */
+/* The steps that are followed from a load to an index, or back to the counter. */
 #define DEPTH_LIMIT 6
 
 /* The stores of one loop that are compared with its loads. */
@@ -29,27 +26,6 @@ static bool is_steady(const struct search *search, uint32_t id)
 {
     return is_invariant(search->function, &search->solution->shape->forest, search->found->loop,
                         id);
-}
-
-/* Counts the ways of the branches and calls that a value decides, also through tables. */
-static uint32_t count_ways(const struct search *search, uint32_t id, uint32_t depth)
-{
-    uint32_t ways = 0;
-    EACH (each, search->solution->shape->users[id]) {
-        const struct ir_instruction *user = ir_at(search->function, *each);
-        if (!is_inside(search, *each) || ways > UINT16_MAX)
-            continue;
-        if (user->opcode == OP_BRANCH || user->opcode == OP_SWITCH)
-            ways += search->function->regions.items[user->region].outgoing.count - 1;
-        else if (user->opcode == OP_CALL && user->operands[0] == id)
-            ways += LEAST_WAYS;
-        bool is_decided = ir_has(user, IS_COMPUTED | IS_LOOKUP);
-        for (uint32_t i = 0; is_decided && i < user->operand_count; i++)
-            is_decided = user->operands[i] == id ||
-                         value_is_constant(search->solution->values[user->operands[i]]);
-        ways += is_decided && depth ? count_ways(search, *each, depth - 1) : 0;
-    }
-    return ways;
 }
 
 static void find_cells(struct search *search)
@@ -163,7 +139,7 @@ bool find_interpreter(const struct solution *solution, uint32_t loop, struct int
             continue;
         EACH (id, function->regions.items[region].instructions)
             if (ir_at(function, *id)->opcode == OP_LOAD &&
-                count_ways(&search, *id, DEPTH_LIMIT) >= LEAST_WAYS - 1 && !is_steady(&search, *id))
+                count_ways(function, shape->users, *id) >= DISPATCH_WAYS)
                 PUSH(solution->arena, opcodes, *id);
     }
     if (!opcodes.count)
@@ -182,7 +158,7 @@ bool find_interpreter(const struct solution *solution, uint32_t loop, struct int
     mark_counter(&search);
     EACH (id, search.instructions)
         if (is_fetch(&search, *id, true) &&
-            (found->is_counter[*id] || count_ways(&search, *id, DEPTH_LIMIT) ||
+            (found->is_counter[*id] || count_ways(function, shape->users, *id) ||
              is_index(&search, *id, DEPTH_LIMIT)))
             PUSH(solution->arena, found->fetches, *id);
     return true;

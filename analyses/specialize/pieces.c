@@ -75,6 +75,7 @@ piece_vector pieces_keep(struct arena *arena, piece_vector pieces)
     EACH (piece, pieces) {
         MOVE_VECTOR(arena, piece->successors);
         MOVE_VECTOR(arena, piece->hidden);
+        MOVE_VECTOR(arena, piece->calls);
     }
     return pieces;
 }

@@ -30,6 +30,19 @@ void specializer_end(struct specializer *specializer)
     arena_destroy(specializer->arena);
 }
 
+static bool counts_on_next_round(const struct costs *costs)
+{
+    bool counts = false;
+    EACH (entry, costs->candidates) {
+        if (!*entry)
+            continue;
+        counts |= (*entry)->is_accepted && (*entry)->reveals_more;
+        EACH (change, (*entry)->changes)
+            counts |= change->is_accepted && change->reveals_more;
+    }
+    return counts;
+}
+
 /* Returns false if the budget does not cover the constructors that the choice relies on. */
 static bool choose(struct specializer *specializer)
 {
@@ -38,7 +51,13 @@ static bool choose(struct specializer *specializer)
     EACH (function, costs->bottom_up)
         unit_size += costs->functions[*function].root->rolled_size;
     double budget = session_budget(specializer->session, unit_size);
-    double spent = select_candidates(costs, budget, specializer->session->spent);
+    /* What copies and unrolling bring out is often the larger gain, so a measured choice that has
+     * such leaves half of the budget to the next round. */
+    bool may_reserve = costs->has_profile && specializer->session->rounds + 1 < ROUND_LIMIT;
+    double spent =
+        select_candidates(costs, may_reserve ? budget / 2 : budget, specializer->session->spent);
+    if (may_reserve && !counts_on_next_round(costs))
+        spent = select_candidates(costs, budget, specializer->session->spent);
     spent += copy_constructors(specializer);
     specializer->session->spent += spent <= budget ? spent : 0;
     return spent <= budget;

@@ -20,6 +20,7 @@
 #include "support/quote.h"
 #include "support/table.h"
 #include "values/values.h"
+#include "values/walkers.h"
 
 /* What a candidate's constants allow. */
 struct edits {
@@ -48,10 +49,11 @@ struct function_state {
     bool is_result_fed;    /* a caller hands the result to a sensitive operand */
     bool is_fragile;       /* it is left alone in every context */
     bool relies_on_inlining, holds_label; /* it does, or a callee that GCC may inline */
-    bool is_copied;     /* others rely on this very body, so all calls go to a private copy */
-    uint32_t copy;      /* its version in the plan */
-    uint32_t evaluated; /* candidates so far */
-    id_vector misses;   /* among the plan's remarks */
+    bool is_copied;        /* others rely on this very body, so all calls go to a private copy */
+    uint32_t copy;         /* its version in the plan */
+    uint32_t evaluated;    /* candidates so far */
+    struct walker *walker; /* null until it is asked for */
+    id_vector misses;      /* among the plan's remarks */
 };
 
 typedef VECTOR(struct value) value_vector;
@@ -69,9 +71,9 @@ struct specializer {
     id_vector fed_places;       /* the fields and globals that they are loaded from */
     int64_t guess_steps;        /* the solver's allowance for guesses, apart from its own */
     context_stack stack;        /* the contexts being evaluated */
-    VECTOR(struct sampled_call) expectations; /* by their numbers, from 1 */
-    value_vector *addresses;                  /* null until stored_addresses is asked */
-    htab_t fields;                            /* what is stored in each */
+    VECTOR(struct observed_site) expectations; /* by their numbers, from 1 */
+    value_vector *addresses;                   /* null until stored_addresses is asked */
+    htab_t fields;                             /* what is stored in each */
 };
 
 /* Evaluates the candidates, and decides nothing yet. */
@@ -134,14 +136,40 @@ enum guess_source { GUESS_STORED, GUESS_SAMPLED, GUESS_EXPECTED };
 guess_vector find_guesses(struct guesser *guesser, uint32_t site, uint32_t scope,
                           enum guess_source *source);
 
+/* Those of the samples that fit the version and the guess.  With null, they are of its entry. */
+struct observed_site fitting_samples(const struct guesser *guesser, const struct guess *guess,
+                                     const struct observed_site *site);
+
+/* Null if that would pass a limit. */
+struct candidate *find_candidate(struct specializer *specializer, struct context *context);
+
+const struct walker *walker_of(struct specializer *specializer, uint32_t function);
+
+/* The calls whose callees could expect more in the copy for a guess, with what they would go to. */
+link_vector expect_in_copy(struct specializer *specializer, const struct guesser *guesser,
+                           const struct solution *plain, const struct solution *guessed);
+
 /* The number for what a call's samples and its caller expect of the callee's memory; or 0. */
 uint32_t call_expectation(struct specializer *specializer, const struct solution *solution,
                           uint32_t call);
 
-static inline const struct sampled_call *expectation_of(const struct specializer *specializer,
-                                                        const struct context *context)
+/* One sample of steady values, or the trees that a walker may be given; or null. */
+static inline const struct observed_site *expectation_of(const struct specializer *specializer,
+                                                         const struct context *context)
 {
     return context->expectation ? &specializer->expectations.items[context->expectation - 1] : NULL;
+}
+
+/* The clone for a link of a copy, or null.  Such calls are numbered from FIRST_NEW_STATEMENT, in
+ * the order of the accepted speculations, their copies and their links. */
+static inline struct candidate *copy_destination(const struct specializer *specializer,
+                                                 const struct link *link)
+{
+    struct candidate *callee = link_destination(&specializer->costs, link);
+    return callee && callee->context->expectation &&
+                   !specializer->functions[link->context->function].is_copied
+               ? callee
+               : NULL;
 }
 
 /* The pieces for a candidate's accepted speculations, in the plan's arena. */

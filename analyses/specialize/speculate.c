@@ -3,6 +3,7 @@
  * A copy tests the value where the program has computed it, and on a mismatch goes on in the
  * generic code.  So it is right for every input, and the solutions here only weigh it.  The next
  * round finds plain constants in the copies, and specializes their loops and callees. */
+#include "ir/variadic.h"
 #include "specialize/specializer.h"
 
 #include <sys/param.h>
@@ -13,7 +14,8 @@ struct speculator {
     struct candidate *candidate;
     const struct estimate *estimate;
     bool *is_taken; /* of each instruction: an earlier offer tests it */
-    double time;    /* of one run; the guesses may tell how short its loops are */
+    struct guesser *guesser;
+    double time; /* of one run; the guesses may tell how short its loops are */
 };
 
 /* The innermost loop whose trips must each guess anew, or NO_ID.  Those within it load the same in
@@ -72,8 +74,11 @@ static struct guess_gains try_guess(struct speculator *speculator, const struct 
                                 speculator->estimate->frequency,
                                 estimate.frequency,
                                 .loop_saving = estimate.loop_saving};
-    if (!guessed.obstacle && !guessed.needs_own_key)
-        find_guess_gains(&found, speculator->candidate, &guessed);
+    if (guessed.obstacle || guessed.needs_own_key)
+        return found;
+    found.links = expect_in_copy(specializer, speculator->guesser, speculator->solution, solution);
+    find_guess_gains(&found, speculator->candidate, &guessed);
+    found.size = guessed.size;
     return found;
 }
 
@@ -82,7 +87,8 @@ static bool join_equal_copy(struct speculation *speculation, const struct guess_
                             uint32_t region_count)
 {
     EACH (copy, speculation->copies) {
-        bool is_equal = copy->guess.values.count == added->guess.values.count;
+        bool is_equal = !copy->links.count && !added->links.count &&
+                        copy->guess.values.count == added->guess.values.count;
         EACH (known, added->guess.values)
             is_equal &= value_equal(guessed_value(&copy->guess, known->position), known->value);
         if (!is_equal)
@@ -106,77 +112,163 @@ static void add_copy(const struct speculator *speculator, struct change *change,
     change->size += weighed.size;
     MOVE_VECTOR(arena, weighed.copy.guess.values);
     MOVE_VECTOR(arena, weighed.copy.callbacks);
+    MOVE_VECTOR(arena, weighed.copy.links);
     PUSH(arena, speculation->copies,
          {weighed.copy.guess, arena_copy(arena, weighed.copy.lengths, count * sizeof(uint32_t)),
-          weighed.copy.callbacks, arena_copy(arena, weighed.copy.shares, count * sizeof(float))});
+          weighed.copy.links, weighed.copy.callbacks,
+          arena_copy(arena, weighed.copy.shares, count * sizeof(float))});
     EACH (loop, weighed.long_loops)
         id_set_add(arena, &speculation->long_loops, *loop);
 }
 
+/* Whether nothing but reading and computing can come before the instruction. */
+static bool precedes_effects(const struct solution *solution, const struct speculation *speculation,
+                             uint32_t id)
+{
+    const struct ir_function *function = solution->function;
+    bool *is_seen = NEW_ARRAY(solution->arena, bool, function->regions.count);
+    id_vector pending = {0};
+    PUSH(solution->arena, pending, ir_at(function, id)->region);
+    for (uint32_t end = id; pending.count; end = NO_ID) {
+        const struct ir_region *region = &function->regions.items[POP(pending)];
+        EACH (earlier, region->instructions) {
+            const struct ir_instruction *instruction = ir_at(function, *earlier);
+            if (!ir_has(instruction, IS_PURE | IS_LOOKUP | IS_TERMINATOR))
+                return false;
+            if (*earlier == end)
+                break;
+        }
+        EACH (edge, region->incoming) {
+            uint32_t from = function->edges.items[*edge].from;
+            if (speculation->is_for_first_trip &&
+                function->edges.items[*edge].to == ir_at(function, speculation->site)->region &&
+                loop_contains(&solution->shape->forest, speculation->scope, from))
+                continue;
+            if (!is_seen[from])
+                PUSH(solution->arena, pending, from);
+            is_seen[from] = true;
+        }
+    }
+    return true;
+}
+
+/* An offer in the making. */
+struct offer {
+    struct change change;
+    struct speculation speculation;
+    double frequency; /* of its site */
+    double missed,
+        likeliest;     /* the share of the runs that have no copy, and that of the likeliest */
+    double whole_size; /* of the version, if it had only these copies */
+    bool decides;
+};
+
+static void weigh_for_offer(struct speculator *speculator, struct offer *offer,
+                            const struct guess_gains *found)
+{
+    const struct costs *costs = &speculator->specializer->costs;
+    struct speculation *speculation = &offer->speculation;
+    const struct solution *solution = speculator->solution;
+    uint32_t own =
+        solution->shape->forest.innermost[ir_at(solution->function, speculation->site)->region];
+    if (!speculation->copies.count && speculation->scope != own && !costs->has_profile &&
+        !is_exhaustive(costs->model) && !suits_whole_copy(found->guessed, speculation->site))
+        speculation->scope = own;
+    struct guess_estimate weighed = weigh_guess(found, speculation->scope);
+    bool restarts = speculation->restarts;
+    EACH (known, weighed.copy.guess.values)
+        restarts = restarts && precedes_effects(solution, speculation, known->position);
+    /* Without a generic copy, a small clone is inlined. */
+    if (restarts && found->size <= 2 * costs->model->inlined_size)
+        weighed.saving += costs->model->call_time;
+    /* Its test is a branch too, so a guess must do more than decide one. */
+    double least = found->reveals_more ? 0 : offer->frequency * costs->model->call_time / 3;
+    if (!weighed.size || (weighed.saving <= least && !is_exhaustive(costs->model)) ||
+        (!costs->has_profile && speculation->copies.count == STORED_GUESS_LIMIT))
+        return;
+    add_copy(speculator, &offer->change, speculation, weighed);
+    speculation->restarts = restarts;
+    offer->change.reveals_more |= found->reveals_more;
+    offer->missed -= found->guess.probability;
+    offer->likeliest = MAX(offer->likeliest, found->guess.probability);
+    offer->whole_size += found->size;
+    offer->decides |= found->decides;
+    speculator->time = MIN(speculator->time, found->time);
+}
+
 /* Returns the saving that it offers, if it does; otherwise less than 0. */
 static double offer_guesses(struct speculator *speculator, uint32_t site, uint32_t scope,
-                            const guess_vector *guesses)
+                            const guess_vector *guesses, bool may_restart)
 {
     struct specializer *specializer = speculator->specializer;
     const struct cost_model *model = specializer->costs.model;
     const struct ir_instruction *load = ir_at(speculator->solution->function, site);
-    uint32_t own = speculator->solution->shape->forest.innermost[load->region];
-    double frequency = speculator->estimate->frequency[load->region], missed = 1, likeliest = 0;
-    bool decides = false;
-    struct speculation speculation = {.site = site, .scope = scope};
-    struct change change = {.statement = load->statement};
+    struct offer offer = {{.statement = load->statement},
+                          {.site = site, .scope = scope, .restarts = may_restart},
+                          speculator->estimate->frequency[load->region],
+                          .missed = 1};
+    const struct observed_site *expected =
+        expectation_of(specializer, speculator->solution->context);
+    offer.speculation.is_for_first_trip =
+        may_restart && expected->kind == SITE_RUN && scope != NO_ID &&
+        speculator->solution->shape->forest.loops.items[scope].header == load->region;
     for (uint32_t i = 0; i < guesses->count && specializer->guess_steps > 0; i++) {
         struct arena *scratch = arena_create();
         struct guess_gains found = try_guess(speculator, &guesses->items[i], scratch);
-        if (found.guess.values.count && !speculation.copies.count)
-            speculation.scope = scope == own || specializer->costs.has_profile ||
-                                        is_exhaustive(model) ||
-                                        suits_whole_copy(found.guessed, site)
-                                    ? scope
-                                    : own;
-        struct guess_estimate weighed = found.guess.values.count
-                                            ? weigh_guess(&found, speculation.scope)
-                                            : (struct guess_estimate){0};
-        /* Its test is a branch too, so a guess must do more than decide one. */
-        double least = found.reveals_more ? 0 : frequency * model->call_time / 3;
-        if (weighed.size && (weighed.saving > least || is_exhaustive(model)) &&
-            (specializer->costs.has_profile || speculation.copies.count < STORED_GUESS_LIMIT)) {
-            add_copy(speculator, &change, &speculation, weighed);
-            change.reveals_more |= found.reveals_more;
-            speculator->time = MIN(speculator->time, found.time);
-            missed -= found.guess.probability;
-            likeliest = MAX(likeliest, found.guess.probability);
-            decides |= found.decides;
-        }
+        if (found.guess.values.count)
+            weigh_for_offer(speculator, &offer, &found);
         arena_destroy(scratch);
     }
-    change.saving -= missed * frequency * speculation.copies.count * TEST_TIME;
+    offer.change.saving -=
+        offer.missed * offer.frequency * offer.speculation.copies.count * TEST_TIME;
     /* Where the code had no branch on the value, the tests bring mispredictions. */
-    if (!decides && speculation.scope == own)
-        change.saving -= (1 - MAX(likeliest, missed)) * frequency * model->call_time;
-    if (!speculation.copies.count || (change.saving <= 0 && !is_exhaustive(model)))
+    if (!offer.decides &&
+        offer.speculation.scope == speculator->solution->shape->forest.innermost[load->region])
+        offer.change.saving -=
+            (1 - MAX(offer.likeliest, offer.missed)) * offer.frequency * model->call_time;
+    if (!offer.speculation.copies.count || (offer.change.saving <= 0 && !is_exhaustive(model)))
         return -1;
-    change.speculation = arena_copy(specializer->arena, &speculation, sizeof speculation);
-    PUSH(specializer->arena, speculator->candidate->changes, change);
-    EACH (copy, speculation.copies)
+    /* All of the clone that is left is its copies. */
+    if (offer.speculation.restarts) {
+        speculator->candidate->size = offer.whole_size;
+        offer.change.size = 1;
+    }
+    offer.change.speculation =
+        arena_copy(specializer->arena, &offer.speculation, sizeof offer.speculation);
+    PUSH(specializer->arena, speculator->candidate->changes, offer.change);
+    EACH (copy, offer.speculation.copies)
         EACH (known, copy->guess.values)
             speculator->is_taken[known->position] = true;
-    return MAX(change.saving, 0);
+    return MAX(offer.change.saving, 0);
+}
+
+/* Without a profile, a clone for an expectation must beat the guesses that its original makes. */
+static double saving_of_root(const struct costs *costs, const struct candidate *candidate)
+{
+    double saving = 0;
+    EACH (change, costs_of(costs, candidate)->root->changes)
+        saving += change->speculation && !costs->has_profile && !is_exhaustive(costs->model)
+                      ? MAX(change->saving, 0)
+                      : 0;
+    return saving;
 }
 
 bool may_copy_pieces(const struct candidate *candidate, const struct ir_function *function)
 {
     return !function->is_irregular && !function->is_trapping && !function->is_unique &&
            !function->is_for_size && function->calls && !candidate->obstacle &&
- !candidate->edits->needs_program;
+           !candidate->edits->needs_program;
 }
 
-/* A version has either speculations or an unfolded interpreter.  Returns whether the former stay. */
+/* A version has either speculations or an unfolded interpreter.  Returns whether the former stay.
+ */
 static bool keep_better(struct candidate *candidate)
 {
     double lead = 0;
     EACH (change, candidate->changes)
-        lead += change->speculation ? MAX(change->saving, 0) : change->pieces.count ? -MAX(change->saving, 1e-9) : 0;
+        lead += change->speculation    ? MAX(change->saving, 0)
+                : change->pieces.count ? -MAX(change->saving, 1e-9)
+                                       : 0;
     uint32_t kept = 0;
     EACH (change, candidate->changes)
         if (lead >= 0 ? !change->pieces.count : !change->speculation)
@@ -197,8 +289,8 @@ void speculate(struct specializer *specializer, const struct solution *solution,
                                     candidate,
                                     estimate,
                                     NEW_ARRAY(solution->arena, bool, function->instructions.count),
-                                    candidate->time};
-    struct guesser *guesser = guesser_create(specializer, solution, speculator.is_taken);
+                                    .time = candidate->time};
+    speculator.guesser = guesser_create(specializer, solution, speculator.is_taken);
     uint32_t tried = 0, offered = 0;
     double expected = -1; /* what guesses of the expectation save, if there are any */
     for (uint32_t id = 0; id < function->instructions.count && offered < SITE_LIMIT &&
@@ -210,9 +302,11 @@ void speculate(struct specializer *specializer, const struct solution *solution,
             continue;
         enum guess_source source;
         uint32_t scope = widest_scope(&speculator, id);
-        guess_vector guesses = find_guesses(guesser, id, scope, &source);
+        guess_vector guesses = find_guesses(speculator.guesser, id, scope, &source);
         tried += guesses.count > 0;
-        double saving = offer_guesses(&speculator, id, scope, &guesses);
+        double saving =
+            offer_guesses(&speculator, id, scope, &guesses,
+                          source == GUESS_EXPECTED && !offered && !ir_is_variadic(function));
         offered += saving >= 0;
         if (saving < 0 && source != GUESS_STORED)
             PUSH(specializer->arena, candidate->edits->idle_loads, ir_at(function, id)->statement);
@@ -220,7 +314,7 @@ void speculate(struct specializer *specializer, const struct solution *solution,
             expected = MAX(expected, 0) + saving;
     }
     if (keep_better(candidate) && expected >= 0) {
-        candidate->own_saving += expected;
+        candidate->own_saving += expected - saving_of_root(&specializer->costs, candidate);
         candidate->time = speculator.time;
         candidate->edits->uses_expectation = true;
     }

@@ -198,9 +198,9 @@ static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
     for (uint32_t i = 1; i < call->operand_count; i++) {
         enum ir_type_kind kind = ir_operand(solution->function, call, i)->type.kind;
         bool is_fed = i > 64 || feeding >> (i - 1) & 1;
-        if (!is_fed ||
-            (kind != IR_POINTER && is_invariant(solution->function, &solution->shape->forest,
-                                                unfolder->interpreter.loop, call->operands[i])))
+        uint32_t region = ir_operand(solution->function, call, i)->region;
+        bool is_outside = region == NO_ID || !loop_contains(&solution->shape->forest, unfolder->interpreter.loop, region);
+        if (!is_fed || (kind != IR_POINTER && is_outside))
             continue;
         if (kind == IR_FLOAT)
             PUSH(unfolder->graph.arena, unfolder->graph.pieces.items[piece].hidden,

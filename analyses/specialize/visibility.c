@@ -106,8 +106,33 @@ static bool is_beyond_facts(const struct flow *flow, const struct ir_instruction
 {
     struct value place = value_at(flow, load->operands[0]);
     if (load->type.kind == IR_POINTER)
-        return value_at(flow, (uint32_t)(load - flow->function->instructions.items)).kind != VALUE_INTERIOR;
+        return value_at(flow, (uint32_t)(load - flow->function->instructions.items)).kind !=
+               VALUE_INTERIOR;
     return ir_is_integer(load->type) && is_exact(place);
+}
+
+/* GCC cannot tell what is in an interpreter's stack or registers while it must dispatch on opcodes.
+ * Where unfolding ends that, it hides the operands itself. */
+static bool is_interpreter_data(const struct flow *flow, uint32_t id)
+{
+    const struct solution *solution = flow->solution;
+    const struct ir_instruction *load = ir_at(flow->function, id);
+    uint32_t loop = solution && load->opcode == OP_LOAD
+                        ? solution->shape->forest.innermost[load->region]
+                        : NO_ID;
+    if (loop == NO_ID || solution->context->guess || solution->unrollings[loop].trips)
+        return false;
+    struct value place = value_at(flow, load->operands[0]);
+    if (!value_is_followed(place) || is_exact(place))
+        return false;
+    uint32_t above = solution->shape->cfg.dominator[load->region];
+    for (; above != NO_ID && loop_contains(&solution->shape->forest, loop, above);
+         above = solution->shape->cfg.dominator[above]) {
+        const struct ir_instruction *last = ir_terminator(flow->function, above);
+        if (last && last->opcode == OP_SWITCH && !value_is_known(value_at(flow, last->operands[0])))
+            return true;
+    }
+    return false;
 }
 
 static uint64_t needs_of(const struct flow *flow, uint32_t id)
@@ -121,11 +146,14 @@ static uint64_t needs_of(const struct flow *flow, uint32_t id)
         return survey_constant_data(solver->module, &solver->survey, value) ? 0 : ELSEWHERE;
     if (value_is_known(value) || value_is_portable(value) || instruction->opcode == OP_ALLOCATE)
         return 0;
+    if (is_interpreter_data(flow, id))
+        return NEVER;
     if (instruction->opcode == OP_CALL)
         return needs_of_call(flow, instruction);
     if (instruction->opcode == OP_PARAMETER) {
         const struct contents *facts =
-            value_is_followed(value) ? flow->solution->context->bindings[value.object].contents : NULL;
+            value_is_followed(value) ? flow->solution->context->bindings[value.object].contents
+                                     : NULL;
         return facts && facts->count ? HAS_FACTS
                                      : parameter_bit(instruction->count) & ~flow->state->given;
     }
@@ -384,16 +412,33 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
             !(ir_names_callee(flow->function, user) &&
               ir_operand(flow->function, user, i)->opcode == OP_CONSTANT))
             return true;
-    return (user->is_sensitive && may_be_constant(flow, id)) || shows_deep_facts(flow, candidate, id);
+    return (user->is_sensitive && may_be_constant(flow, id)) ||
+           shows_deep_facts(flow, candidate, id);
+}
+
+/* The kinds of number that are loaded for a sensitive operand wherever GCC may put this function's
+ * code: in it, in its callees, and in the callers that it may be inlined into. */
+static uint64_t nearby_fed_loads(const struct flow *flow)
+{
+    const struct specializer *specializer = flow->specializer;
+    uint64_t fed_loads = flow->state->fed_loads;
+    EACH (call, flow->function->instructions)
+        fed_loads |= callee_state(flow, call) ? callee_state(flow, call)->fed_loads : 0;
+    EACH (site, specializer->solver.survey.callers[flow->solution->context->function]) {
+        const struct ir_function *caller = specializer->module->functions.items[site->function];
+        fed_loads |= caller->is_absorbed || is_sure_to_be_inlined(caller)
+                         ? specializer->fed_loads
+                         : specializer->functions[site->function].fed_loads;
+    }
+    return fed_loads;
 }
 
 /* A guess may leave a constant in memory for whatever GCC inlines nearby: by a store, or by a call
  * that it makes direct, whose callee may also load what this function stores. */
-static bool may_leave_constant(const struct flow *flow, uint32_t id)
+static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fed_loads)
 {
     const struct ir_instruction *user = ir_at(flow->function, id);
     const struct function_state *callee = callee_state(flow, user);
-    uint64_t fed_loads = flow->specializer->fed_loads;
     if (is_dead(flow, user))
         return false;
     if (callee && !ir_names_callee(flow->function, user))
@@ -422,7 +467,8 @@ static bool yields_constants(const struct solution *solution, uint32_t call)
                               *then = memory_contents(memory_before(solution, call), object);
         for (uint32_t i = 0; now && now != then && i < now->count; i++)
             if (value_is_portable(now->facts[i].value) &&
-                !(then && value_equal(contents_read(then, now->facts[i].range), now->facts[i].value)))
+                !(then &&
+                  value_equal(contents_read(then, now->facts[i].range), now->facts[i].value)))
                 return true;
     }
     return false;
@@ -434,12 +480,14 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
     struct flow flow =
         find_needs(specializer, solution->arena, candidate->context->function, solution);
     struct edits *edits = candidate->edits;
+    uint64_t fed_loads = candidate->context->guess ? nearby_fed_loads(&flow) : 0;
     for (uint32_t id = 0; id < flow.function->instructions.count; id++) {
         const struct ir_function *callee = callee_of(&flow, ir_at(flow.function, id));
         edits->proves_assertion |=
             callee && callee->is_assertion && !solution->calls[id] && !candidate->is_root;
-        edits->shows_constant |= may_show_constant(&flow, candidate, id) ||
-                                 (candidate->context->guess && may_leave_constant(&flow, id));
+        edits->shows_constant |=
+            may_show_constant(&flow, candidate, id) ||
+            (candidate->context->guess && may_leave_constant(&flow, id, fed_loads));
     }
     EACH (link, candidate->links) {
         if (link->callee && !link->unsplit)

@@ -327,7 +327,12 @@ static void watch_runs(struct chooser *chooser, const struct solution *solution)
 {
     for (uint32_t loop = 0; loop < solution->shape->forest.loops.count; loop++) {
         struct interpreter found;
-        if (!find_interpreter(solution, loop, &found))
+        bool is_watched = find_interpreter(solution, loop, &found);
+        /* Where links lead differs from run to run. */
+        EACH (fetch, found.fetches)
+            is_watched &= !found.is_counter[*fetch] ||
+                          ir_at(solution->function, *fetch)->type.kind != IR_POINTER;
+        if (!is_watched)
             continue;
         struct watch watch = {solution->context->function,
                               ir_at(solution->function, found.dispatch)->statement,
@@ -337,6 +342,24 @@ static void watch_runs(struct chooser *chooser, const struct solution *solution)
         PUSH(chooser->arena, chooser->list->watches, watch);
         chooser->is_counted[solution->context->function] = true;
     }
+}
+
+static void watch_trees(struct chooser *chooser, const struct solution *solution)
+{
+    const struct ir_function *function = solution->function;
+    const struct walker *walker = walker_of(chooser->specializer, solution->context->function);
+    if (!walker->fetches.count)
+        return;
+    struct watch watch = {solution->context->function,
+                          ir_at(function, walker->fetches.items[0])->statement, .kind = SITE_RUN,
+                          .children = walker->children};
+    EACH (fetch, walker->fetches)
+        PUSH(chooser->arena, watch.subjects, result_subject(function, *fetch));
+    EACH (descent, walker->descents)
+        PUSH(chooser->arena, watch.descents,
+             {ir_at(function, descent->call)->statement, descent->child});
+    PUSH(chooser->arena, chooser->list->watches, watch);
+    chooser->is_counted[solution->context->function] = true;
 }
 
 static void appraise(struct chooser *chooser, uint32_t function)
@@ -376,6 +399,7 @@ static void appraise(struct chooser *chooser, uint32_t function)
     }
     watch_casts(chooser, solution);
     watch_runs(chooser, solution);
+    watch_trees(chooser, solution);
     watch_results(chooser, &appraisal);
     arena_destroy(scratch);
 }

@@ -4,7 +4,7 @@
 #define RAMET_SPECIALIZE_WATCH_H
 
 #include "cost/session.h"
-#include "ir/ir.h"
+#include "values/walkers.h"
 
 /* At a call, reading a field may fault: the callee might not have read it.  The subjects of a run
  * are the loads that read the loop's program. */
@@ -14,6 +14,9 @@ struct watch {
     VECTOR(struct subject) subjects;
     const char *gauge; /* at a call of the library, computes what stands for argument 0; or null */
     enum site_kind kind;
+    /* Of a walker, as in values/walkers.h, but with the statements of its calls. */
+    VECTOR(struct descent) descents;
+    uint32_t children;
 };
 
 /* Its calls are counted, and the iterations of some of its loops. */

@@ -81,3 +81,44 @@ uint64_t used_bits(const struct ir_function *function, const id_vector *users, u
     uint64_t used = bits_used_of(function, users, id, DEPTH_LIMIT / 2);
     return ir_is_integer(type) && used == UINT64_MAX >> (64 - type.bits) ? UINT64_MAX : used;
 }
+
+static uint32_t ways_decided(const struct ir_function *function, const id_vector *users,
+                             uint32_t id, uint32_t depth)
+{
+    uint32_t ways = 0;
+    EACH (each, users[id]) {
+        const struct ir_instruction *user = ir_at(function, *each);
+        if (ways > UINT16_MAX)
+            break;
+        if (user->opcode == OP_BRANCH || user->opcode == OP_SWITCH)
+            ways += function->regions.items[user->region].outgoing.count - 1;
+        else if (user->opcode == OP_CALL && user->operands[0] == id)
+            ways += DISPATCH_WAYS;
+        bool is_decided = depth && ir_has(user, IS_COMPUTED | IS_LOOKUP);
+        for (uint32_t i = 0; is_decided && i < user->operand_count; i++)
+            is_decided =
+                user->operands[i] == id || ir_operand(function, user, i)->opcode == OP_CONSTANT;
+        ways += is_decided ? ways_decided(function, users, *each, depth - 1) : 0;
+    }
+    return ways;
+}
+
+uint32_t count_ways(const struct ir_function *function, const id_vector *users, uint32_t id)
+{
+    return ways_decided(function, users, id, DEPTH_LIMIT);
+}
+
+uint32_t address_base(const struct ir_function *function, uint32_t address, int64_t *offset)
+{
+    *offset = 0;
+    for (uint32_t depth = 0; depth < DEPTH_LIMIT && ir_at(function, address)->opcode == OP_OFFSET;
+         depth++) {
+        const struct ir_instruction *distance = ir_operand(function, ir_at(function, address), 1);
+        if (distance->opcode != OP_CONSTANT || distance->constant.kind != VALUE_INTEGER ||
+            (uint64_t)distance->constant.bits > INT32_MAX)
+            break;
+        *offset += distance->constant.bits;
+        address = ir_at(function, address)->operands[0];
+    }
+    return address;
+}

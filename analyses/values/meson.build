@@ -1,1 +1,1 @@
-analyses_sources += files('casts.c', 'expressions.c', 'subjects.c', 'tuples.c')
+analyses_sources += files('casts.c', 'expressions.c', 'subjects.c', 'tuples.c', 'walkers.c')

@@ -78,7 +78,11 @@ bool find_subject(const struct ir_function *function, uint32_t id, struct subjec
 bool is_testable(const struct ir_function *function, uint32_t id)
 {
     const struct ir_instruction *instruction = ir_at(function, id);
-    return (instruction->opcode == OP_LOAD || instruction->opcode == OP_DISTANCE) &&
+    bool is_number_call = instruction->opcode == OP_CALL && ir_is_integer(instruction->type) &&
+                          !instruction->routine && ir_names_callee(function, instruction) &&
+                          ir_unwinding_call(function, instruction->region) != id;
+    return (instruction->opcode == OP_LOAD || instruction->opcode == OP_DISTANCE ||
+            is_number_call) &&
            !instruction->is_implicit && instruction->statement != NO_ID &&
            instruction->type.kind != IR_OTHER;
 }

@@ -38,6 +38,15 @@ uint32_t outermost_within(const struct loop_forest *forest, uint32_t scope, uint
 /* The bits of an integer that its users can tell, as those of a word of flags. */
 uint64_t used_bits(const struct ir_function *function, const id_vector *users, uint32_t id);
 
+/* An opcode or a tag decides at least this many branches.  A call through it counts as as many. */
+#define DISPATCH_WAYS 3
+
+/* The branches and cases that a value decides, also through tables. */
+uint32_t count_ways(const struct ir_function *function, const id_vector *users, uint32_t id);
+
+/* Splits an address into a pointer, which is returned, and a constant offset. */
+uint32_t address_base(const struct ir_function *function, uint32_t address, int64_t *offset);
+
 /* A large, odd number, which is likely to differ for another input. */
 bool may_be_size(struct value value);
 

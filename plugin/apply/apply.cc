@@ -149,7 +149,9 @@ void plan_writer::number_statements(uint32_t function)
     numbered.clear();
     for (gimple *statement : body_statements(cfun)) {
         uint32_t number = statement_number(statement);
-        if (number < lifted.size() && gimple_code(statement) == gimple_code(lifted[number]))
+        if (number < lifted.size()
+                ? gimple_code(statement) == gimple_code(lifted[number])
+                : number != NO_ID && number >= FIRST_NEW_STATEMENT && is_gimple_call(statement))
             numbered.emplace(number, statement);
     }
 }
@@ -260,7 +262,8 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     if (wanted.pieces.count) {
         body.repair();
         number_statements(wanted.function);
-        copy_pieces(symbols, wanted.pieces, [&](uint32_t statement) { return find(statement); });
+        copy_pieces(symbols, symbols.function(wanted.function), wanted.pieces,
+                    [&](uint32_t statement) { return find(statement); });
         note_pieces(node);
         body.repair();
         number_statements(wanted.function);

@@ -213,28 +213,36 @@ void answer_call(gcall *call, const route &way)
     gsi_replace(&at, answer, true);
 }
 
-void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
-                   double probability)
+bool may_forward(const guard_scope &scope, cgraph_node *callee)
 {
     tree result = DECL_RESULT(cfun->decl), type = TREE_TYPE(result);
-    if (std::count(scope.arguments.begin(), scope.arguments.end(), NULL_TREE) ||
-        DECL_BY_REFERENCE(result) || !(VOID_TYPE_P(type) || is_gimple_reg_type(type)) ||
-        TREE_THIS_VOLATILE(cfun->decl) || asks_for_its_caller(callee))
-        return;
+    return !std::count(scope.arguments.begin(), scope.arguments.end(), NULL_TREE) &&
+           !DECL_BY_REFERENCE(result) && (VOID_TYPE_P(type) || is_gimple_reg_type(type)) &&
+           !TREE_THIS_VOLATILE(cfun->decl) && !asks_for_its_caller(callee);
+}
+
+void forward_from(basic_block block, const guard_scope &scope, cgraph_node *callee)
+{
     auto_vec<tree> arguments;
     for (tree argument : scope.arguments)
         arguments.safe_push(argument);
     gcall *call = gimple_build_call_vec(callee->decl, arguments);
-    if (!VOID_TYPE_P(type))
+    if (tree type = TREE_TYPE(DECL_RESULT(cfun->decl)); !VOID_TYPE_P(type))
         gimple_call_set_lhs(call, make_ssa_name(type));
     gimple_seq code = nullptr;
     gimple_seq_add_stmt(&code, call);
     gimple_seq_add_stmt(&code, gimple_build_return(gimple_call_lhs(call)));
     gimple_seq_set_location(code, DECL_SOURCE_LOCATION(cfun->decl));
-
-    basic_block guarded =
-        divert_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), tests, probability);
-    gimple_stmt_iterator start = gsi_start_bb(guarded);
+    gimple_stmt_iterator start = gsi_start_bb(block);
     gsi_insert_seq_after(&start, code, GSI_NEW_STMT);
-    make_single_succ_edge(guarded, EXIT_BLOCK_PTR_FOR_FN(cfun), 0);
+    make_single_succ_edge(block, EXIT_BLOCK_PTR_FOR_FN(cfun), 0);
+}
+
+void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
+                   double probability)
+{
+    if (may_forward(scope, callee))
+        forward_from(
+            divert_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), tests, probability), scope,
+            callee);
 }

@@ -48,6 +48,12 @@ gcall *copy_call_under_guard(gcall *call, const test_list &tests, double probabi
 /* Replaces a call that returns a pointer by the route's answer. */
 void answer_call(gcall *call, const route &way);
 
+/* Whether cfun's types allow `return callee(parameters);`. */
+bool may_forward(const guard_scope &scope, cgraph_node *callee);
+
+/* Puts that into an empty block without successors. */
+void forward_from(basic_block block, const guard_scope &scope, cgraph_node *callee);
+
 /* Begins cfun with `if (all hold) return callee(parameters);`, if its types allow that. */
 void forward_entry(const guard_scope &scope, const test_list &tests, cgraph_node *callee,
                    double probability);

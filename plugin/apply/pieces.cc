@@ -76,7 +76,7 @@ public:
     }
 
     void find_heads(const statement_finder &find);
-    void copy_blocks();
+    void copy_blocks(cgraph_node *original);
     void join_blocks();
 
 private:
@@ -96,6 +96,7 @@ private:
     basic_block cut_after(gimple *statement, uint32_t number);
     std::vector<basic_block> blocks_from(basic_block head) const;
     void assume_known(const piece &wanted, basic_block head) const;
+    void add_restart(written_piece &own, cgraph_node *original) const;
     void join(const piece &from, edge exit, basic_block target);
 };
 
@@ -173,19 +174,24 @@ void piece_writer::assume_known(const piece &wanted, basic_block head) const
     update_stmt(gsi_stmt(at));
 }
 
-void hide_arguments(const piece &wanted, basic_block block)
+void edit_calls(const piece &wanted, basic_block block)
 {
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-        EACH (hidden, wanted.hidden) {
-            gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
-            if (!call || statement_number(call) != hidden->statement)
-                continue;
-            gimple_seq code = nullptr;
-            gimple_call_set_arg(call, hidden->argument,
-                                hide_operand(&code, gimple_call_arg(call, hidden->argument)));
-            gsi_insert_seq_before(&at, code, GSI_SAME_STMT);
-            update_stmt(call);
-        }
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+        gcall *call = dyn_cast<gcall *>(gsi_stmt(at));
+        if (!call)
+            continue;
+        EACH (hidden, wanted.hidden)
+            if (statement_number(call) == hidden->statement) {
+                gimple_seq code = nullptr;
+                gimple_call_set_arg(call, hidden->argument,
+                                    hide_operand(&code, gimple_call_arg(call, hidden->argument)));
+                gsi_insert_seq_before(&at, code, GSI_SAME_STMT);
+                update_stmt(call);
+            }
+        EACH (renumbered, wanted.calls)
+            if (statement_number(call) == renumbered->statement)
+                gimple_set_uid(call, renumbered->number + 1);
+    }
 }
 
 profile_count scaled(profile_count count, double share)
@@ -193,10 +199,27 @@ profile_count scaled(profile_count count, double share)
     return count.apply_scale(1 + int64_t(MIN(share, 1000) * 10000), 10000);
 }
 
-void piece_writer::copy_blocks()
+void piece_writer::add_restart(written_piece &own, cgraph_node *original) const
+{
+    guard_scope scope = scope_of_entry(symbols);
+    own.head = may_forward(scope, original) ? own.head : nullptr;
+    if (!own.head)
+        return;
+    basic_block block = create_empty_bb(EXIT_BLOCK_PTR_FOR_FN(cfun)->prev_bb);
+    add_bb_to_loop(block, current_loops->tree_root);
+    block->count = scaled(own.head->count, 0.01);
+    forward_from(block, scope, original);
+    own.blocks = {block};
+}
+
+void piece_writer::copy_blocks(cgraph_node *original)
 {
     for (uint32_t i = 0; i < pieces.count; i++) {
         written_piece &own = written[i];
+        if (pieces.items[i].restarts) {
+            add_restart(own, original);
+            continue;
+        }
         std::vector<basic_block> originals = own.head ? blocks_from(own.head) : own.blocks;
         bool is_copy = pieces.items[i].is_copy;
         if (!own.head || (is_copy && !std::all_of(originals.begin(), originals.end(), may_copy))) {
@@ -207,7 +230,7 @@ void piece_writer::copy_blocks()
         if (own.test)
             assume_known(pieces.items[i], own.blocks[0]);
         for (basic_block block : own.blocks) {
-            hide_arguments(pieces.items[i], block);
+            edit_calls(pieces.items[i], block);
             block->count = is_copy ? scaled(block->count, pieces.items[i].share) : block->count;
             for (edge out : block->succs)
                 if (basic_block target = out->dest == own.blocks[0] ? own.head : out->dest;
@@ -276,11 +299,12 @@ void unmark_regions(cgraph_node *node)
     pop_cfun();
 }
 
-void copy_pieces(const program &symbols, const piece_vector &pieces, const statement_finder &find)
+void copy_pieces(const program &symbols, cgraph_node *original, const piece_vector &pieces,
+                 const statement_finder &find)
 {
     free_dominance_info(CDI_DOMINATORS);
     piece_writer writer(symbols, pieces);
     writer.find_heads(find);
-    writer.copy_blocks();
+    writer.copy_blocks(original);
     writer.join_blocks();
 }

@@ -13,6 +13,7 @@ void mark_regions(cgraph_node *node);
 void unmark_regions(cgraph_node *node);
 
 /* For cfun, which must be marked, and then is no longer. */
-void copy_pieces(const program &symbols, const piece_vector &pieces, const statement_finder &find);
+void copy_pieces(const program &symbols, cgraph_node *original, const piece_vector &pieces,
+                 const statement_finder &find);
 
 #endif

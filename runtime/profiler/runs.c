@@ -102,20 +102,22 @@ static bool take_step(struct runs *runs, uint64_t address, uint64_t value, uint1
                                     : 0,
                         (uint32_t)(address - runs->origin), kind, 1};
     if (address - runs->origin > INT32_MAX || (is_pointer && value && !cell.value))
-        return pending->steps < MAX_STEPS;
+        return true;
     if (!agrees(pending, &cell))
         return false;
     add_cell(pending, cell);
-    return pending->steps < MAX_STEPS && pending->cell_count < MAX_CELLS;
+    return pending->cell_count < MAX_CELLS;
 }
 
 int64_t __ramet_step(uintptr_t token, uintptr_t address, uintptr_t value, uintptr_t kind)
 {
     if (!lock())
         return 0;
-    struct runs *runs = values.sites.items[token >> SERIAL_BITS]->runs;
-    bool goes_on =
-        runs->serial == (uint16_t)token && take_step(runs, address, value, (uint16_t)kind);
+    /* Threads may have mixed up the halves of a token. */
+    uintptr_t id = token >> SERIAL_BITS;
+    struct runs *runs = id < values.sites.count ? values.sites.items[id]->runs : NULL;
+    bool goes_on = runs && runs->pending.steps < MAX_STEPS && runs->serial == (uint16_t)token &&
+                   take_step(runs, address, value, (uint16_t)kind);
     unlock();
     return goes_on ? (int64_t)token : 0;
 }

@@ -1,0 +1,244 @@
+"""Interpreters are unfolded for their programs and walkers for their trees, and still run others."""
+
+import re
+
+import pytest
+from toolchain import pkg_config, plugin
+
+# A program has variables, a stack, input-dependent jumps and a loop.
+MACHINE = """
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+enum { PUSH, GET, SET, ADD, MUL, HALVE, ODD, LESS, JUMP, UNLESS, ROOT, INDIRECT, END };
+typedef struct { unsigned char op; int operand; } step;
+static const step collatz[] = {
+    {PUSH, 1}, {GET, 0}, {LESS}, {UNLESS, 21}, {GET, 0}, {ODD}, {UNLESS, 13}, {GET, 0}, {PUSH, 3},
+    {MUL}, {PUSH, 1}, {ADD}, {SET, 0}, {GET, 0}, {HALVE}, {SET, 0}, {GET, 1}, {PUSH, 1}, {ADD},
+    {SET, 1}, {JUMP, 0}, {GET, 1}, {END}};
+/* GCC would take this root more exactly than libm does. */
+static const step root[] = {
+    {GET, 0}, {ODD}, {UNLESS, 6}, {PUSH, 27}, {ROOT}, {END}, {GET, 0}, {ROOT}, {END}};
+/* One loses its counter, and the other its depth. */
+static const step computed[] = {
+    {GET, 0}, {ODD}, {PUSH, 5}, {ADD}, {INDIRECT}, {PUSH, 9}, {PUSH, 7}, {END}};
+static const step uneven[] = {
+    {PUSH, 4}, {GET, 0}, {ODD}, {UNLESS, 5}, {PUSH, 8}, {PUSH, 1}, {ADD}, {END}};
+struct machine { const step *code, *ip; int pc, depth; unsigned long stack[16]; };
+#define OPERATIONS(stack, depth, go_to) \\
+    case PUSH: stack[depth++] = now->operand; break; \\
+    case GET: stack[depth++] = variables[now->operand]; break; \\
+    case SET: variables[now->operand] = stack[--depth]; break; \\
+    case ADD: depth--, stack[depth - 1] += stack[depth]; break; \\
+    case MUL: depth--, stack[depth - 1] *= stack[depth]; break; \\
+    case HALVE: stack[depth - 1] /= 2; break; \\
+    case ODD: stack[depth - 1] &= 1; break; \\
+    case LESS: depth--, stack[depth - 1] = stack[depth - 1] < stack[depth]; break; \\
+    case JUMP: go_to now->operand; break; \\
+    case UNLESS: if (!stack[--depth]) go_to now->operand; break; \\
+    case ROOT: stack[depth - 1] = cbrt(stack[depth - 1]) * 0x1p52; break; \\
+    case INDIRECT: go_to stack[--depth]; break; \\
+    default: return stack[depth - 1];
+#define RUN __attribute__((noinline)) static unsigned long run(const step *code, unsigned long x)
+"""
+COUNTERS = {
+    "index": """
+        RUN {
+            unsigned long stack[16], variables[2] = {x};
+            for (int pc = 0, depth = 0;;) {
+                const step *now = &code[pc++];
+                switch (now->op) { OPERATIONS(stack, depth, pc =) }
+            }
+        }""",
+    "pointer": """
+        RUN {
+            unsigned long stack[16], variables[2] = {x};
+            int depth = 0;
+            for (const step *ip = code;;) {
+                const step *now = ip++;
+                switch (now->op) { OPERATIONS(stack, depth, ip = code +) }
+            }
+        }""",
+    "index_in_memory": """
+        struct machine *volatile shared = &(struct machine){0};
+        RUN {
+            struct machine *vm = shared;
+            unsigned long variables[2] = {x};
+            for (vm->pc = vm->depth = 0;;) {
+                const step *now = &code[vm->pc++];
+                switch (now->op) { OPERATIONS(vm->stack, vm->depth, vm->pc =) }
+            }
+        }""",
+    "pointer_in_memory": """
+        struct machine vm;
+        #define cbrt sqrt /* a constant in a global could get to any call of libm */
+        RUN {
+            unsigned long variables[2] = {x};
+            for (vm.ip = code, vm.depth = 0;;) {
+                const step *now = vm.ip++;
+                switch (now->op) { OPERATIONS(vm.stack, vm.depth, vm.ip = code +) }
+            }
+        }""",
+}
+CONSTANT_PROGRAMS = """
+int main(void)
+{
+    unsigned long sum = 0;
+    for (unsigned long x = 1; x < 3000; x++)
+        sum = sum * 31 + run(collatz, x) + run(root, x) + run(computed, x) + run(uneven, x);
+    printf("%lu\\n", sum);
+}
+"""
+# With an argument, each instruction of the programs is changed in turn.
+LOADED_PROGRAMS = """
+static step *volatile loaded[2];
+int main(int argc, char **argv)
+{
+    unsigned long sum = 0;
+    loaded[0] = memcpy(malloc(sizeof collatz), collatz, sizeof collatz);
+    loaded[1] = memcpy(malloc(sizeof root), root, sizeof root);
+    for (unsigned long x = 1; x < 3000; x++) {
+        step *changed = loaded[0] + x % 22, kept = *changed;
+        if (argc > 1)
+            *changed = (step){x % 22 == 21 ? PUSH : JUMP, 21};
+        sum = sum * 31 + run(loaded[0], x) + run(loaded[1], x);
+        *changed = kept;
+    }
+    printf("%lu\\n", sum);
+}
+"""
+
+TREES = """
+#include <stdio.h>
+#include <stdlib.h>
+enum tag { NUMBER, INPUT, NEGATE, BINARY, CHOICE };
+struct node { enum tag tag; char operation; long number; struct node *first, *second, *third; };
+static const char *text;
+static struct node *parse(void)
+{
+    struct node *node = calloc(1, sizeof *node);
+    char letter = node->operation = *text++;
+    node->tag = letter == 'x' ? INPUT : letter == '~' ? NEGATE : letter == '?' ? CHOICE
+                : letter >= '0' ? NUMBER : BINARY;
+    node->number = letter - '0';
+    node->first = node->tag >= NEGATE ? parse() : NULL;
+    node->second = node->tag >= BINARY ? parse() : NULL;
+    node->third = node->tag == CHOICE ? parse() : NULL;
+    return node;
+}
+static long visits;
+static double evaluate(const struct node *node, double x)
+{
+    switch (node->tag) {
+    case NUMBER: return node->number;
+    case INPUT: return x;
+    case NEGATE: return visits++, -evaluate(node->first, x);
+    case CHOICE: return evaluate(evaluate(node->first, x) > 99 ? node->second : node->third, x);
+    default:
+        switch (node->operation) {
+        case '+': return evaluate(node->first, x) + evaluate(node->second, x);
+        case '-': return evaluate(node->first, x) - evaluate(node->second, x);
+        case '*': return evaluate(node->first, x) * evaluate(node->second, x);
+        default: return evaluate(node->first, x) / evaluate(node->second, x);
+        }
+    }
+}
+int main(int argc, char **argv)
+{
+    unsigned long sum = 0;
+    for (int i = 1; i < argc; i++) {
+        text = argv[i];
+        struct node *volatile tree = parse();
+        for (long x = 0; x < 20000; x++)
+            sum = sum * 31 + (long)evaluate(tree, x);
+    }
+    printf("%lu %ld\\n", sum, visits);
+}
+"""
+
+
+def train_and_rebuild(tools, source, flags, *arguments):
+    libraries = [*pkg_config("--libs", "ramet-profile"), "-lm"]
+    tools.compile(*flags, *plugin("profile-generate=prof"), source, *libraries)
+    tools.run("./a.out", *arguments)
+    use = [*plugin("profile-use=prof"), "-fopt-info-ipa", *pkg_config("--libs", "ramet"), "-lm"]
+    return tools.compile(*flags, source, *use).stderr
+
+
+def assert_same_as_plain(tools, source, *runs):
+    tools.compile("-O2", source, "-lm", "-o", "plain")
+    for arguments in runs:
+        assert tools.run("./a.out", *arguments).stdout == tools.run("./plain", *arguments).stdout
+
+
+@pytest.mark.parametrize("flags", ["-O2 -g", "-O3 -flto"])
+@pytest.mark.parametrize("counter", COUNTERS)
+def test_constant_programs_are_unfolded(tools, counter, flags):
+    source = tools.write("a.c", MACHINE + COUNTERS[counter] + CONSTANT_PROGRAMS)
+    built = tools.compile(*flags.split(), "-fchecking", *plugin(), "-fopt-info-ipa", source, "-lm")
+    assert "unfolded this interpreter for 23 operations" in built.stderr
+    assert_same_as_plain(tools, source, [])
+    built = tools.compile(*flags.split(), *plugin("stress"), "-fopt-info-ipa", source, "-lm")
+    assert built.stderr.count("unfolded this interpreter") == 4
+    assert tools.run("./a.out").stdout == tools.run("./plain").stdout
+
+
+@pytest.mark.parametrize("counter", COUNTERS)
+def test_programs_in_the_heap_are_unfolded_after_training(tools, counter):
+    source = tools.write("a.c", MACHINE + COUNTERS[counter] + LOADED_PROGRAMS)
+    remarks = train_and_rebuild(tools, source, ["-O2", "-fchecking"])
+    assert int(re.search(r"unfolded this interpreter for (\d+)", remarks)[1]) >= 23
+    assert_same_as_plain(tools, source, [], ["changed"])
+
+
+def test_a_long_program_goes_on_in_the_generic_loop(tools):
+    steps = "{GET, 0}, {ODD}, {UNLESS, %d}, {GET, 0}, {MUL}, {PUSH, 3}, {ADD},"
+    program = "{PUSH, 1}," + "".join(steps % (7 * i + 6) for i in range(280)) + "{END}"
+    main = f"""
+        static const step program[] = {{{program}}};
+        int main(void) {{ for (int x = 0; x < 900; x++) printf("%lu\\n", run(program, x)); }}
+    """
+    source = tools.write("a.c", MACHINE + COUNTERS["index"] + main)
+    built = tools.compile("-O2", "-fchecking", *plugin("stress"), "-fopt-info-ipa", source, "-lm")
+    assert 20 < int(re.search(r"unfolded this interpreter for (\d+)", built.stderr)[1]) < 1900
+    assert_same_as_plain(tools, source, [])
+
+
+def test_text_that_is_read_once_stays_out_of_the_profile(tools):
+    source = tools.write(
+        "a.c",
+        """
+        #include <stdio.h>
+        __attribute__((noinline)) static int weigh(const char *text)
+        {
+            for (int sum = 0;; text++)
+                switch (*text) {
+                case 0: return sum;
+                case 'a': sum += 3; break;
+                case 'e': sum *= 5; break;
+                case 's': sum ^= 7; break;
+                default: sum--;
+                }
+        }
+        int main(int argc, char **argv)
+        {
+            for (int i = 1; i < argc; i++)
+                printf("%d\\n", weigh(argv[i]));
+        }
+        """,
+    )
+    train_and_rebuild(tools, source, ["-O2"], "zebra", "secrets", "are", "safe")
+    profile = "".join(path.read_text() for path in (tools.directory / "prof").iterdir())
+    assert "values from" in profile
+    assert "code+" not in profile
+
+
+@pytest.mark.parametrize("flags", ["-O2 -g", "-O3 -flto"])
+def test_a_walker_is_cloned_for_each_node_of_its_trees(tools, flags):
+    source = tools.write("a.c", TREES)
+    trained = ["+*x3-~x*xx", "*+x1/?x2x7"]
+    remarks = train_and_rebuild(tools, source, [*flags.split(), "-fchecking"], *trained)
+    assert len(re.findall(r"specialized evaluate for .*tree", remarks)) >= 8
+    others = ["x", "+*x3-~x*x~x", "+*x3+~x*xx", "~~x", "*+x1?x2x", "-*x3-~x*xx"]
+    assert_same_as_plain(tools, source, trained, others)
