@@ -265,7 +265,9 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
     PUSH(specializer->arena, specializer->stack, candidate->context);
     add_callees(specializer, solution, estimate, candidate);
     specializer->stack.count--;
-    MOVE_VECTOR(specializer->arena, candidate->links);
+    /* A candidate for a guess is only weighed, and ends with its solution. */
+    if (!candidate->context->guess)
+        MOVE_VECTOR(specializer->arena, candidate->links);
     find_sensitive_calls(specializer, solution, candidate);
     return solution;
 }

@@ -13,7 +13,8 @@ static const char *const remedies[REASON_COUNT] = {
     [REASON_NO_BODY] = "Compile FUNCTION with -O2. If it is in another file, build with -flto.",
     [REASON_INTERPOSABLE] =
         "Make FUNCTION static or hidden and not weak, or compile with -fno-semantic-interposition.",
-    [REASON_VARIADIC] = "Move the work of FUNCTION into a function with fixed parameters.",
+    [REASON_VARIADIC] =
+        "Read the arguments of FUNCTION with va_arg, and name no field of a va_list.",
     [REASON_NESTED] = "Move FUNCTION to file scope.",
     [REASON_LABEL_ADDRESS] = "In FUNCTION, use a switch instead of a static table of labels.",
     [REASON_TOO_DEEP] = "Pass the constants through fewer calls.",
