@@ -116,6 +116,7 @@ void find_guess_gains(struct guess_gains *found, const struct candidate *without
         }
     }
     found->time = with->time;
+    found->size = with->size;
     trim_guess(found, with->context->guess);
 }
 

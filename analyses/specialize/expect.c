@@ -49,16 +49,19 @@ static void expect_passed(const struct solution *solution, const struct ir_instr
                 expect(solution->arena, expected, (struct observation){inner, seen->value});
 }
 
-/* Adds the guessed fields of the call's arguments, such as a receiver's vtable. */
+/* Adds the guessed fields of the call's arguments, such as a receiver's vtable.  Without a profile,
+ * numbers would lead to many more clones than they are worth. */
 static void expect_guessed(const struct solution *guessed, const struct ir_instruction *call,
-                           struct sampled_call *expected)
+                           bool takes_numbers, struct sampled_call *expected)
 {
     const struct ir_function *function = guessed->function;
     EACH (known, guessed->context->guess->values) {
         const struct ir_instruction *load = ir_at(function, known->position);
         int64_t offset, passed_offset;
         uint32_t object =
-            load->opcode == OP_LOAD ? address_base(function, load->operands[0], &offset) : NO_ID;
+            load->opcode == OP_LOAD && (takes_numbers || load->type.kind == IR_POINTER)
+                ? address_base(function, load->operands[0], &offset)
+                : NO_ID;
         struct value bytes = fact_make((struct range){0, load->size}, known->value).value;
         bytes.kind = bytes.kind == VALUE_FLOAT ? VALUE_INTEGER : bytes.kind;
         for (uint32_t i = 1; object != NO_ID && i < call->operand_count; i++)
@@ -172,7 +175,7 @@ static uint32_t copy_expectation(struct specializer *specializer, const struct g
     if (observed_trees(specializer, guessed->calls[call]->callee))
         return 0;
     struct sampled_call expected = {0};
-    expect_guessed(guessed, instruction, &expected);
+    expect_guessed(guessed, instruction, specializer->costs.has_profile, &expected);
     expect_passed(guessed, instruction, &expected, implied);
     if (expected.observations.count)
         expect_at_call(specializer, guessed, instruction, &expected);

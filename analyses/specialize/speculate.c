@@ -65,6 +65,10 @@ static struct guess_gains try_guess(struct speculator *speculator, const struct 
     struct estimate estimate;
     int64_t steps = specializer->solver.steps_left, allowed = specializer->guess_steps;
     const struct solution *solution = solve_candidate(specializer, &guessed, scratch, &estimate);
+    bool is_allowed = !guessed.obstacle && !guessed.needs_own_key;
+    link_vector links = is_allowed ? expect_in_copy(specializer, speculator->guesser,
+                                                    speculator->solution, solution)
+                                   : (link_vector){0};
     specializer->guess_steps =
         MIN(specializer->guess_steps, allowed - (steps - specializer->solver.steps_left));
     specializer->solver.steps_left = steps;
@@ -74,11 +78,9 @@ static struct guess_gains try_guess(struct speculator *speculator, const struct 
                                 speculator->estimate->frequency,
                                 estimate.frequency,
                                 .loop_saving = estimate.loop_saving};
-    if (guessed.obstacle || guessed.needs_own_key)
-        return found;
-    found.links = expect_in_copy(specializer, speculator->guesser, speculator->solution, solution);
-    find_guess_gains(&found, speculator->candidate, &guessed);
-    found.size = guessed.size;
+    found.links = links;
+    if (is_allowed)
+        find_guess_gains(&found, speculator->candidate, &guessed);
     return found;
 }
 
@@ -243,11 +245,14 @@ static double offer_guesses(struct speculator *speculator, uint32_t site, uint32
 }
 
 /* Without a profile, a clone for an expectation must beat the guesses that its original makes. */
-static double saving_of_root(const struct costs *costs, const struct candidate *candidate)
+static double saving_of_root(const struct specializer *specializer,
+                             const struct candidate *candidate)
 {
+    const struct costs *costs = &specializer->costs;
     double saving = 0;
     EACH (change, costs_of(costs, candidate)->root->changes)
-        saving += change->speculation && !costs->has_profile && !is_exhaustive(costs->model)
+        saving += change->speculation && !costs->has_profile && !specializer->session->profile &&
+                          !is_exhaustive(costs->model)
                       ? MAX(change->saving, 0)
                       : 0;
     return saving;
@@ -314,7 +319,7 @@ void speculate(struct specializer *specializer, const struct solution *solution,
             expected = MAX(expected, 0) + saving;
     }
     if (keep_better(candidate) && expected >= 0) {
-        candidate->own_saving += expected - saving_of_root(&specializer->costs, candidate);
+        candidate->own_saving += expected - saving_of_root(specializer, candidate);
         candidate->time = speculator.time;
         candidate->edits->uses_expectation = true;
     }

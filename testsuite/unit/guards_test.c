@@ -112,10 +112,13 @@ START_TEST(a_size_that_only_passes_an_early_test_is_not_guarded)
 /* With no share, GCC would take the clone for cold code. */
 START_TEST(a_clone_that_is_guarded_on_entry_gets_its_share_of_the_counts)
 {
-    struct ir_module *module = module_with(OTHER_TYPE);
+    struct ir_module *module = module_with("%w = u32 divide %q, %n");
     struct ir_function *work = module->functions.items[find_function(module, "work")];
-    struct observed_site site = sampled(module->arena, 2);
-    site.statement = NO_ID;
+    struct observed_site site = {.statement = NO_ID};
+    for (int64_t trips = 3; trips < 5; trips++) {
+        PUSH(module->arena, site.samples, {.weight = 500});
+        PUSH(module->arena, LAST(site.samples).observations, {count, value_integer(trips)});
+    }
     work->is_open = true;
     work->calls = 1000;
     PUSH(module->arena, work->observed, site);
