@@ -6,6 +6,10 @@
 /* How often a team is solved again with what it writes left out, before all escapes. */
 #define TEAM_ROUNDS 4
 
+/* A callee is busy once it has been solved this often, and for this many instructions in all. */
+#define BUSY_CONTEXTS 24
+#define BUSY_INSTRUCTIONS 2000
+
 struct binder {
     struct arena *arena;
     const struct memory *memory;
@@ -220,9 +224,11 @@ static uint32_t find_runaway(const struct solver *solver, uint32_t function,
 {
     uint32_t activations;
     const struct context *last = solver_activations(&solver->stack, function, &activations);
-    if (activations < DISTINCT_ACTIVATIONS)
-        return NO_ID;
-    for (uint32_t slot = bound->bindings.count; slot-- > 0;) {
+    if (last && bound->bindings.count > last->slot_count &&
+        is_nested(&last->bindings[last->slot_count - 1]))
+        return LAST(bound->placements).object;
+    for (uint32_t slot = bound->bindings.count;
+         activations >= DISTINCT_ACTIVATIONS && slot-- > 0;) {
         const struct contents *now = bound->bindings.items[slot].contents,
                               *then =
                                   slot < last->slot_count ? last->bindings[slot].contents : NULL;
@@ -231,6 +237,57 @@ static uint32_t find_runaway(const struct solver *solver, uint32_t function,
             return bound->placements.items[slot].object;
     }
     return NO_ID;
+}
+
+/* Whether the function has been solved in so many contexts, and at such cost, that it is unlikely
+ * to gain from what sets one more apart. */
+static bool is_busy(const struct solver *solver, uint32_t function, uint32_t times)
+{
+    uint64_t contexts = solver->summarized[function] / times;
+    return contexts >= BUSY_CONTEXTS &&
+           contexts * solver->module->functions.items[function]->instructions.count >=
+               BUSY_INSTRUCTIONS;
+}
+
+static bool is_address(const void *owner, struct fact *fact)
+{
+    (void)owner;
+    return !value_mask(fact->value) && fact->value.kind != VALUE_FLOAT;
+}
+
+/* A busy callee is given no new numbers in memory, and later no nested objects.  Returns one of
+ * those that must escape, or NO_ID. */
+static uint32_t choose_context(const struct solution *solution, struct call *call,
+                               struct bound *bound)
+{
+    struct solver *solver = solution->solver;
+    struct binding *bindings = bound->bindings.items;
+    call->context =
+        context_intern(&solver->contexts, call->callee, bindings, bound->bindings.count);
+    if (call->context->state != CONTEXT_NEW || !is_busy(solver, call->callee, 1))
+        return NO_ID;
+    EACH (binding, bound->bindings)
+        if (binding->contents)
+            binding->contents = contents_map(solution->arena, binding->contents, is_address, NULL);
+    call->context =
+        context_intern(&solver->contexts, call->callee, bindings, bound->bindings.count);
+    return call->context->state == CONTEXT_NEW && is_busy(solver, call->callee, 2) &&
+                   bound->bindings.count && is_nested(&LAST(bound->bindings))
+               ? LAST(bound->placements).object
+               : NO_ID;
+}
+
+/* What a busy callee does to objects is taken from a context without numbers as arguments. */
+static const struct summary *summarize_call(struct solver *solver, const struct call *call,
+                                            struct bound *bound, bool has_result)
+{
+    if (has_result || call->context->state != CONTEXT_NEW || !is_busy(solver, call->callee, 1))
+        return solver_summarize(solver, call->context);
+    EACH (binding, bound->bindings)
+        if (value_mask(binding->value) || binding->value.kind == VALUE_GLOBAL)
+            binding->value = value_unknown();
+    return solver_summarize(solver, context_intern(&solver->contexts, call->callee,
+                                                   bound->bindings.items, bound->bindings.count));
 }
 
 /* Sets the call's context, and its summary if anything depends on that.  Returns false if more had
@@ -252,18 +309,17 @@ static bool enter_callee(struct update *update, uint32_t id, struct call *call)
                           is_literal);
         excess = find_runaway(solver, call->callee, &bound);
     }
+    excess = excess == NO_ID ? choose_context(solution, call, &bound) : excess;
     if (excess != NO_ID) {
         update_lose(update, value_pointer(excess, 0, MAY_BE_NULL));
         return false;
     }
     call->placements = bound.placements.items;
-    call->context =
-        context_intern(&solver->contexts, call->callee, bound.bindings.items, bound.bindings.count);
-    bool has_private = false;
+    bool has_private = false, has_result = site->type.kind != IR_VOID;
     EACH (binding, bound.bindings)
         has_private |= binding->contents && !binding->contents->is_escaped;
-    bool needs_summary = has_private || site->type.kind != IR_VOID;
-    call->summary = needs_summary ? solver_summarize(solver, call->context) : NULL;
+    call->summary =
+        has_private || has_result ? summarize_call(solver, call, &bound, has_result) : NULL;
     if (call->summary || !has_private)
         return true;
     for (uint32_t slot = 0; slot < slot_count; slot++)
