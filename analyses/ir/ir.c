@@ -27,6 +27,7 @@ struct ir_global *ir_add_global(struct ir_module *module, const char *name)
 {
     struct ir_global *global = NEW(module->arena, struct ir_global);
     global->name = name;
+    global->guard = NO_ID;
     PUSH(module->arena, module->globals, global);
     return global;
 }

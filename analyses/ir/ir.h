@@ -217,6 +217,8 @@ struct ir_function {
 struct ir_global {
     const char *name;
     IR_GLOBAL_FLAGS(IR_MEMBER)
+    uint32_t
+        guard; /* of a function's static: the global that tells whether it is built, or NO_ID */
     const struct contents *initializer; /* read it through ir_initializer */
 };
 
@@ -304,6 +306,14 @@ static inline bool ir_has(const struct ir_instruction *instruction, unsigned pro
 static inline bool ir_is_access(const struct ir_instruction *instruction)
 {
     return instruction->opcode == OP_LOAD || instruction->opcode == OP_STORE;
+}
+
+/* The global whose address the instruction is, or NO_ID. */
+static inline uint32_t ir_named_global(const struct ir_instruction *instruction)
+{
+    return instruction->opcode == OP_CONSTANT && instruction->constant.kind == VALUE_GLOBAL
+               ? instruction->constant.symbol
+               : NO_ID;
 }
 
 static inline bool ir_is_null(const struct ir_instruction *instruction)

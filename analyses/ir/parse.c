@@ -357,6 +357,10 @@ static void parse_global(struct parser *parser)
         IR_GLOBAL_FLAGS(PARSE_FLAG)
         break;
     }
+    if (tokens_accept(tokens, "guard")) {
+        tokens_expect(tokens, "$");
+        flagged->guard = mention(parser, &parser->globals)->id;
+    }
     if (tokens_accept(tokens, "{"))
         flagged->initializer = parse_facts(parser);
 }

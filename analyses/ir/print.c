@@ -181,6 +181,10 @@ static void print_global(const struct ir_module *module, uint32_t id, FILE *out)
     fputs("global $", out);
     print_name(out, flagged->name);
     IR_GLOBAL_FLAGS(PRINT_FLAG)
+    if (flagged->guard != NO_ID) {
+        fputs(" guard $", out);
+        print_name(out, module->globals.items[flagged->guard]->name);
+    }
     if (flagged->is_constant || flagged->is_enclosed) {
         fputc(' ', out);
         ir_print_contents(module, ir_initializer(module, id), out);

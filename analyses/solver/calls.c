@@ -168,6 +168,12 @@ const struct memory *after_call(const struct solution *solution, uint32_t instru
     }
     if (call->summary && journal)
         note_effects(&all, &site);
+    for (uint32_t slot = 0; call->context && !call->summary && slot < call->context->slot_count;
+         slot++) {
+        struct journal_entry *note = update_note(&all, call->placements[slot].object);
+        if (note)
+            range_set_add(solution->arena, &note->effect.reads, range_everything());
+    }
     bool is_pure = statement->access == ACCESS_NONE;
     update_share(&all, call->summary && !is_pure && !statement->threads
                            ? call->summary->shared_classes

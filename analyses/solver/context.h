@@ -9,8 +9,8 @@
  * points into it, and its offsets count from there. */
 struct binding {
     struct value value; /* portable, a pointer into one of the context's objects, or unknown */
-    /* What the slot's own object holds on entry, if it has one.  Unless that has escaped, the callee
-     * can reach it only by the pointers of this context. */
+    /* What the slot's own object holds on entry, if it has one.  Unless that has escaped, the
+     * callee can reach it only by the pointers of this context. */
     const struct contents *contents;
 };
 
@@ -32,8 +32,8 @@ struct effect {
     const struct contents *capture; /* null unless the object escapes */
     struct place overwrite; /* of a store that may hit any part of it, if it is overwritten */
     bool is_overwritten;
-    bool is_stored;                 /* its address may be left in memory that the caller can reach */
-    bool is_returned;               /* the result may lead to it */
+    bool is_stored;   /* its address may be left in memory that the caller can reach */
+    bool is_returned; /* the result may lead to it */
     bool is_released;
 };
 
@@ -67,6 +67,9 @@ struct context {
     uint32_t hash;
     /* Values to assume, by instruction.  Such a context is only weighed, and is in no table. */
     const struct guess *guess;
+    /* Likewise for a context that builds statics.  Of each instruction that names one while it is
+     * built, the first that does so; otherwise NO_ID. */
+    const uint32_t *built_as;
 
     enum context_state state;
     struct summary summary;

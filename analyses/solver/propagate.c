@@ -55,7 +55,8 @@ static void enqueue_instruction(struct worklist *work, uint32_t id)
 
 static void enqueue_entry(struct worklist *work, uint32_t region)
 {
-    enqueue(work, region, region, work->solution->function->regions.items[region].incoming.count > 1);
+    enqueue(work, region, region,
+            work->solution->function->regions.items[region].incoming.count > 1);
 }
 
 /* What only moves a pointer need not descend, and must not lose sight of its object. */
@@ -65,7 +66,8 @@ static void lower_value(struct worklist *work, uint32_t id, struct value value)
     const struct ir_instruction *instruction = ir_at(solution->function, id);
     bool is_step = solution->shape->steps[id].is_step;
     if (is_step || !instruction->operand_count || !ir_carries_pointer(instruction, 0))
-        value = value_meet(solution->values[id], is_step ? settle_pointer(solution, id, value) : value);
+        value =
+            value_meet(solution->values[id], is_step ? settle_pointer(solution, id, value) : value);
     if (value.kind == VALUE_BITS &&
         !(solution->solver->survey.pointer_uses[solution->context->function][id] & BITS_TESTED))
         value = value_unknown();
@@ -193,12 +195,34 @@ static struct value address_of(const struct solution *solution, enum object_kind
     return value_pointer(object, 0, is_temporary(solution, object) ? NEVER_NULL : NULL_IF_ABSENT);
 }
 
-static struct value constant_in(const struct solution *solution, uint32_t id)
+/* A static that is being built is like a local.  An earlier attempt may have thrown. */
+static struct value built_address(struct update *update, uint32_t mention)
 {
+    const struct solution *solution = update->solution;
+    const struct ir_module *module = solution->solver->module;
+    uint32_t global = ir_named_global(ir_at(solution->function, mention));
+    struct value address = address_of(solution, OBJECT_LOCAL, mention);
+    if (value_is_followed(address))
+        update_set(update, address.object,
+                   module->globals.items[global]->guard == NO_ID
+                       ? initial_contents(solution->arena, module, global)
+                       : &contents_unknown);
+    return address;
+}
+
+static struct value constant_in(struct update *update, uint32_t id)
+{
+    const struct solution *solution = update->solution;
+    const struct context *context = solution->context;
     struct value constant = ir_at(solution->function, id)->constant;
     if (constant.kind != VALUE_GLOBAL)
         return constant;
-    struct value address = static_address(solution, constant.symbol);
+    struct value address =
+        context->built_as && context->built_as[id] != NO_ID
+            ? built_address(update, context->built_as[id])
+        : solution->solver->survey.pointer_uses[context->function][id] & POINTER_FROZEN
+            ? frozen_address(solution->solver, constant.symbol)
+            : static_address(solution, constant.symbol);
     return address.kind == VALUE_INTERIOR ? fold_offset(address, constant.bits) : constant;
 }
 
@@ -300,13 +324,14 @@ static void bind_context(struct solution *solution)
         const struct ir_instruction *origin = ir_at(function, id);
         struct value *value = &solution->values[id];
         if (origin->opcode == OP_CONSTANT) {
-            *value = constant_in(solution, id);
+            *value = constant_in(&update, id);
         } else if (origin->opcode == OP_LOCAL) {
             *value = address_of(solution, OBJECT_LOCAL, id);
             if (value_is_followed(*value))
                 update_set(&update, value->object, &contents_blank);
         } else if (ir_has(origin, IS_ORIGIN)) {
-            *value = context->bindings[origin->opcode == OP_RESULT ? result_slot : origin->count].value;
+            *value =
+                context->bindings[origin->opcode == OP_RESULT ? result_slot : origin->count].value;
             if (function->is_irregular && value_is_followed(*value))
                 *value = value_unknown();
         }

@@ -1,5 +1,5 @@
 /* Remembers summaries, finds their fixed point through recursion, and keeps the work bounded. */
-#include "solver/transfer.h"
+#include "solver/frozen.h"
 
 #include <assert.h>
 #include <string.h>
@@ -33,6 +33,16 @@ void solver_begin(struct arena *arena, const struct ir_module *module, struct so
         solver->steps_left += (int64_t)STEPS_PER_INSTRUCTION * (*function)->instructions.count;
     survey_module(arena, module, &solver->survey);
     context_table_begin(arena, &solver->contexts);
+
+    /* The statics that freeze change the slots, and what is known in each context. */
+    solver->may_borrow = true;
+    if (find_frozen_statics(solver)) {
+        survey_statics(arena, module, &solver->survey);
+        context_table_end(&solver->contexts);
+        context_table_begin(arena, &solver->contexts);
+        solver->summarized = NEW_ARRAY(arena, uint32_t, module->functions.count);
+    }
+    solver->may_borrow = false;
 }
 
 void solver_end(struct solver *solver)
@@ -94,22 +104,50 @@ static struct context *settle_statics(struct solver *solver, struct context *con
     }
 }
 
-struct context *solver_root(struct solver *solver, uint32_t function)
+const struct contents *initial_contents(struct arena *arena, const struct ir_module *module,
+                                        uint32_t global)
 {
-    const struct ir_function *body = solver->module->functions.items[function];
-    const id_vector *statics = &solver->survey.statics[function];
+    return contents_move(arena, &contents_unknown, range_everything(),
+                         ir_initializer(module, global), 0);
+}
+
+struct context *solver_unknown(struct solver *solver, uint32_t function)
+{
     uint32_t slot_count = solver_fixed_slots(solver, function);
     struct binding *bindings = NEW_ARRAY(solver->arena, struct binding, slot_count);
     for (uint32_t slot = 0; slot < slot_count; slot++)
         bindings[slot].value = value_unknown();
-    bool owns_statics = body->is_main && statics->count && !solver->survey.callers[function].count;
-    for (uint32_t i = 0; owns_statics && i < statics->count; i++)
-        bindings[body->parameters.count + i] = (struct binding){
-            value_pointer(body->parameters.count + i, 0, NEVER_NULL),
-            contents_move(solver->arena, &contents_unknown, range_everything(),
-                          ir_initializer(solver->module, statics->items[i]), 0)};
-    struct context *root = context_intern(&solver->contexts, function, bindings, slot_count);
-    return owns_statics ? settle_statics(solver, root) : root;
+    return context_intern(&solver->contexts, function, bindings, slot_count);
+}
+
+struct value frozen_address(const struct solver *solver, uint32_t global)
+{
+    uint32_t object = solver->survey.frozen_as[global];
+    return object == NO_ID || (solver->frozen.items[object - FIRST_FROZEN_OBJECT].borrowers.count &&
+                               !solver->may_borrow)
+               ? value_unknown()
+               : value_pointer(object, 0, NEVER_NULL);
+}
+
+struct context *solver_root(struct solver *solver, uint32_t function)
+{
+    const struct ir_function *body = solver->module->functions.items[function];
+    const id_vector *statics = &solver->survey.statics[function];
+    struct context *root = solver_unknown(solver, function);
+    if (!body->is_main || !statics->count || solver->survey.callers[function].count)
+        return root;
+    struct binding *bindings =
+        arena_copy(solver->arena, root->bindings, root->slot_count * sizeof *bindings);
+    EACH (global, *statics) {
+        uint32_t slot = solver_static_slot(solver, function, *global);
+        bindings[slot] =
+            solver->survey.frozen_as[*global] != NO_ID
+                ? (struct binding){frozen_address(solver, *global), NULL}
+                : (struct binding){value_pointer(slot, 0, NEVER_NULL),
+                                   initial_contents(solver->arena, solver->module, *global)};
+    }
+    return settle_statics(solver,
+                          context_intern(&solver->contexts, function, bindings, root->slot_count));
 }
 
 const struct context *solver_activations(const context_stack *callers, uint32_t function,
@@ -155,26 +193,36 @@ void solver_generalize(struct arena *arena, const context_stack *callers, uint32
     bool may_be_new = activations < DISTINCT_ACTIVATIONS;
     for (uint32_t slot = 0; slot < count; slot++) {
         struct binding *binding = &bindings[slot];
-        struct binding earlier =
-            slot < last->slot_count ? last->bindings[slot] : (struct binding){value_unknown(), NULL};
-        if (!may_be_new || (earlier.value.kind != VALUE_UNKNOWN && !(is_literal && is_literal[slot])))
+        struct binding earlier = slot < last->slot_count ? last->bindings[slot]
+                                                         : (struct binding){value_unknown(), NULL};
+        if (!may_be_new ||
+            (earlier.value.kind != VALUE_UNKNOWN && !(is_literal && is_literal[slot])))
             binding->value = generalize_value(binding->value, earlier.value);
         if (binding->contents && (earlier.contents || !may_be_new))
-            binding->contents = contents_map(arena, binding->contents, generalize_fact,
-                                             earlier.contents ? earlier.contents : &contents_unknown);
+            binding->contents =
+                contents_map(arena, binding->contents, generalize_fact,
+                             earlier.contents ? earlier.contents : &contents_unknown);
         for (uint32_t i = 0; binding->contents && i < binding->contents->count; i++)
             if (value_is_followed(binding->contents->facts[i].value))
                 count = MAX(count, binding->contents->facts[i].value.object + 1U);
     }
 }
 
+uint32_t solver_static_slot(const struct solver *solver, uint32_t function, uint32_t global)
+{
+    const id_vector *statics = &solver->survey.statics[function];
+    for (uint32_t i = 0; i < statics->count; i++)
+        if (statics->items[i] == global)
+            return solver->module->functions.items[function]->parameters.count + i;
+    return NO_ID;
+}
+
 struct value static_address(const struct solution *solution, uint32_t global)
 {
-    const id_vector *statics = &solution->solver->survey.statics[solution->context->function];
-    for (uint32_t i = 0; i < statics->count && !solution->function->is_irregular; i++)
-        if (statics->items[i] == global)
-            return solution->context->bindings[solution->function->parameters.count + i].value;
-    return value_unknown();
+    uint32_t slot = solver_static_slot(solution->solver, solution->context->function, global);
+    return slot == NO_ID || solution->function->is_irregular
+               ? value_unknown()
+               : solution->context->bindings[slot].value;
 }
 
 struct solution *solver_solve(struct solver *solver, struct context *context,
@@ -219,11 +267,10 @@ static bool extend_assumption(struct arena *arena, struct context *context)
     for (uint32_t slot = 0; slot < context->slot_count; slot++) {
         struct effect *assumed = &context->assumed->effects[slot];
         const struct effect *effect = &found->effects[slot];
-        has_grown |= (effect->capture && !assumed->capture) ||
-                     effect->is_returned > assumed->is_returned ||
-                     effect->is_stored > assumed->is_stored ||
-                     effect->is_released > assumed->is_released ||
-                     (effect->stray_classes & ~assumed->stray_classes);
+        has_grown |=
+            (effect->capture && !assumed->capture) || effect->is_returned > assumed->is_returned ||
+            effect->is_stored > assumed->is_stored || effect->is_released > assumed->is_released ||
+            (effect->stray_classes & ~assumed->stray_classes);
         assumed->capture = assumed->capture ? assumed->capture : effect->capture;
         assumed->is_returned |= effect->is_returned;
         assumed->is_stored |= effect->is_stored;

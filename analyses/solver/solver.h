@@ -34,6 +34,7 @@ typedef VECTOR(struct context *) context_stack;
 struct frozen_object {
     uint32_t global;
     const struct contents *contents;
+    id_vector borrowers; /* the functions that build it, if they borrow values for that */
 };
 
 struct solver {
@@ -132,6 +133,9 @@ const struct shape *solver_shape(struct solver *solver, uint32_t function);
 /* May free the shapes, so no solution must be in use. */
 void solver_tidy(struct solver *solver);
 
+/* The context that says nothing. */
+struct context *solver_unknown(struct solver *solver, uint32_t function);
+
 /* The context that holds for every call of the function. */
 struct context *solver_root(struct solver *solver, uint32_t function);
 
@@ -198,6 +202,12 @@ static inline uint32_t solver_slot_global(const struct solver *solver, uint32_t 
     const id_vector *statics = &solver->survey.statics[function];
     return index < statics->count ? statics->items[index] : NO_ID;
 }
+
+/* The address of a global once it is frozen, or else unknown. */
+struct value frozen_address(const struct solver *solver, uint32_t global);
+
+/* The function's slot for a static, or NO_ID. */
+uint32_t solver_static_slot(const struct solver *solver, uint32_t function, uint32_t global);
 
 /* The address of a static as the function's context has it, or else unknown. */
 struct value static_address(const struct solution *solution, uint32_t global);

@@ -10,13 +10,6 @@ struct global_use {
     bool is_configured; /* something suggests that constants are put into it */
 };
 
-static uint32_t named_global(const struct ir_instruction *instruction)
-{
-    return instruction->opcode == OP_CONSTANT && instruction->constant.kind == VALUE_GLOBAL
-               ? instruction->constant.symbol
-               : NO_ID;
-}
-
 /* The functions that may run other than through direct calls from the one run of main.  A call
  * that names a function but does not enter it in the ordinary way counts as an outside caller. */
 static bool *find_exposed_functions(struct arena *scratch, const struct ir_module *module,
@@ -70,7 +63,7 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
         const struct ir_function *function = module->functions.items[id];
         EACH (user, function->instructions)
             for (uint32_t i = 0; i < user->operand_count; i++) {
-                uint32_t global = named_global(ir_operand(function, user, i));
+                uint32_t global = ir_named_global(ir_operand(function, user, i));
                 if (global == NO_ID)
                     continue;
                 unsigned pointer_uses = survey->pointer_uses[id][user->operands[i]];
@@ -94,8 +87,8 @@ static uint32_t *find_mentions(struct arena *scratch, const struct ir_module *mo
     id_vector pending = {0};
     for (uint32_t id = 0; id < survey->function_count; id++) {
         EACH (instruction, module->functions.items[id]->instructions)
-            if (named_global(instruction) != NO_ID)
-                mentions[id] |= bit_of_global[named_global(instruction)];
+            if (ir_named_global(instruction) != NO_ID)
+                mentions[id] |= bit_of_global[ir_named_global(instruction)];
         if (mentions[id])
             PUSH(scratch, pending, id);
     }
@@ -121,13 +114,17 @@ void survey_statics(struct arena *arena, const struct ir_module *module, struct 
     struct arena *scratch = arena_create();
     const struct global_use *uses = find_global_uses(scratch, module, survey);
     uint32_t *bit_of_global = NEW_ARRAY(scratch, uint32_t, survey->global_count);
+    bool has_main = false;
+    EACH (function, module->functions)
+        has_main |= (*function)->is_main;
     id_vector chosen = {0};
     for (uint32_t id = 0; id < survey->global_count && chosen.count < STATIC_LIMIT; id++) {
         const struct ir_global *global = module->globals.items[id];
         /* A parameter that points to a private object is taken to be the only way to it. */
-        if (global->is_enclosed && !global->is_constant && !survey->is_never_written[id] &&
-            uses[id].is_configured && !uses[id].is_exposed &&
-            !(survey->is_watched[id] && uses[id].is_lent)) {
+        bool is_owned = global->is_enclosed && !global->is_constant &&
+                        !survey->is_never_written[id] && uses[id].is_configured &&
+                        !uses[id].is_exposed && !(survey->is_watched[id] && uses[id].is_lent);
+        if (survey->frozen_as[id] == NO_ID ? is_owned : has_main && global->guard == NO_ID) {
             bit_of_global[id] = 1U << chosen.count;
             PUSH(scratch, chosen, id);
         }

@@ -189,6 +189,13 @@ bool solution_borrows(const struct solution *solution)
             borrows = true;
             id_set_add(solution->solver->arena, lenders, call->callee);
         }
+        struct value value = solution->values[id];
+        if (value.kind == VALUE_INTERIOR && !value_is_followed(value))
+            EACH (builder,
+                  solution->solver->frozen.items[value.object - FIRST_FROZEN_OBJECT].borrowers) {
+                borrows = true;
+                id_set_add(solution->solver->arena, lenders, *builder);
+            }
     }
     return borrows;
 }

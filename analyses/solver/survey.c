@@ -79,8 +79,8 @@ static unsigned direct_use(const struct ir_function *function,
         return !is_foreign_comparison(function, instruction) ? 0
                : ir_has(instruction, IS_EQUALITY)            ? POINTER_EQUATED
                                                              : POINTER_ORDERED;
-    if (instruction->opcode == OP_DISTANCE &&
-        origin_of(function, instruction->operands[0]) == origin_of(function, instruction->operands[1]))
+    if (instruction->opcode == OP_DISTANCE && origin_of(function, instruction->operands[0]) ==
+                                                  origin_of(function, instruction->operands[1]))
         return 0;
     if (instruction->opcode == OP_STORE && operand)
         return POINTER_PASSED | POINTER_ALTERS;
@@ -118,7 +118,8 @@ static bool is_masked(const struct ir_instruction *value)
 static bool keeps_place(const struct ir_function *function, const struct ir_instruction *derived)
 {
     return derived->opcode == OP_CONVERT ||
-           (derived->opcode == OP_OFFSET && ir_operand(function, derived, 1)->opcode == OP_CONSTANT);
+           (derived->opcode == OP_OFFSET &&
+            ir_operand(function, derived, 1)->opcode == OP_CONSTANT);
 }
 
 /* A use of a derived pointer, or of a parameter, is a use of what it came from. */
@@ -132,7 +133,8 @@ static void spread_to_sources(const struct ir_module *module, struct spreading *
         if (ir_carries_pointer(instruction, i))
             add_uses(spreading, value.function, instruction->operands[i],
                      keeps_place(function, instruction) ? uses : uses & ~POINTER_READ_FIRST);
-        else if (carries_bits(instruction, i) && ir_is_integer(ir_operand(function, instruction, i)->type))
+        else if (carries_bits(instruction, i) &&
+                 ir_is_integer(ir_operand(function, instruction, i)->type))
             add_uses(spreading, value.function, instruction->operands[i], uses & BITS_TESTED);
     if (instruction->opcode == OP_LOAD && instruction->field && uses & BITS_TESTED)
         PUSH(spreading->scratch, spreading->tested_fields, instruction->field);
@@ -148,11 +150,13 @@ static void spread_to_sources(const struct ir_module *module, struct spreading *
 }
 
 /* Only the first regions are sure to run. */
-static uint32_t find_unknown_call(const struct ir_module *module, const struct ir_function *function)
+static uint32_t find_unknown_call(const struct ir_module *module,
+                                  const struct ir_function *function)
 {
     for (uint32_t region = 0; region < function->regions.count; region++) {
         EACH (id, function->regions.items[region].instructions)
-            if (ir_at(function, *id)->opcode == OP_CALL && ir_at(function, *id)->access == ACCESS_ANY &&
+            if (ir_at(function, *id)->opcode == OP_CALL &&
+                ir_at(function, *id)->access == ACCESS_ANY &&
                 ir_direct_callee(module, function, ir_at(function, *id)) == NO_ID)
                 return *id;
         if (function->regions.items[region].outgoing.count != 1)
@@ -167,10 +171,12 @@ static void add_direct_uses(const struct ir_module *module, struct spreading *sp
     const struct ir_function *function = module->functions.items[owner];
     const struct ir_instruction *user = ir_at(function, id);
     bool is_direct_call = ir_direct_callee(module, function, user) != NO_ID;
-    bool is_test = ir_has(user, IS_COMPARISON) || user->opcode == OP_SWITCH || user->opcode == OP_SELECT;
+    bool is_test =
+        ir_has(user, IS_COMPARISON) || user->opcode == OP_SWITCH || user->opcode == OP_SELECT;
     for (uint32_t i = 0; i < user->operand_count; i++)
         if (ir_operand(function, user, i)->type.kind == IR_POINTER)
-            add_uses(spreading, owner, user->operands[i], direct_use(function, user, is_direct_call, i));
+            add_uses(spreading, owner, user->operands[i],
+                     direct_use(function, user, is_direct_call, i));
         else if (is_test && !i && is_masked(ir_operand(function, user, i)))
             add_uses(spreading, owner, user->operands[i], BITS_TESTED);
     if (user->opcode == OP_LOAD && id < spreading->first_unknown_call[owner])
@@ -196,7 +202,8 @@ static void add_stored_flags(const struct ir_module *module, struct spreading *s
         EACH (store, module->functions.items[id]->instructions)
             if (store->opcode == OP_STORE && store->field &&
                 ir_is_integer(ir_operand(module->functions.items[id], store, 1)->type) &&
-                bsearch(&store->field, fields.items, fields.count, sizeof *fields.items, compare_ids))
+                bsearch(&store->field, fields.items, fields.count, sizeof *fields.items,
+                        compare_ids))
                 add_uses(spreading, id, store->operands[1], BITS_TESTED);
     while (spreading->pending.count)
         spread_to_sources(module, spreading, POP(spreading->pending));
@@ -242,6 +249,7 @@ void survey_module(struct arena *arena, const struct ir_module *module, struct s
                 PUSH(arena, survey->callers[callee], {caller, id});
         }
     }
+    survey->frozen_as = arena_absent_ids(arena, survey->global_count);
     find_pointer_uses(arena, module, survey);
     survey_statics(arena, module, survey);
 }
@@ -251,8 +259,8 @@ bool survey_may_substitute(const struct ir_module *module, const struct survey *
 {
     if (constant.kind != VALUE_GLOBAL)
         return true;
-    unsigned uses =
-        survey->pointer_uses[function][instruction] & (POINTER_ALTERS | POINTER_ORDERED | POINTER_EQUATED);
+    unsigned uses = survey->pointer_uses[function][instruction] &
+                    (POINTER_ALTERS | POINTER_ORDERED | POINTER_EQUATED);
     return module->globals.items[constant.symbol]->is_duplicated ? !uses
                                                                  : !(uses & POINTER_EQUATED);
 }

@@ -7,13 +7,14 @@
 
 /* What may happen to a pointer, here or in callees. */
 enum pointer_use {
-    POINTER_ALTERS = 1 << 0,  /* it is written through, or goes where we do not follow it */
-    POINTER_ORDERED = 1 << 1, /* against a pointer that may lead into another object */
-    POINTER_EQUATED = 1 << 2, /* likewise */
-    POINTER_PASSED = 1 << 3,  /* to a function */
-    POINTER_LOWERED = 1 << 4, /* by an offset that may be negative */
+    POINTER_ALTERS = 1 << 0,     /* it is written through, or goes where we do not follow it */
+    POINTER_ORDERED = 1 << 1,    /* against a pointer that may lead into another object */
+    POINTER_EQUATED = 1 << 2,    /* likewise */
+    POINTER_PASSED = 1 << 3,     /* to a function */
+    POINTER_LOWERED = 1 << 4,    /* by an offset that may be negative */
     POINTER_READ_FIRST = 1 << 5, /* of a parameter: loaded through before any unknown call */
-    BITS_TESTED = 1 << 6, /* not a pointer, but an integer that some bits of decide a test */
+    BITS_TESTED = 1 << 6,        /* not a pointer, but an integer that some bits of decide a test */
+    POINTER_FROZEN = 1 << 7,     /* it names a function's static after that is built for good */
 };
 
 struct instruction_place {
@@ -26,9 +27,10 @@ struct survey {
     uint32_t function_count, global_count; /* any added later are declarations and constants */
     site_vector *callers;                  /* the direct calls of each function */
     uint8_t **pointer_uses;                /* a set of pointer_use, by function and value */
-    bool *is_watched; /* of each global: code outside that tree may load from it */
-    bool *has_result; /* of each function: its caller gives it the place for its result */
-    bool *is_never_written;                /* of each global */
+    bool *is_watched;       /* of each global: code outside that tree may load from it */
+    uint32_t *frozen_as;    /* of each global: the frozen object that it becomes, or NO_ID */
+    bool *has_result;       /* of each function: its caller gives it the place for its result */
+    bool *is_never_written; /* of each global */
     /* For each function, the globals that it or its callees name, and that only the direct call
      * tree of main may write.  They are passed down the call tree like locals of main. */
     id_vector *statics;

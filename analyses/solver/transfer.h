@@ -4,6 +4,10 @@
 
 #include "solver/solver.h"
 
+/* solver.c: as much of a global's initializer as an object can hold. */
+const struct contents *initial_contents(struct arena *arena, const struct ir_module *module,
+                                        uint32_t global);
+
 /* shape.c */
 void shape_build(struct arena *arena, const struct ir_function *function, struct shape *shape);
 

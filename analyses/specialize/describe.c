@@ -226,6 +226,8 @@ void explain_escapes(struct specializer *specializer, const struct solution *sol
                      double calls)
 {
     const struct call *call = solution->calls[id];
+    if (!solution->function->regions.items[ir_at(solution->function, id)->region].weight)
+        return;
     uint32_t parameter_count = ir_at(solution->function, id)->operand_count - 1;
     id_vector reached = {0};
     for (uint32_t slot = 0; slot < solver_fixed_slots(solution->solver, call->callee); slot++) {

@@ -11,13 +11,14 @@
 struct trimmer {
     const struct solution *solution;
     struct lanes lanes;
-    bool *is_needed;        /* of each instruction */
-    bool *is_loop_needed;   /* as a whole */
-    bool *is_kept;          /* of each object */
-    uint32_t *key_slots;    /* of each slot that the key has */
-    enum nullness nullness; /* the weakest that decides the needed tests of pointers */
-    id_vector instructions; /* needed, and not yet followed */
-    id_vector definitions;  /* likewise */
+    bool *is_needed;          /* of each instruction */
+    bool *is_loop_needed;     /* as a whole */
+    bool *is_kept;            /* of each object */
+    id_vector needed_statics; /* globals */
+    uint32_t *key_slots;      /* of each slot that the key has */
+    enum nullness nullness;   /* the weakest that decides the needed tests of pointers */
+    id_vector instructions;   /* needed, and not yet followed */
+    id_vector definitions;    /* likewise */
 };
 
 static void need_loop(struct trimmer *trimmer, uint32_t loop);
@@ -81,6 +82,9 @@ static void need_lanes(struct trimmer *trimmer, uint32_t access, lane_mask lanes
 /* All that an instruction's result, or what it writes, is computed from. */
 static void need_inputs(struct trimmer *trimmer, uint32_t id)
 {
+    uint32_t global = ir_named_global(ir_at(trimmer->solution->function, id));
+    if (global != NO_ID)
+        id_set_add(trimmer->solution->arena, &trimmer->needed_statics, global);
     need_operands(trimmer, id);
     struct node_span nodes = trimmer->lanes.nodes[id];
     for (uint32_t node = nodes.first; node < nodes.end; node++)
@@ -106,6 +110,9 @@ static void need_callee_key(struct trimmer *trimmer, const struct link *link,
             need_operand(trimmer, site, slot + 1);
         if (binding->value.kind == VALUE_INTERIOR)
             trimmer->nullness = MIN(trimmer->nullness, binding->value.nullness);
+        if (value_is_portable(binding->value))
+            id_set_add(solution->arena, &trimmer->needed_statics,
+                       solver_slot_global(solution->solver, key->function, slot));
         if (!binding->contents)
             continue;
         struct placement placement = call->placements[slots[slot]];
@@ -305,7 +312,9 @@ struct context *trim_key(const struct costs *costs, const struct solution *solut
             trimmer.key_slots[slot] = count++;
     for (uint32_t slot = 0; slot < full->slot_count; slot++) {
         struct binding binding = full->bindings[slot];
-        bool is_needed = slot >= parameters->count || trimmer.is_needed[parameters->items[slot]];
+        bool is_needed = slot < parameters->count && trimmer.is_needed[parameters->items[slot]];
+        EACH (global, trimmer.needed_statics)
+            is_needed |= solver_static_slot(solution->solver, full->function, *global) == slot;
         if (trimmer.key_slots[slot] != NO_ID)
             key[trimmer.key_slots[slot]] =
                 (struct binding){trim_value(&trimmer, binding.value, is_needed),

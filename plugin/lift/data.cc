@@ -166,6 +166,7 @@ tree member_at(tree record, int64_t offset)
 {
     for (tree field = TYPE_FIELDS(record); field; field = DECL_CHAIN(field))
         if (TREE_CODE(field) == FIELD_DECL && tree_fits_shwi_p(byte_position(field)) &&
+            !(DECL_SIZE(field) && integer_zerop(DECL_SIZE(field))) &&
             int_byte_position(field) <= offset &&
             offset < int_byte_position(field) + int_size_in_bytes(TREE_TYPE(field)))
             return field;

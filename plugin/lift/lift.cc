@@ -33,6 +33,14 @@ static bool has_unseen_caller(cgraph_node *node, void *)
     return false;
 }
 
+/* The C++ front end declares these itself. */
+static bool is_runtime_symbol(symtab_node *node)
+{
+    const char *name = node->asm_name();
+    return startswith(name, "__cxa_") || startswith(name, "__gxx_") ||
+           !strcmp(name, "__dso_handle");
+}
+
 /* Unseen code may call main again, or make one of its calls return twice. */
 static bool may_reenter_main(cgraph_node *main_node)
 {
@@ -42,11 +50,12 @@ static bool may_reenter_main(cgraph_node *main_node)
     /* Even an LTO link may take in objects that we do not see. */
     cgraph_node *node;
     FOR_EACH_FUNCTION (node)
-        if (!node->definition && !is_library_function(node))
+        if (!node->definition && !is_library_function(node) && !is_runtime_symbol(node))
             return true;
     varpool_node *variable;
     FOR_EACH_VARIABLE (variable)
-        if (!variable->definition && !DECL_IN_SYSTEM_HEADER(variable->decl))
+        if (!variable->definition && !DECL_IN_SYSTEM_HEADER(variable->decl) &&
+            !is_runtime_symbol(variable))
             return true;
     return false;
 }
@@ -104,6 +113,11 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_main = DECL_NAME(declaration) && MAIN_NAME_P(DECL_NAME(declaration)) &&
                         TREE_PUBLIC(declaration) && DECL_FILE_SCOPE_P(declaration) &&
                         !may_reenter_main(node);
+    /* Without LTO, another unit's constructor might call main first, but not in C++. */
+    function->is_startup = DECL_STATIC_CONSTRUCTOR(declaration) && !node->address_taken &&
+                           !node->callers && !node->externally_visible && !node->has_aliases_p() &&
+                           !DECL_STATIC_DESTRUCTOR(declaration) &&
+                           (in_lto_p || startswith(node->asm_name(), "_GLOBAL__sub_I"));
     function->is_untrusted = !is_trusted(node) || DECL_STATIC_CHAIN(declaration);
     function->is_open |= function->is_untrusted;
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
@@ -160,6 +174,25 @@ void lifted_module::declare_new_symbols()
         declare_global(symbols.global(module.globals.count));
 }
 
+/* The ABI names a guard after its static. */
+void lifted_module::find_guards()
+{
+    std::map<std::string, uint32_t> guards;
+    std::vector<std::pair<std::string, ir_global *>> statics;
+    for (uint32_t id = 0; id < module.globals.count; id++) {
+        if (!module.globals.items[id]->is_enclosed)
+            continue;
+        const char *name = varpool_node::get(symbols.global(id))->asm_name();
+        if (startswith(name, "_ZGVZ"))
+            guards[name + strlen("_ZGV")] = id;
+        else if (startswith(name, "_ZZ"))
+            statics.emplace_back(name + strlen("_Z"), module.globals.items[id]);
+    }
+    for (const auto &[name, global] : statics)
+        if (auto guard = guards.find(name); guard != guards.end())
+            global->guard = guard->second;
+}
+
 lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
 {
     module.arena = arena_create();
@@ -169,4 +202,5 @@ lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
         if (is_readable(symbols.function(id)))
             symbols.read_briefly(id, [&] { define_function(id); });
     declare_new_symbols();
+    find_guards();
 }

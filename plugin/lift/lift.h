@@ -37,6 +37,7 @@ private:
     void declare_function(cgraph_node *node);
     void define_function(uint32_t id);
     void declare_global(tree object);
+    void find_guards();
 };
 
 scalar_type lift_type(tree type);

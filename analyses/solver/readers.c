@@ -1,0 +1,122 @@
+/* Follows pointers forwards through the whole module, whatever the context, to see that they are
+ * only read through. */
+#include "solver/frozen.h"
+
+#include "support/table.h"
+
+/* The values that one search may visit. */
+#define VALUE_LIMIT 4096
+
+struct marked {
+    struct instruction_place place;
+    uint32_t levels; /* the loads through it that may still give a pointer that matters */
+};
+
+struct search {
+    struct solver *solver;
+    struct arena *arena;
+    htab_t marks;
+    VECTOR(struct marked) pending;
+    site_vector distances; /* whose operands must both be among the marked */
+};
+
+static hashval_t hash_place(const void *entry)
+{
+    const struct instruction_place *place = entry;
+    return place->function * 0x9e3779b1U + place->instruction;
+}
+
+static int is_same_place(const void *first, const void *second)
+{
+    const struct instruction_place *a = first, *b = second;
+    return a->function == b->function && a->instruction == b->instruction;
+}
+
+static void mark(struct search *search, uint32_t function, uint32_t instruction, uint32_t levels)
+{
+    struct marked wanted = {{function, instruction}, levels};
+    void **slot = htab_find_slot(search->marks, &wanted, INSERT);
+    if (*slot && ((struct marked *)*slot)->levels >= levels)
+        return;
+    *slot = arena_copy(search->arena, &wanted, sizeof wanted);
+    PUSH(search->arena, search->pending, wanted);
+}
+
+static bool follow_call(struct search *search, struct marked from,
+                        const struct ir_instruction *call, uint32_t operand)
+{
+    const struct ir_module *module = search->solver->module;
+    uint32_t callee = ir_direct_callee(module, module->functions.items[from.place.function], call);
+    if (operand && callee != NO_ID)
+        mark(search, callee, module->functions.items[callee]->parameters.items[operand - 1],
+             from.levels);
+    return !operand || callee != NO_ID || (operand == call->read_operand && !from.levels);
+}
+
+static bool follow_use(struct search *search, struct marked from, uint32_t id, uint32_t operand)
+{
+    uint32_t owner = from.place.function;
+    const struct ir_function *function = search->solver->module->functions.items[owner];
+    const struct ir_instruction *user = ir_at(function, id);
+    if (ir_carries_pointer(user, operand)) {
+        mark(search, owner, id, from.levels);
+        return true;
+    }
+    switch (user->opcode) {
+    case OP_LOAD:
+        if (from.levels && user->type.kind == IR_POINTER)
+            mark(search, owner, id, from.levels - (from.levels < UINT8_MAX));
+        return !from.levels || user->type.kind == IR_POINTER || user->is_bits ||
+               user->type.bits == 1 ||
+               (user->access != ACCESS_ANY && user->access != ACCESS_POINTER);
+    case OP_MOVE:
+        return operand == 1 && !from.levels;
+    case OP_LENGTH:
+    case OP_SCAN:
+        return true;
+    case OP_DISTANCE:
+        PUSH(search->arena, search->distances, {owner, user->operands[!operand]});
+        return true;
+    case OP_CALL:
+        return follow_call(search, from, user, operand);
+    case OP_RETURN:
+        EACH (site, search->solver->survey.callers[owner])
+            mark(search, site->function, site->instruction, from.levels);
+        return !function->is_open;
+    default:
+        return ir_has(user, IS_COMPARISON);
+    }
+}
+
+static bool follow_all(struct search *search)
+{
+    while (search->pending.count) {
+        struct marked from = POP(search->pending);
+        const struct shape *shape = solver_shape(search->solver, from.place.function);
+        EACH (id, shape->users[from.place.instruction]) {
+            const struct ir_instruction *user = ir_at(shape->cfg.function, *id);
+            for (uint32_t i = 0; i < user->operand_count; i++)
+                if (user->operands[i] == from.place.instruction &&
+                    !follow_use(search, from, *id, i))
+                    return false;
+        }
+        if (htab_elements(search->marks) > VALUE_LIMIT)
+            return false;
+    }
+    EACH (other, search->distances)
+        if (!htab_find(search->marks, other))
+            return false;
+    return true;
+}
+
+bool are_only_read(struct solver *solver, const site_vector *pointers, uint32_t levels)
+{
+    struct search search = {solver, arena_create(), .marks = NULL};
+    search.marks = arena_table(search.arena, 64, hash_place, is_same_place);
+    EACH (pointer, *pointers)
+        mark(&search, pointer->function, pointer->instruction, levels);
+    bool is_read = follow_all(&search);
+    arena_destroy(search.arena);
+    solver_tidy(solver);
+    return is_read;
+}
