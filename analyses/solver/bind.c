@@ -387,7 +387,10 @@ struct call *resolve_call(struct solution *solution, uint32_t instruction)
                                  (site->threads == THREADS_TEAM &&
                                   !isolate_team(&update, call, ++round >= TEAM_ROUNDS));)
             ;
-        if (call->summary && !site->threads && has_room(solution, instruction, call))
+        /* Only a call by name is sure to be sent to the copy that values are borrowed from. */
+        bool is_sure = ir_names_callee(solution->function, site) ||
+                       !solution->solver->module->functions.items[call->callee]->is_replaceable;
+        if (call->summary && !site->threads && is_sure && has_room(solution, instruction, call))
             call->outcome_count = call->summary->outcome_count;
     }
     call->memory = update.memory;

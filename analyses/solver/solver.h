@@ -67,7 +67,8 @@ struct placement {
 
 /* An executable call. */
 struct call {
-    uint32_t callee;               /* NO_ID if it may run anything */
+    uint32_t callee;    /* NO_ID if it may run anything */
+    struct value thunk; /* the function that is called, if it is a thunk that leads to the callee */
     struct context *context;       /* null if the callee is unknown */
     const struct summary *summary; /* null if it is unknown, or was not needed */
     struct value *pointers;        /* the caller's value for each slot that is not nested */

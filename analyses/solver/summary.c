@@ -185,7 +185,7 @@ bool solution_borrows(const struct solution *solution)
     bool borrows = false;
     for (uint32_t id = 0; id < solution->function->instructions.count; id++) {
         const struct call *call = solution->calls[id];
-        if (call && call->summary && call->summary->is_borrowed) {
+        if (call && call->outcome_count && call->summary->is_borrowed) {
             borrows = true;
             id_set_add(solution->solver->arena, lenders, call->callee);
         }
