@@ -255,39 +255,22 @@ static bool is_address(const void *owner, struct fact *fact)
     return !value_mask(fact->value) && fact->value.kind != VALUE_FLOAT;
 }
 
-/* A busy callee is given no new numbers in memory, and later no nested objects.  Returns one of
- * those that must escape, or NO_ID. */
-static uint32_t choose_context(const struct solution *solution, struct call *call,
-                               struct bound *bound)
+/* The context to summarize.  For a busy callee it has no new numbers in memory, and unless there is
+ * a result to find, none as arguments. */
+static struct context *summarized_context(const struct solution *solution, const struct call *call,
+                                          struct bound *bound, bool has_result)
 {
     struct solver *solver = solution->solver;
-    struct binding *bindings = bound->bindings.items;
-    call->context =
-        context_intern(&solver->contexts, call->callee, bindings, bound->bindings.count);
     if (call->context->state != CONTEXT_NEW || !is_busy(solver, call->callee, 1))
-        return NO_ID;
-    EACH (binding, bound->bindings)
+        return call->context;
+    EACH (binding, bound->bindings) {
         if (binding->contents)
             binding->contents = contents_map(solution->arena, binding->contents, is_address, NULL);
-    call->context =
-        context_intern(&solver->contexts, call->callee, bindings, bound->bindings.count);
-    return call->context->state == CONTEXT_NEW && is_busy(solver, call->callee, 2) &&
-                   bound->bindings.count && is_nested(&LAST(bound->bindings))
-               ? LAST(bound->placements).object
-               : NO_ID;
-}
-
-/* What a busy callee does to objects is taken from a context without numbers as arguments. */
-static const struct summary *summarize_call(struct solver *solver, const struct call *call,
-                                            struct bound *bound, bool has_result)
-{
-    if (has_result || call->context->state != CONTEXT_NEW || !is_busy(solver, call->callee, 1))
-        return solver_summarize(solver, call->context);
-    EACH (binding, bound->bindings)
-        if (value_mask(binding->value) || binding->value.kind == VALUE_GLOBAL)
+        if (!has_result && (value_mask(binding->value) || binding->value.kind == VALUE_GLOBAL))
             binding->value = value_unknown();
-    return solver_summarize(solver, context_intern(&solver->contexts, call->callee,
-                                                   bound->bindings.items, bound->bindings.count));
+    }
+    return context_intern(&solver->contexts, call->callee, bound->bindings.items,
+                          bound->bindings.count);
 }
 
 /* Sets the call's context, and its summary if anything depends on that.  Returns false if more had
@@ -309,7 +292,6 @@ static bool enter_callee(struct update *update, uint32_t id, struct call *call)
                           is_literal);
         excess = find_runaway(solver, call->callee, &bound);
     }
-    excess = excess == NO_ID ? choose_context(solution, call, &bound) : excess;
     if (excess != NO_ID) {
         update_lose(update, value_pointer(excess, 0, MAY_BE_NULL));
         return false;
@@ -318,8 +300,18 @@ static bool enter_callee(struct update *update, uint32_t id, struct call *call)
     bool has_private = false, has_result = site->type.kind != IR_VOID;
     EACH (binding, bound.bindings)
         has_private |= binding->contents && !binding->contents->is_escaped;
-    call->summary =
-        has_private || has_result ? summarize_call(solver, call, &bound, has_result) : NULL;
+    call->context =
+        context_intern(&solver->contexts, call->callee, bound.bindings.items, bound.bindings.count);
+    call->summary = NULL;
+    if (!has_private && !has_result)
+        return true;
+    struct context *summarized = summarized_context(solution, call, &bound, has_result);
+    if (summarized->state == CONTEXT_NEW && is_busy(solver, call->callee, 2) && has_private &&
+        is_nested(&LAST(bound.bindings))) {
+        update_lose(update, value_pointer(LAST(bound.placements).object, 0, MAY_BE_NULL));
+        return false;
+    }
+    call->summary = solver_summarize(solver, summarized);
     if (call->summary || !has_private)
         return true;
     for (uint32_t slot = 0; slot < slot_count; slot++)

@@ -92,7 +92,8 @@ static void ask_for_operand(struct splitter *splitter, uint32_t id)
 static struct value value_on_path(struct splitter *splitter, uint32_t id)
 {
     struct value value = splitter->solution->values[id];
-    if ((value.kind != VALUE_UNKNOWN && value.kind != VALUE_RELATIVE && value.kind != VALUE_BITS) || splitter->depth > EXPRESSION_DEPTH_LIMIT)
+    if ((value.kind != VALUE_UNKNOWN && value.kind != VALUE_RELATIVE && value.kind != VALUE_BITS) ||
+        splitter->depth > EXPRESSION_DEPTH_LIMIT)
         return value_is_constant(value) ? value : value_unknown();
     uint32_t integer = chosen(splitter, false, id, 0);
     if (integer != NO_ID)
@@ -151,7 +152,8 @@ static uint32_t edge_back(struct splitter *splitter, uint32_t region, uint32_t o
     EACH (edge, *incoming) {
         if (!solution->edge_memory[*edge])
             continue;
-        if (count_constants(contents_in(solution->edge_memory[*edge], object)) > count_constants(met)) {
+        if (count_constants(contents_in(solution->edge_memory[*edge], object)) >
+            count_constants(met)) {
             uint32_t way = way_into(splitter, region);
             return way == NO_ID ? NO_ID : incoming->items[way];
         }
@@ -160,14 +162,22 @@ static uint32_t edge_back(struct splitter *splitter, uint32_t region, uint32_t o
     return first;
 }
 
-/* An object after a step, or with NO_ID on entry to the region, looking back through stores to where
- * paths met. */
+static bool may_write(const struct call *call, uint32_t object)
+{
+    for (uint32_t slot = 0; call && call->summary && slot < call->context->slot_count; slot++)
+        if (call->placements[slot].object == object && call->summary->effects[slot].writes.count)
+            return true;
+    return false;
+}
+
+/* An object after a step, or with NO_ID on entry to the region, looking back through stores to
+ * where paths met. */
 static const struct contents *contents_on_path(struct splitter *splitter, uint32_t region,
                                                uint32_t step, uint32_t object, uint32_t depth)
 {
     const struct solution *solution = splitter->solution;
-    const struct contents *known =
-        contents_in(step == NO_ID ? solution->entry_memory[region] : solution->memory[step], object);
+    const struct contents *known = contents_in(
+        step == NO_ID ? solution->entry_memory[region] : solution->memory[step], object);
     if (depth == STEP_DEPTH_LIMIT)
         return known;
     if (step == NO_ID) {
@@ -175,18 +185,21 @@ static const struct contents *contents_on_path(struct splitter *splitter, uint32
         if (edge == NO_ID || !solution->edge_memory[edge])
             return known;
         uint32_t from = solution->function->edges.items[edge].from;
-        return contents_on_path(splitter, from, solution->shape->last_step[from], object, depth + 1);
+        return contents_on_path(splitter, from, solution->shape->last_step[from], object,
+                                depth + 1);
     }
     const struct ir_instruction *store = ir_at(solution->function, step);
-    struct value place = store->opcode == OP_STORE ? solution->values[store->operands[0]] : value_unknown();
+    struct value place =
+        store->opcode == OP_STORE ? solution->values[store->operands[0]] : value_unknown();
     bool is_plain = is_exact(place) && place.object == object && !store->is_bits;
-    struct journal footprint = solution_footprint(solution, step);
-    const struct journal_entry *entry = journal_find(&footprint, object);
-    if (!is_plain && entry && entry->effect.writes.count)
+    if (!is_plain && (!contents_equal(known, contents_in(memory_before(solution, step), object)) ||
+                      may_write(solution->calls[step], object)))
         return known;
     struct value value = is_plain ? value_on_path(splitter, store->operands[1]) : value_unknown();
-    known = contents_on_path(splitter, region, solution->shape->steps[step].previous, object, depth + 1);
-    return is_plain ? contents_write(solution->arena, known, range_at(place, (struct range){0, store->size}), value)
+    known = contents_on_path(splitter, region, solution->shape->steps[step].previous, object,
+                             depth + 1);
+    return is_plain ? contents_write(solution->arena, known,
+                                     range_at(place, (struct range){0, store->size}), value)
                     : known;
 }
 
@@ -200,16 +213,16 @@ static const struct contents *slot_on_path(struct splitter *splitter, uint32_t s
     if (solution->objects->items[placement.object].kind != OBJECT_LOCAL ||
         !is_exact(call->pointers[slot]) || known->is_escaped)
         return known;
-    const struct contents *on_path =
-        contents_on_path(splitter, splitter->site->region,
-                         solution->shape->steps[splitter->instruction].previous, placement.object, 0);
+    const struct contents *on_path = contents_on_path(
+        splitter, splitter->site->region, solution->shape->steps[splitter->instruction].previous,
+        placement.object, 0);
     for (uint32_t i = 0; i < on_path->count && known->count < FACT_LIMIT; i++) {
         struct fact fact = on_path->facts[i];
         struct range range = range_shift(fact.range, -placement.origin);
         const struct fact *old = contents_find(known, range);
         int64_t size = range.end - range.start;
-        if (range.start >= 0 && size <= 8 && !(size & (size - 1)) && value_is_constant(fact.value) &&
-            fact.value.kind != VALUE_GLOBAL &&
+        if (range.start >= 0 && size <= 8 && !(size & (size - 1)) &&
+            value_is_constant(fact.value) && fact.value.kind != VALUE_GLOBAL &&
             (!old || (old->value.kind == VALUE_BITS && range_equal(old->range, range))))
             known = contents_write(solution->arena, known, range, fact.value);
     }
@@ -300,7 +313,8 @@ static void explore(struct splitter *splitter, struct binding *bindings)
         bindings[slot] = whole->bindings[slot];
         if (bindings[slot].contents)
             bindings[slot].contents = slot_on_path(splitter, slot);
-        if (bindings[slot].value.kind == VALUE_INTERIOR || value_is_constant(bindings[slot].value) ||
+        if (bindings[slot].value.kind == VALUE_INTERIOR ||
+            value_is_constant(bindings[slot].value) ||
             !callee_users[callee->parameters.items[slot]].count ||
             value_is_constant(solution_operand(solution, splitter->site, slot + 1)))
             continue;
@@ -309,8 +323,9 @@ static void explore(struct splitter *splitter, struct binding *bindings)
         if (may_be_neighbour(splitter, slot, uses[callee->parameters.items[slot]]))
             continue;
         /* A null pointer leads to an early exit, which is quick already. */
-        if (value_is_constant(value) && (ir_operand(solution->function, splitter->site, slot + 1)->type.kind != IR_POINTER ||
-            value.kind != VALUE_INTEGER))
+        if (value_is_constant(value) &&
+            (ir_operand(solution->function, splitter->site, slot + 1)->type.kind != IR_POINTER ||
+             value.kind != VALUE_INTEGER))
             bindings[slot] = bind_constant(solution->solver, whole->function, slot, value);
     }
 
