@@ -12,6 +12,7 @@
 #include "cost/instructions.h"
 #include "cost/model.h"
 #include "solver/solver.h"
+#include "values/places.h"
 
 /* A live call, or one of the ways into which guards split it. */
 struct link {
@@ -22,6 +23,7 @@ struct link {
     struct candidate *callee;      /* null if it was not evaluated */
     const struct context *unsplit; /* what holds without guards; null if the link has none */
     bool is_observed;              /* its guards are for arguments that a training run saw */
+    struct value thunk; /* through which an indirect call gets to the callee, if it is a function */
     id_vector withheld; /* parameters given an address that must not become a constant in them */
 };
 
@@ -170,6 +172,7 @@ struct guess_gains {
     const struct solution *plain, *guessed;
     const double *plain_frequency, *frequency; /* of each region */
     const double *loop_saving;
+    struct places *places;
     link_vector links; /* as in its copy; those that gain nothing are taken out */
     double *gains;     /* at each instruction, times its frequency */
     bool reveals_more; /* it counts on loops or callees that the next round specializes */

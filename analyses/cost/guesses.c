@@ -220,6 +220,19 @@ static uint32_t long_loop_around(const struct weighing *weighing, uint32_t regio
     return chosen;
 }
 
+/* The generic code has the load too.  GCC drops a test that repeats another, and joins those that
+ * follow each other.  The exit needs a move for each live field of a local. */
+static struct cost test_cost(const struct weighing *weighing, uint32_t id)
+{
+    const struct guess_gains *found = weighing->found;
+    if (id == weighing->site)
+        return (struct cost){
+            TEST_TIME, TEST_TIME + count_live_locals(found->places,
+                                                     ir_at(found->plain->function, id)->region)};
+    uint32_t earlier = repeated_load(found->places, id);
+    return (struct cost){earlier != NO_ID && is_guessed(&found->guess, earlier) ? 0 : TEST_TIME, 0};
+}
+
 /* Adds up the copy's size, and takes its tests and the margin from its saving. */
 static void charge_copy(struct weighing *weighing, uint32_t id)
 {
@@ -251,8 +264,7 @@ static void charge_copy(struct weighing *weighing, uint32_t id)
         if (long_loop_around(weighing, region) != NO_ID)
             id_set_add(solution->arena, &weighing->result.long_loops,
                        long_loop_around(weighing, region));
-        /* The generic code has the load too, and GCC makes one test of several. */
-        cost = (struct cost){TEST_TIME, id == weighing->site ? TEST_TIME : 0};
+        cost = test_cost(weighing, id);
     }
     weighing->result.size += cost.size;
     weighing->result.saving += gain_at(weighing, id) - weighing->found->frequency[region] *

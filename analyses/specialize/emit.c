@@ -78,6 +78,9 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
                        body_of(&specializer->costs, callee)->parameters.count, &route);
             untried = fmax(untried - link->probability, link->probability);
         }
+        /* This always holds, and makes the caller do the thunk's work. */
+        if (link->thunk.kind == VALUE_FUNCTION)
+            PUSH(arena, route.guards, guard_equal(GUARD_CALLEE, 0, link->thunk));
         assert(link->unsplit || !callee || context_implies(link->context, callee->context));
         PUSH(arena, LAST(version->calls).routes, route);
     }

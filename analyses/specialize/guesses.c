@@ -19,6 +19,7 @@ struct watched {
 struct guesser {
     struct specializer *specializer;
     const struct solution *solution;
+    struct places *places;
     const bool *is_taken;
     struct observed_site entry;
     const struct observed_site *trees;   /* that the version expects, or null */
@@ -104,6 +105,24 @@ static bool follows(const struct guesser *guesser, uint32_t site, uint32_t scope
            (whole != NO_ID && loop_contains(&shape->forest, whole, region));
 }
 
+/* Stress guesses wrong on purpose. */
+static value_vector values_stored_for(const struct guesser *guesser,
+                                      const struct ir_instruction *load)
+{
+    return stored_values(guesser->specializer, load->opcode == OP_LOAD ? load->field : 0,
+                         !is_exhaustive(guesser->specializer->costs.model));
+}
+
+bool has_guesses(const struct guesser *guesser, uint32_t site)
+{
+    if (!is_open(guesser, site))
+        return false;
+    EACH (watched, guesser->watched)
+        if (watched->instruction == site)
+            return true;
+    return values_stored_for(guesser, ir_at(guesser->solution->function, site)).count;
+}
+
 /* One guess for each stored value.  It also holds wherever the field is read again, and brings the
  * values that are stored beside it. */
 static guess_vector guess_from_stores(const struct guesser *guesser, uint32_t site, uint32_t scope)
@@ -112,9 +131,7 @@ static guess_vector guess_from_stores(const struct guesser *guesser, uint32_t si
     const struct ir_instruction *first = ir_at(function, site);
     const struct cost_model *model = guesser->specializer->costs.model;
     guess_vector guesses = {0};
-    /* Stress guesses wrong on purpose. */
-    value_vector values = stored_values(
-        guesser->specializer, first->opcode == OP_LOAD ? first->field : 0, !is_exhaustive(model));
+    value_vector values = values_stored_for(guesser, first);
     EACH (stored, values) {
         struct guess guess = {.probability = model->guess_odds / values.count};
         if (!add_value(guesser, &guess, site, fold_wrap(*stored, first->type)))
@@ -184,7 +201,7 @@ static void find_watched(struct guesser *guesser)
         EACH (result, results)
             if (is_same_expression(function, result->instruction, id))
                 watch(guesser, (struct watched){id, result->subject, result->site});
-        if (!find_subject(function, id, &subject))
+        if (!find_subject(function, id, &subject) || !sees_entry(guesser->places, id))
             continue;
         if (is_mentioned(guesser->entry.samples.items, guesser->entry.samples.count, subject))
             watch(guesser, (struct watched){id, subject, &guesser->entry});
@@ -195,10 +212,10 @@ static void find_watched(struct guesser *guesser)
 }
 
 struct guesser *guesser_create(struct specializer *specializer, const struct solution *solution,
-                               const bool *is_taken)
+                               struct places *places, const bool *is_taken)
 {
     struct guesser *guesser = NEW(solution->arena, struct guesser);
-    *guesser = (struct guesser){specializer, solution, .is_taken = is_taken};
+    *guesser = (struct guesser){specializer, solution, places, .is_taken = is_taken};
     const struct observed_site *expected = expectation_of(specializer, solution->context);
     if (expected && expected->kind == SITE_RUN)
         guesser->trees = expected;
@@ -335,7 +352,7 @@ static void extend_guess(const struct guesser *guesser, guess_vector *guesses, u
     uint32_t id = watched->instruction;
     tally_vector tallies = count_values(guesser, &base, watched);
     uint32_t whole = outermost_within(forest, scope, ir_at(solution->function, id)->region);
-    bool may_split = whole == NO_ID || is_invariant(solution->function, forest, whole, id);
+    bool may_split = whole == NO_ID || is_steady_in(guesser->places, whole, id);
     uint32_t count = 0;
     double covered = 0;
     while (covered < STEADY_SHARE && count < tallies.count && (may_split || !count))
@@ -360,8 +377,6 @@ guess_vector find_guesses(struct guesser *guesser, uint32_t site, uint32_t scope
 {
     guess_vector guesses = {0};
     *source = GUESS_STORED;
-    if (!is_open(guesser, site))
-        return guesses;
     uint32_t done = NO_ID;
     EACH (watched, guesser->watched) {
         uint32_t id = watched->instruction;

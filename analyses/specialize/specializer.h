@@ -128,7 +128,10 @@ struct guesser;
 
 /* `is_taken` marks the instructions that are not to be guessed. */
 struct guesser *guesser_create(struct specializer *specializer, const struct solution *solution,
-                               const bool *is_taken);
+                               struct places *places, const bool *is_taken);
+
+/* Whether find_guesses may be asked about the instruction. */
+bool has_guesses(const struct guesser *guesser, uint32_t site);
 
 enum guess_source { GUESS_STORED, GUESS_SAMPLED, GUESS_EXPECTED };
 

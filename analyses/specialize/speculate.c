@@ -14,6 +14,7 @@ struct speculator {
     struct candidate *candidate;
     const struct estimate *estimate;
     bool *is_taken; /* of each instruction: an earlier offer tests it */
+    struct places *places;
     struct guesser *guesser;
     double time; /* of one run; the guesses may tell how short its loops are */
 };
@@ -26,7 +27,7 @@ static uint32_t widest_scope(const struct speculator *speculator, uint32_t site)
     const struct costs *costs = &speculator->specializer->costs;
     const struct loop_forest *forest = &solution->shape->forest;
     uint32_t own = forest->innermost[ir_at(solution->function, site)->region], scope = own;
-    for (uint32_t loop = own; loop != NO_ID && is_invariant(solution->function, forest, loop, site);
+    for (uint32_t loop = own; loop != NO_ID && is_steady_in(speculator->places, loop, site);
          loop = forest->loops.items[loop].parent)
         if (loop == own || ((costs->has_profile || is_exhaustive(costs->model)) &&
                             is_long_loop(costs, solution, speculator->estimate->frequency, loop)))
@@ -77,7 +78,8 @@ static struct guess_gains try_guess(struct speculator *speculator, const struct 
                                 solution,
                                 speculator->estimate->frequency,
                                 estimate.frequency,
-                                .loop_saving = estimate.loop_saving};
+                                estimate.loop_saving,
+                                .places = speculator->places};
     found.links = links;
     if (is_allowed)
         find_guess_gains(&found, speculator->candidate, &guessed);
@@ -294,15 +296,17 @@ void speculate(struct specializer *specializer, const struct solution *solution,
                                     candidate,
                                     estimate,
                                     NEW_ARRAY(solution->arena, bool, function->instructions.count),
+                                    places_create(solution),
                                     .time = candidate->time};
-    speculator.guesser = guesser_create(specializer, solution, speculator.is_taken);
+    speculator.guesser =
+        guesser_create(specializer, solution, speculator.places, speculator.is_taken);
     uint32_t tried = 0, offered = 0;
     double expected = -1; /* what guesses of the expectation save, if there are any */
     for (uint32_t id = 0; id < function->instructions.count && offered < SITE_LIMIT &&
                           tried < SITE_LIMIT * (function->calls > 0 ? 4 : 1);
          id++) {
         uint32_t region = ir_at(function, id)->region;
-        if (!is_testable(function, id) || !estimate->frequency[region] ||
+        if (!has_guesses(speculator.guesser, id) || !estimate->frequency[region] ||
             is_unrolled(solution, estimate->loop_saving, region))
             continue;
         enum guess_source source;

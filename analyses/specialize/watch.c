@@ -303,7 +303,8 @@ static void watch_results(struct chooser *chooser, struct appraisal *appraisal)
                 model->call_time / 3 *
                     function->regions.items[ir_at(function, credit->instruction)->region].weight &&
             count++ < SUBJECT_LIMIT;
-        is_needed |= credit->is_sampled && !credit->is_at_calls;
+        /* Of a word of flags, a call would sample the bits that do not matter too. */
+        is_needed |= credit->is_sampled && (!credit->is_at_calls || ~credit->used_bits);
     }
     EACH (credit, appraisal->credits)
         if (is_needed && credit->is_sampled)

@@ -1,1 +1,2 @@
-analyses_sources += files('casts.c', 'expressions.c', 'subjects.c', 'tuples.c', 'walkers.c')
+analyses_sources += files('casts.c', 'expressions.c', 'places.c', 'subjects.c', 'tuples.c',
+  'walkers.c')

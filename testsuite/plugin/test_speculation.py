@@ -130,3 +130,149 @@ def test_training_sees_deep_fields_spans_and_types(tools, lto):
     missed = ["-O2", "-c", "-fopt-info-ipa-missed", *plugin("profile-use=prof", "growth=0")]
     remarks = tools.compile(*missed, source).stderr
     assert "did not speculate that this value is 24, because the growth budget" in remarks
+
+
+def remarks_after_training(tools, source, training, others, *flags):
+    """Builds with a profile of one run, and compares that run and others with a plain build."""
+    tools.compile("-O2", source, "-o", "plain")
+    libraries = pkg_config("--libs", "ramet-profile")
+    tools.compile("-O2", *flags, *plugin("profile-generate=prof"), source, *libraries)
+    tools.run("./a.out", training)
+    flags = ["-O2", *flags, "-fchecking", "-fopt-info-ipa", *plugin("profile-use=prof")]
+    remarks = tools.compile(*flags, source, *pkg_config("--libs", "ramet")).stderr
+    for setting in (training, *others):
+        assert tools.run("./a.out", setting).stdout == tools.run("./plain", setting).stdout
+    return remarks
+
+
+SETTINGS = """
+#include <stdio.h>
+#include <stdlib.h>
+#define APART __attribute__((noinline))
+struct settings { unsigned radix, flags; };
+struct settings *volatile one, *volatile other;
+static void set_up(char **argv)
+{
+    one = malloc(sizeof *one), other = malloc(sizeof *other);
+    *one = (struct settings){atoi(argv[1]), atoi(argv[1])};
+    *other = (struct settings){atoi(argv[1]) + 3};
+}
+"""
+
+
+def test_only_the_tested_bits_of_a_word_are_guessed(tools):
+    source = tools.write(
+        "flags.c",
+        SETTINGS
+        + """
+        APART static unsigned mix(const struct settings *s, unsigned *out, unsigned n)
+        {
+            for (unsigned i = 0, flags = s->flags; i < n; i++) {
+                out[i] = flags & 1 ? out[i] / (i + 1) : out[i] + i;
+                out[i] = flags & 2 ? out[i] % (i + 3) : out[i] * 3;
+                out[i] = flags & 4 ? out[i] ^ 5 : out[i] / (n - i);
+            }
+            return out[n / 2];
+        }
+        int main(int argc, char **argv)
+        {
+            static unsigned out[64], sum;
+            set_up(argv);
+            for (unsigned n = 0; n < 20000; n++, one->flags += 8)
+                sum += mix(one, out, 33 + n % 31);
+            printf("%u\\n", sum);
+        }""",
+    )
+    remarks = remarks_after_training(tools, source, "4", ["5", "2", "12"])
+    assert re.search(r"mix.*speculated that this value is 4\b", remarks), remarks
+
+
+def test_the_result_of_a_call_is_guessed(tools):
+    source = tools.write(
+        "result.c",
+        """
+        #include <stdio.h>
+        #include <stdlib.h>
+        static unsigned sum;
+        __attribute__((noinline)) static void add_digits(unsigned n, const char *text)
+        {
+            for (unsigned radix = strtoul(text, NULL, 10); n; n /= radix)
+                sum += n % radix;
+        }
+        int main(int argc, char **argv)
+        {
+            for (unsigned n = 0; n < 20000; n++)
+                add_digits(~n, argv[1]);
+            printf("%u\\n", sum);
+        }""",
+    )
+    remarks = remarks_after_training(tools, source, "3", ["10"])
+    assert re.search(r"add_digits.*speculated that this value is 3\b", remarks), remarks
+
+
+@pytest.mark.parametrize("lto", [["-flto"], []], ids=["lto", "unit"])
+def test_each_context_gets_its_clone_through_a_wrapper_and_a_recursion(tools, lto):
+    source = tools.write(
+        "contexts.c",
+        SETTINGS
+        + """
+        APART static unsigned digits(const struct settings *s, unsigned n)
+        {
+            unsigned radix = s->radix;
+            return n < radix ? n : digits(s, n / radix) * 31 % (radix + 100) ^ n % radix;
+        }
+        APART static unsigned wrapper(const struct settings *s, unsigned n)
+        {
+            return digits(s, ~n) + 1;
+        }
+        int main(int argc, char **argv)
+        {
+            unsigned sum = 0;
+            set_up(argv);
+            for (unsigned n = 0; n < 20000; n++)
+                sum += wrapper(one, n) * wrapper(other, n);
+            printf("%u\\n", sum);
+        }""",
+    )
+    # With 4 and 10, each context gets what the other's clone expects, or nobody's.
+    remarks = remarks_after_training(tools, source, "7", ["4", "10"], *lto)
+    for radix in (7, 10):
+        for function in ("digits", "wrapper"):
+            assert re.search(f"specialized {function} for s->radix = {radix}", remarks), remarks
+
+
+SHAPES = """
+#include <cstdio>
+#include <cstdlib>
+struct Shape { virtual ~Shape() {} int id = 1; };
+struct Named { virtual ~Named() {} int name = 2; };
+struct Circle : Shape { int radius = 3; };
+struct Label : Named, Circle {};
+struct Hidden : private Circle { Shape *shape() { return this; } };
+struct Left : virtual Circle {};
+struct Twice : Label, Hidden {};
+struct Square : Shape {};
+Shape *volatile shapes[6];
+__attribute__((noinline)) static int weigh(Shape *shape)
+{
+    Circle *circle = dynamic_cast<Circle *>(shape);
+    Named *named = dynamic_cast<Named *>(shape);
+    return (circle ? circle->radius : 0) + 10 * (named ? named->name : 0);
+}
+int main(int, char **argv)
+{
+    shapes[0] = new Circle, shapes[1] = new Label, shapes[2] = new Square;
+    shapes[3] = (new Hidden)->shape(), shapes[4] = new Left, shapes[5] = (new Twice)->shape();
+    unsigned sum = 0, kinds = atoi(argv[1]);
+    for (unsigned n = 0; n < 20000; n++)
+        sum = sum * 3 + weigh(shapes[n % kinds]);
+    printf("%u\\n", sum);
+}
+"""
+
+
+@pytest.mark.parametrize("training", ["3", "6"], ids=["plain_bases", "all_bases"])
+def test_dynamic_casts_are_answered_for_plain_hierarchies(tools, training):
+    source = tools.write("shapes.cc", SHAPES)
+    remarks = remarks_after_training(tools, source, training, ["1", "6"], "-flto")
+    assert re.search(r"weigh.*answered this dynamic_cast for [34] vtables", remarks), remarks

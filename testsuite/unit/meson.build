@@ -5,6 +5,7 @@ unit_tests = [
   'dataflow_property',
   'guards',
   'memory',
+  'places',
   'profile',
   'text',
 ]
