@@ -9,6 +9,7 @@ import re
 import signal
 
 import pytest
+from test_flags import multilib, on_x86
 from toolchain import TESTSUITE, Toolchain, pkg_config, plugin
 
 SEED = int(os.environ.get("RAMET_SEED", "1"))
@@ -23,6 +24,10 @@ INTEGERS = {
     "z": "size_t",
     "t": "ptrdiff_t",
 }
+
+
+def in_32_bits(flags):
+    return pytest.param(f"-m32 {flags}", marks=[on_x86, multilib])
 
 
 def expanded(result):
@@ -86,7 +91,7 @@ def run_everywhere(tools, locales):
         tools.run("./a.out", 3 * SEED + number, 2000, env=locale)
 
 
-@pytest.mark.parametrize("flags", ["-g", "-flto -D_FORTIFY_SOURCE=2", "-m32"])
+@pytest.mark.parametrize("flags", ["-g", "-flto -D_FORTIFY_SOURCE=2", in_32_bits("")])
 def test_random_formats(tools, locales, flags):
     dice = random.Random(f"{SEED}{flags}")
     cases = [make(dice) for make in (random_print, random_scan) for _ in range(25)]
@@ -99,7 +104,7 @@ def test_random_formats(tools, locales, flags):
     run_everywhere(tools, locales)
 
 
-@pytest.mark.parametrize("flags", ["-fPIC", "-flto -D_FORTIFY_SOURCE=2 -m32"])
+@pytest.mark.parametrize("flags", ["-fPIC", in_32_bits("-flto -D_FORTIFY_SOURCE=2")])
 def test_strings(tools, locales, flags):
     arguments = ["-w", "-std=c++17", *flags.split(), LIBRARY / "strings.cc"]
     done = set(build(tools, *arguments, settings=["stress"]))
@@ -109,7 +114,7 @@ def test_strings(tools, locales, flags):
     run_everywhere(tools, locales)
 
 
-@pytest.mark.parametrize("flags", ["-g", "-flto -m32"])
+@pytest.mark.parametrize("flags", ["-g", in_32_bits("-flto")])
 def test_sorts(tools, locales, flags):
     done = build(
         tools, "-w", "-std=c++17", *flags.split(), LIBRARY / "sorts.cc", settings=["stress"]
@@ -189,6 +194,7 @@ def test_limit_counts_each_expansion(tools):
         (
             """
             #include <printf.h>
+            #include <stdio.h>
             static int put(FILE *out, const struct printf_info *info, const void *const *values)
             { return fprintf(out, "%i", *(const int *)*values + 1000); }
             static int count(const struct printf_info *info, size_t room, int *types, int *sizes)
