@@ -1,5 +1,5 @@
 /* Lifts variadic arguments and the operations on a va_list, as analyses/ir/variadic.h describes.
- * Just ahead of its arguments, a table has the flat list that va_start makes of them. */
+ * A table begins with the flat list that va_start makes of the arguments, and these follow. */
 #include "base/variadic.h"
 #include "base/constants.h"
 #include "lift/body.h"
@@ -111,9 +111,9 @@ const contents *lift_argument_table(lifted_module &lifted, uint32_t global)
         facts.push_back(fact_make({offset, offset + size}, known));
     };
     for (auto [field, used] : FLAT_LIST)
-        add(field - LIST_SIZE, int_size_in_bytes(list_field_type(field)), value_integer(used));
-    add(LIST_NEXT - LIST_SIZE, LIST_WORD, value_make(VALUE_GLOBAL, global, 0));
-    int64_t offset = 0;
+        add(field, int_size_in_bytes(list_field_type(field)), value_integer(used));
+    add(LIST_NEXT, LIST_WORD, value_make(VALUE_GLOBAL, global, LIST_SIZE));
+    int64_t offset = LIST_SIZE;
     for (auto [type, literal] : table_arguments(lifted.symbols.global(global))) {
         /* A clone widens each int, so a plain 0 also ends a list of pointers. */
         if (literal)
@@ -178,9 +178,8 @@ bool body_lifter::lift_list_operation(gcall *call)
 
     uint32_t list = operand(gimple_call_arg(call, 0));
     if (operation == list_operation::START) {
-        uint32_t first = offset_by(LAST(target->parameters), ssize_int(-LIST_SIZE));
         for (list_field field : {LIST_INTEGERS, LIST_VECTORS, LIST_NEXT, LIST_REGISTERS})
-            store(list, field, load(first, field));
+            store(list, field, load(LAST(target->parameters), field));
     } else if (operation == list_operation::COPY) {
         uint32_t source = operand(gimple_call_arg(call, 1));
         test_flatness(source);

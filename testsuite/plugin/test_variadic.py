@@ -6,7 +6,7 @@ import pytest
 from harness import installation
 from harness.campaigns import random_programs
 from harness.campaigns.case import Workshop
-from toolchain import CC, STRESS, TESTSUITE, pkg_config, plugin
+from toolchain import CC, RAMET, STRESS, TESTSUITE, pkg_config, plugin
 
 PROGRAM = """
 #include <stdarg.h>
@@ -108,6 +108,12 @@ def test_a_hot_call_leaves_no_list(tools, style, lto):
     assert calls_in_main(tools) == {"printf"}
     [dump] = tools.directory.glob("*.optimized")
     assert "arguments" not in dump.read_text().partition(";; Function main")[2].split(";;")[0]
+
+
+def test_the_dump_leads_to_the_same_clones(tools):
+    build(tools, *STYLES["sentinel"], *plugin("dump=regions"))
+    [dump] = tools.directory.glob("*.regions")
+    assert tools.run(RAMET, "opt", dump).stdout.count("clone of total") == 2
 
 
 def test_a_list_that_goes_on_to_the_library(tools):
