@@ -21,6 +21,7 @@ const struct cost_model default_model = {
     .measured_price = 1e-6,  /* 10,000 instructions for each percent */
     .growth = 0.3,           /* less than -O3 adds */
     .small_unit = 15000,     /* about GCC's ipa-cp-large-unit-insns */
+    .trained_room = 3,       /* a small library, copied for each of a few descriptors */
     .clone_limit = UINT32_MAX,
 };
 
@@ -37,6 +38,7 @@ const struct cost_model stress_model = {
     .vector_trips = 16,
     .growth = 3,
     .small_unit = 15000,
+    .trained_room = 1,
     .clone_limit = 12,
 };
 

@@ -30,8 +30,9 @@ struct cost_model {
     double price_rise;     /* how many times that is added to it by when the budget is spent */
     double measured_price; /* the same as a share of a measured run */
 
-    double growth;     /* the budget, as a share of the unit's size; may be infinite */
-    double small_unit; /* a smaller unit counts as this large */
+    double growth;       /* the budget, as a share of the unit's size; may be infinite */
+    double small_unit;   /* a smaller unit counts as this large */
+    double trained_room; /* with a profile of values, as so many times that */
 
     uint32_t clone_limit; /* for one function */
 };

@@ -23,9 +23,9 @@ static inline struct session session_begin(const struct cost_model *model)
 /* The instructions that may still be added. */
 static inline double session_budget(struct session *session, double unit_size)
 {
+    double least = session->model.small_unit * (session->profile ? session->model.trained_room : 1);
     if (!session->unit_size)
-        session->unit_size =
-            unit_size > session->model.small_unit ? unit_size : session->model.small_unit;
+        session->unit_size = unit_size > least ? unit_size : least;
     double left = session->model.growth * session->unit_size - session->spent;
     return left > 0 ? left : 0;
 }
