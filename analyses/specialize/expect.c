@@ -144,6 +144,11 @@ static void expect_at_call(struct specializer *specializer, const struct solutio
     EACH (site, solution->function->observed)
         if (site->kind == SITE_CALL && site->statement == call->statement)
             expect_steady(solution->arena, expected, site);
+    for (uint32_t i = 0; !specializer->session->profile && i + 1 < call->operand_count; i++) {
+        struct sampled_call made = guess_from_makers(specializer, solution, call, i);
+        EACH (seen, made.observations)
+            expect(solution->arena, expected, *seen);
+    }
 }
 
 uint32_t call_expectation(struct specializer *specializer, const struct solution *solution,

@@ -6,7 +6,7 @@
  *     inlining.c    for what GCC must still inline,
  *     speculate.c   to guess at loads, with guesses.c and stored_values.c,
  *     casts.c       to answer a dynamic_cast for likely types,
- *     expect.c      for what a call's own samples suggest,
+ *     expect.c      for what a call's own samples suggest, or else makers.c,
  *     unfold.c      to evaluate an interpreter's loop on its program,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
@@ -104,6 +104,15 @@ void index_fields(struct specializer *specializer);
 
 /* A few of them; or with `must_be_whole`, none if there are more, or some of unknown origin. */
 value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole);
+
+/* The values that are stored in the field or the global that is loaded. */
+site_vector stored_in_place(struct specializer *specializer, const struct ir_function *function,
+                            const struct ir_instruction *load);
+
+/* The callbacks that are likely to be in the object which a call passes. */
+struct sampled_call guess_from_makers(struct specializer *specializer,
+                                      const struct solution *solution,
+                                      const struct ir_instruction *call, uint32_t argument);
 
 /* The addresses of globals that are stored anywhere, as those of vtables are; in order. */
 const value_vector *stored_addresses(struct specializer *specializer);

@@ -125,9 +125,32 @@ static void add_copy(const struct speculator *speculator, struct change *change,
         id_set_add(arena, &speculation->long_loops, *loop);
 }
 
+static bool has_no_effect(const struct ir_instruction *instruction)
+{
+    return ir_has(instruction, IS_PURE | IS_LOOKUP | IS_TERMINATOR);
+}
+
+/* Whether the copy has tested the call's pointer, and the callee only reads and computes.  A site
+ * in a loop may also be reached after a trip that tested nothing. */
+static bool is_harmless_callback(const struct solution *guessed, const struct guess *tested,
+                                 uint32_t id)
+{
+    const struct call *call = guessed->calls[id];
+    uint32_t home = ir_at(guessed->function, tested->values.items[0].position)->region;
+    if (!call || !call->context || guessed->shape->forest.innermost[home] != NO_ID ||
+        !value_equal(guessed_value(tested, ir_at(guessed->function, id)->operands[0]),
+                     value_make(VALUE_FUNCTION, call->callee, 0)))
+        return false;
+    const struct ir_function *callee = guessed->solver->module->functions.items[call->callee];
+    bool is_harmless = !callee->is_untrusted && !callee->is_trapping;
+    EACH (instruction, callee->instructions)
+        is_harmless &= has_no_effect(instruction);
+    return is_harmless;
+}
+
 /* Whether nothing but reading and computing can come before the instruction. */
 static bool precedes_effects(const struct solution *solution, const struct speculation *speculation,
-                             uint32_t id)
+                             const struct guess *tested, uint32_t id)
 {
     const struct ir_function *function = solution->function;
     bool *is_seen = NEW_ARRAY(solution->arena, bool, function->regions.count);
@@ -136,8 +159,8 @@ static bool precedes_effects(const struct solution *solution, const struct specu
     for (uint32_t end = id; pending.count; end = NO_ID) {
         const struct ir_region *region = &function->regions.items[POP(pending)];
         EACH (earlier, region->instructions) {
-            const struct ir_instruction *instruction = ir_at(function, *earlier);
-            if (!ir_has(instruction, IS_PURE | IS_LOOKUP | IS_TERMINATOR))
+            if (!has_no_effect(ir_at(function, *earlier)) &&
+                !is_harmless_callback(solution, tested, *earlier))
                 return false;
             if (*earlier == end)
                 break;
@@ -181,7 +204,8 @@ static void weigh_for_offer(struct speculator *speculator, struct offer *offer,
     struct guess_estimate weighed = weigh_guess(found, speculation->scope);
     bool restarts = speculation->restarts;
     EACH (known, weighed.copy.guess.values)
-        restarts = restarts && precedes_effects(solution, speculation, known->position);
+        restarts = restarts && precedes_effects(found->guessed, speculation, &weighed.copy.guess,
+                                                known->position);
     /* Without a generic copy, a small clone is inlined. */
     if (restarts && found->size <= 2 * costs->model->inlined_size)
         weighed.saving += costs->model->call_time;

@@ -48,20 +48,41 @@ static int is_same_field(const void *first, const void *second)
     return hash_field(first) == hash_field(second);
 }
 
+/* A field's own number, or for a global outside any struct, one from the other end; otherwise 0. */
+static uint32_t place_number(const struct ir_function *function,
+                             const struct ir_instruction *access)
+{
+    const struct ir_instruction *address = ir_operand(function, access, 0);
+    bool is_global = address->opcode == OP_CONSTANT && address->constant.kind == VALUE_GLOBAL &&
+                     !address->constant.bits;
+    return access->field || !is_global ? access->field : UINT32_MAX - address->constant.symbol;
+}
+
 void index_fields(struct specializer *specializer)
 {
     specializer->fields = arena_table(specializer->arena, 64, hash_field, is_same_field);
     EACH (id, specializer->costs.bottom_up)
         EACH (store, specializer->module->functions.items[*id]->instructions) {
-            if (store->opcode != OP_STORE || !store->field)
+            struct field_stores key = {
+                .field = store->opcode == OP_STORE
+                             ? place_number(specializer->module->functions.items[*id], store)
+                             : 0};
+            if (!key.field)
                 continue;
-            struct field_stores key = {.field = store->field};
             void **slot = htab_find_slot(specializer->fields, &key, INSERT);
             if (!*slot)
                 *slot = arena_copy(specializer->arena, &key, sizeof key);
             struct field_stores *stores = *slot;
             PUSH(specializer->arena, stores->stored, {*id, store->operands[1]});
         }
+}
+
+site_vector stored_in_place(struct specializer *specializer, const struct ir_function *function,
+                            const struct ir_instruction *load)
+{
+    const struct field_stores *stores = htab_find(
+        specializer->fields, &(struct field_stores){.field = place_number(function, load)});
+    return stores ? stores->stored : (site_vector){0};
 }
 
 static bool is_same_place(struct instruction_place a, struct instruction_place b)
