@@ -70,6 +70,19 @@ static void trim_guess(struct guess_gains *found, const struct guess *whole)
     found->guess.values.count *= is_needed[whole->values.items[0].position] || found->links.count;
 }
 
+/* Whether the next round may ask for a vector copy that it could not without the guess. */
+static bool frees_vectorizer(const struct guess_gains *found)
+{
+    const struct ir_function *function = found->plain->function;
+    int64_t *strides = NEW_ARRAY(found->guessed->arena, int64_t, function->instructions.count);
+    for (uint32_t loop = 0; loop < found->plain->shape->forest.loops.count; loop++)
+        if (function->is_vectorized && function->is_seldom_vectorized &&
+            is_vectorizable(found->guessed, loop, strides) &&
+            !is_vectorizable(found->plain, loop, strides))
+            return true;
+    return false;
+}
+
 void find_guess_gains(struct guess_gains *found, const struct candidate *without,
                       const struct candidate *with)
 {
@@ -115,6 +128,7 @@ void find_guess_gains(struct guess_gains *found, const struct candidate *without
             found->reveals_more = found->decides = true;
         }
     }
+    found->reveals_more |= frees_vectorizer(found);
     found->time = with->time;
     found->size = with->size;
     trim_guess(found, with->context->guess);

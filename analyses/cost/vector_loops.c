@@ -113,6 +113,25 @@ static bool add_access(struct loop_walk *walk, const struct ir_instruction *acce
            stride == (int64_t)walk->group * access->size;
 }
 
+/* Whether the callee, once it is inlined, is a little arithmetic that any vector can do. */
+static bool is_lane_function(const struct loop_walk *walk, const struct call *call)
+{
+    if (!call || !call->context)
+        return false;
+    const struct ir_function *callee =
+        walk->solution->solver->module->functions.items[call->callee];
+    bool suits = is_sure_to_be_inlined(callee) && !callee->obstacle;
+    EACH (instruction, callee->instructions) {
+        enum ir_opcode opcode = instruction->opcode;
+        bool is_shift = opcode == OP_SHIFT_LEFT || opcode == OP_SHIFT_RIGHT;
+        suits &= (ir_has(instruction, IS_PURE) || opcode == OP_RETURN) && opcode != OP_DIVIDE &&
+                 opcode != OP_REMAINDER &&
+                 (opcode != OP_MULTIPLY || instruction->type.bits <= 32) &&
+                 (!is_shift || ir_operand(callee, instruction, 1)->opcode == OP_CONSTANT);
+    }
+    return suits;
+}
+
 /* Whether the vectors of every common machine can do this to all of their lanes at once. */
 static bool suits_lanes(struct loop_walk *walk, uint32_t id)
 {
@@ -125,8 +144,13 @@ static bool suits_lanes(struct loop_walk *walk, uint32_t id)
         return add_access(walk, instruction);
     case OP_PHI: /* a sum of floats must keep its order */
         return !varies || ir_is_integer(instruction->type);
+    case OP_CALL:
+        return is_lane_function(walk, walk->solution->calls[id]);
     case OP_BRANCH: {
         const struct ir_instruction *test = ir_operand(function, instruction, 0);
+        /* GCC moves the test of a guess ahead of the loop, if nothing there can change it. */
+        if (function->has_pieces && !stride_of(walk, instruction->operands[0]))
+            return true;
         return !walk->tests++ && ir_has(test, IS_COMPARISON) &&
                stride_of(walk, test->operands[0]) != IRREGULAR &&
                stride_of(walk, test->operands[1]) != IRREGULAR;

@@ -276,3 +276,59 @@ def test_dynamic_casts_are_answered_for_plain_hierarchies(tools, training):
     source = tools.write("shapes.cc", SHAPES)
     remarks = remarks_after_training(tools, source, training, ["1", "6"], "-flto")
     assert re.search(r"weigh.*answered this dynamic_cast for [34] vtables", remarks), remarks
+
+
+TABLES = """
+#include <stdio.h>
+#include <stdlib.h>
+#define APART __attribute__((noinline))
+struct table { unsigned (*hash)(unsigned), (*step)(unsigned), slots[64]; };
+unsigned hashed;
+static unsigned low(unsigned key) { return key; }
+static unsigned high(unsigned key) { return key >> 6; }
+static unsigned noisy(unsigned key) { return key + hashed++; }
+static unsigned next(unsigned at) { return at + 1; }
+static unsigned skip(unsigned at) { return at + 3; }
+APART static struct table *create(unsigned (*hash)(unsigned), unsigned (*step)(unsigned))
+{
+    struct table *table = calloc(1, sizeof *table);
+    table->hash = hash, table->step = step;
+    return table;
+}
+APART static unsigned find(struct table *table, unsigned key)
+{
+    unsigned at = table->hash(key) % 64;
+    while (at % 5)
+        at = table->step(at) % 64;
+    return table->slots[at]++;
+}
+struct table *ids, *counted;
+struct { struct table *names; } app;
+int main(int argc, char **argv)
+{
+    unsigned sum = 0;
+    ids = create(low, next), counted = create(noisy, next), app.names = create(high, skip);
+    for (unsigned key = 0; key < 5000; key++) {
+        if (key == 2500u * argc)
+            ids->step = counted->step = skip, app.names->hash = noisy;
+        sum = sum * 3 + find(ids, key) + find(counted, key) * find(app.names, key);
+    }
+    printf("%u %u\\n", sum, hashed);
+}
+"""
+
+
+def test_callbacks_are_guessed_from_where_the_object_is_kept(tools):
+    """A mismatch must not run a callback again that has an effect."""
+    source = tools.write("tables.c", TABLES)
+    tools.compile("-O2", source, "-o", "plain")
+    remarks = tools.compile("-O2", "-fchecking", "-fopt-info-ipa", *plugin(), source).stderr
+    for callbacks in ("low, table->step = next", "high, table->step = skip", "noisy"):
+        assert f"specialized find for table->hash = {callbacks}" in remarks, remarks
+    assert tools.run("./a.out").stdout == tools.run("./plain").stdout
+
+
+def test_a_loop_is_vectorized_once_its_virtual_call_is_guessed(tools):
+    source = TESTSUITE / "benchmarks" / "patterns" / "virtualarg.cc"
+    remarks = tools.compile("-O2", "-c", "-fopt-info-vec", *plugin(), source).stderr
+    assert remarks.count("loop vectorized using 16") >= 3, remarks
