@@ -11,7 +11,6 @@ struct library_call {
     struct arena *arena;
     const struct ir_module *module;
     const struct ir_function *function;
-    const struct ir_instruction *instruction;
     const struct value *values;
     const double *readings;
     const struct routine *routine;

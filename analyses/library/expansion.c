@@ -226,9 +226,6 @@ static bool expand_comparison(struct library_call *call)
 
     const char *decide = arena_format(call->arena, "deciding_index(a0, a1, %s, %d",
                                       routine->length ? "a2" : "(size_t)-1", is_string);
-    if (call->instruction->is_sensitive)
-        APPEND(call, attempt, "if (%s) leave_constants_to_gcc(a0, a1);",
-               routine->length ? "a2" : "1");
     if (is_bounded && length <= LITERAL_LIMIT) {
         APPEND(call, attempt, "int difference = 0;");
         for (uint32_t i = 0; i < length; i++)
@@ -286,7 +283,6 @@ struct expansion expand_call(struct arena *arena, const struct ir_module *module
     struct library_call call = {arena,
                                 module,
                                 function,
-                                instruction,
                                 values,
                                 readings,
                                 &routines[instruction->routine],

@@ -63,6 +63,8 @@ void offer_expansions(struct specializer *specializer, const struct solution *so
                       struct candidate *candidate, const struct estimate *estimate)
 {
     const struct ir_function *function = solution->function;
+    if (function->obstacle == REASON_MARKED)
+        return;
     for (uint32_t id = 0; id < function->instructions.count; id++) {
         uint32_t region = ir_at(function, id)->region;
         if (ir_at(function, id)->routine && solution->is_live_region[region])

@@ -4,21 +4,19 @@ namespace
 {
 
 /* One that is not built in returns the address of a variable of the thread. */
-const std::map<std::string, built_in_function> externals = {
-    {"__builtin_clzll", BUILT_IN_CLZLL},
-    {"__builtin_constant_p", BUILT_IN_CONSTANT_P},
-    {"__ctype_b_loc", BUILT_IN_NONE},
-    {"__ctype_tolower_loc", BUILT_IN_NONE},
-    {"__ctype_toupper_loc", BUILT_IN_NONE},
-    {"__errno_location", BUILT_IN_NONE},
-    {"fputc", BUILT_IN_FPUTC},
-    {"free", BUILT_IN_FREE},
-    {"malloc", BUILT_IN_MALLOC},
-    {"memcmp", BUILT_IN_MEMCMP},
-    {"memcpy", BUILT_IN_MEMCPY},
-    {"memset", BUILT_IN_MEMSET},
-    {"strlen", BUILT_IN_STRLEN},
-    {"strnlen", BUILT_IN_STRNLEN}};
+const std::map<std::string, built_in_function> externals = {{"__builtin_clzll", BUILT_IN_CLZLL},
+                                                            {"__ctype_b_loc", BUILT_IN_NONE},
+                                                            {"__ctype_tolower_loc", BUILT_IN_NONE},
+                                                            {"__ctype_toupper_loc", BUILT_IN_NONE},
+                                                            {"__errno_location", BUILT_IN_NONE},
+                                                            {"fputc", BUILT_IN_FPUTC},
+                                                            {"free", BUILT_IN_FREE},
+                                                            {"malloc", BUILT_IN_MALLOC},
+                                                            {"memcmp", BUILT_IN_MEMCMP},
+                                                            {"memcpy", BUILT_IN_MEMCPY},
+                                                            {"memset", BUILT_IN_MEMSET},
+                                                            {"strlen", BUILT_IN_STRLEN},
+                                                            {"strnlen", BUILT_IN_STRNLEN}};
 
 symtab_node *find_symbol(const std::string &name)
 {

@@ -68,16 +68,6 @@ bool is_known_target()
 #endif
 }
 
-/* Elsewhere, only the sign of strcmp's result is that of the difference between two bytes. */
-bool compares_by_difference()
-{
-#ifdef ix86_isa_flags
-    return TARGET_64BIT;
-#else
-    return false;
-#endif
-}
-
 /* With -fno-builtin or -ffreestanding, GCC switches off its own way of making library calls.  That
  * holds even if the unit was compiled without the plugin. */
 bool may_expand_in(tree function)
@@ -166,9 +156,8 @@ bool is_expandable(const gcall *call, const routine &known, const ir_instruction
     case FAMILY_EQUAL:
         return is_only_tested(gimple_call_lhs(call)) && has_all_externals();
     case FAMILY_COMPARE:
-        return lifted.opcode == OP_SCAN &&
-               (!lifted.is_sensitive ||
-                (known.name[0] == 's' && compares_by_difference() && has_all_externals()));
+        /* The magnitude depends on the library, and on whether GCC comes to know the strings. */
+        return lifted.opcode == OP_SCAN && !lifted.is_sensitive;
     case FAMILY_COPY:
         return lifted.opcode == OP_MOVE;
     case FAMILY_WRITE:

@@ -81,13 +81,6 @@ static inline size_t deciding_index(const uint8_t *const a, const uint8_t *const
     return index;
 }
 
-/* GCC compares two constant strings itself, and its result has another magnitude. */
-static inline void leave_constants_to_gcc(const uint8_t *const a, const uint8_t *const b)
-{
-    if (__builtin_constant_p(*a) & __builtin_constant_p(*b))
-        use_library();
-}
-
 /* Up to 32 bytes, as pieces that may overlap.  All are read before any is written. */
 static inline void move_short(char *const to, const char *const from, const size_t count)
 {

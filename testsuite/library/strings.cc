@@ -49,7 +49,7 @@ template <const auto &literal> CASE literals()
     std::string string(start, below(2) ? strlen(start) : below(sizeof start));
     CHECK(unknown(!string.compare(literal)) == !string.compare(hidden), literal);
     CHECK(string.compare(literal) == string.compare(hidden), literal);
-    CHECK((strcmp(text, literal) < 0) == (REAL(strcmp)(text, hidden) < 0), literal);
+    CHECK(unknown(strcmp(text, literal) < 0) == (REAL(strcmp)(text, hidden) < 0), literal);
     CHECK(!strcmp(literal, text) == !REAL(strcmp)(hidden, text), literal);
     CHECK((strncmp(literal, text, 4) > 0) == (REAL(strncmp)(hidden, text, 4) > 0), literal);
     CHECK(sign(strncmp(text, literal, count)) == sign(REAL(strncmp)(text, hidden, count)), literal);
@@ -59,8 +59,9 @@ CASE comparisons()
 {
     const char *a = any_text(0, "aaab\377"), *b = any_text(1, "aaab\377");
     size_t count = below(std::min(strlen(a), strlen(b)) + 2);
-    CHECK(strcmp(a, b) == REAL(strcmp)(a, b), a);
-    CHECK(strncmp(a, b, count) == REAL(strncmp)(a, b, count), a);
+    CHECK(unknown(strcmp(a, b) > 0) == (REAL(strcmp)(a, b) > 0), a);
+    CHECK(unknown(!strcmp(b, a)) == !REAL(strcmp)(b, a), a);
+    CHECK(unknown(strncmp(a, b, count) > 0) == (REAL(strncmp)(a, b, count) > 0), a);
     CHECK(unknown(memcmp(a, b, count) > 0) == (REAL(memcmp)(a, b, count) > 0), a);
     CHECK(!memcmp(strchr(a, 0) + 1, b, unknown(0)), "nothing is read");
 }

@@ -166,6 +166,7 @@ def test_the_usual_call_does_without_the_library(tools):
         ("-fno-builtin-qsort -fno-builtin-snprintf -D_FORTIFY_SOURCE=2", ["qsort", "snprintf"]),
         ("-fsanitize=address", ALL),
         ("-Os", ALL),
+        ("-Dmain=__attribute__((ramet_no_specialize))main", ALL),
         ("-fplugin-arg-ramet-growth=0", ALL),
         ("-std=c99 -pedantic-errors -Wall -Werror -MD -save-temps", []),
     ],
@@ -177,6 +178,37 @@ def test_options(tools, flags, kept, lto):
     done += build(tools, *lto, *(flag for flag in flags.split() if "builtin" not in flag), "user.o")
     assert sorted(done + kept) == ALL
     assert tools.run("./a.out").stdout == "1 1392\n"
+
+
+@pytest.mark.parametrize("lto", [[], ["-flto"]], ids=["unit", "lto"])
+def test_an_own_definition_is_called(tools, lto):
+    own = "size_t strspn(const char *text, const char *set) { return 7; }\n"
+    tools.write("user.c", USER if lto else USER + own)
+    tools.write("own.c", "#include <string.h>\n" + own * bool(lto))
+    assert sorted(build(tools, *lto, "user.c", "own.c")) == ["qsort", "snprintf", "sscanf"]
+    assert tools.run("./a.out").stdout == "1 3500\n"
+
+
+def test_a_comparison_keeps_its_magnitude(tools):
+    """GCC unrolls the loop, and its own comparison gives -1 or 1."""
+    tools.write(
+        "fruit.c",
+        """
+        #include <stdio.h>
+        #include <string.h>
+        static const char *const names[] = {"apple", "melon", "quince"};
+        int main(void)
+        {
+            int sum = 0;
+            for (int i = 0; i < 3; i++)
+                sum = sum * 100 + strcmp(names[i], "kiwi");
+            printf("%d\\n", sum);
+        }
+        """,
+    )
+    tools.compile("-O2", "fruit.c", "-o", "plain")
+    assert build(tools, "fruit.c", settings=["stress"]) == []
+    assert tools.run("./a.out").stdout == tools.run("./plain").stdout
 
 
 def test_limit_counts_each_expansion(tools):
