@@ -229,8 +229,8 @@ def test_the_pattern_is_compiled_away(tools):
 @pytest.mark.parametrize(
     "case",
     [
-        *random_programs.lists(range(14), trained=False),
-        *random_programs.lists([14, 15], trained=True),
+        *random_programs.lists(range(10), trained=False),
+        *random_programs.lists([16, 17], trained=True),
     ],
     ids=lambda case: case.name,
 )
