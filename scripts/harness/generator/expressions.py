@@ -72,6 +72,9 @@ class Expressions:
             return world.one_of(
                 "saved", "((struct config *)(disguised ^ 64))", "outer(saved_inner)"
             )
+        if scope.names.get("holder") and world.sometimes("nests", 0.35):
+            slot = world.one_of("first", "first", "slots[0]", "slots[1]", "slots[checksum & 1]")
+            return f"{self.holder(scope)}->{slot}"
         if world.sometimes("links", 0.15):
             return f"{self.pointer(scope)}->next"
         if world.sometimes("merges", 0.15):
@@ -83,6 +86,10 @@ class Expressions:
         if world.sometimes("round trips", 0.15):
             return world.one_of(f"outer(&{chosen}->inner)", f"same({chosen})", f"hide({chosen})")
         return chosen
+
+    def holder(self, scope: Scope) -> str:
+        holder = self.named(scope, "holder", "(&spare_holder)")
+        return f"{holder}->other" if self.world.chance(0.2) else holder
 
     def member(self, scope: Scope) -> str:
         name = self.dice.choice(self.world.focus)

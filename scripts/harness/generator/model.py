@@ -20,7 +20,7 @@ class Pointer:
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: str  # pointer, value, integer, cell, operation, table, format, real or shape
+    kind: str  # pointer, value, integer, cell, operation, table, format, real, shape or holder
     name: str
     declaration: str
     demands: Pointer = Pointer("")

@@ -23,6 +23,7 @@ FEATURES = [
     *("allocation", "bytes", "callbacks", "cells", "copies", "escapes", "hooks", "identity"),
     *("links", "merges", "opaque", "reals", "recursion", "round trips", "selects", "settings"),
     *("shapes", "statics", "tables", "unwinding", "values"),
+    *("flags", "frozen", "nests", "refills", "scratch", "spans", "strays", "strings"),
 ]
 RARE_MEMBERS = [
     *("inner.x", "inner.y", "array[]", "low", "high", "sign"),
@@ -37,8 +38,14 @@ PARAMETER_KINDS = {
     "format": ("tables", "const char *"),
     "real": ("reals", "double "),
     "shape": ("shapes", "shape *"),
+    "holder": ("nests", "struct holder *"),
 }
-PRELUDE = Path(__file__).with_name("prelude.h").read_text()
+PRELUDE = (
+    Path(__file__)
+    .with_name("nests.h")
+    .read_text()
+    .replace('#include "prelude.h"\n', Path(__file__).with_name("prelude.h").read_text())
+)
 
 
 @dataclass(frozen=True)
@@ -57,9 +64,11 @@ def generate(seed: int, for_training: bool = False) -> Program:
     if for_training:
         features.add("settings")
     if not is_cxx:
-        features.discard("shapes")
+        features -= {"shapes", "frozen", "strings"}
     elif dice.random() < 0.7:
-        features.add(dice.choice(["shapes", "unwinding"]))
+        features.add(dice.choice(["shapes", "unwinding", "frozen"]))
+    if "strays" in features or dice.random() < 0.2:
+        features.add("nests")
     types = ["unsigned", "unsigned", *dice.choices(INTEGER_TYPES, k=dice.randint(1, 3))]
     focus = [f"f{i}" for i in range(len(types))] + [
         "f0",
@@ -81,7 +90,12 @@ class Writer(Expressions):
         world.statics = [Pointer("(&global0)"), Pointer("(&global1)")]
         world.statics += [Pointer("((struct config *)&preset)", writable=False)]
         world.functions = [self.declare(f"work{i}") for i in range(self.dice.randint(2, 5))]
-        lines = [f"#define FIELDS {fields}", PRELUDE, *self.data(), *self.constructors()]
+        uses = [
+            f"#define USES_{name.upper()}"
+            for name in ("frozen", "strings")
+            if name in world.features
+        ]
+        lines = [f"#define FIELDS {fields}", *uses, PRELUDE, *self.data(), *self.constructors()]
         lines += [f"{function.signature()};" for function in world.functions]
         for function in world.functions:
             lines += self.worker(function)
@@ -286,6 +300,8 @@ class Writer(Expressions):
         lines = [f"unsigned sum = 0, depth = {self.dice.randint(1, 3)};"]
         for _ in range(self.dice.randint(1, 3)):
             lines += self.new_object(scope)
+        for _ in range(self.dice.randint(1, 2) * ("nests" in world.features)):
+            lines += statements.new_holder(scope)
         if "cells" in world.features:
             lines += [f"unsigned cell = {self.constant()};"]
             scope.add("cell", "(&cell)")
@@ -308,6 +324,7 @@ class Writer(Expressions):
         world = self.world
         reset = ["fuel = 40;", "saved = &spare;", "saved_inner = &spare.inner;"]
         reset += ["saved_cell = &spare_cell;", "disguised = (size_t)&spare ^ 64;"]
+        reset += ["hold(&spare_holder, &spare, &spare, &spare, 0);"]
         for name in ("spare", "global0", "global1"):
             reset += [f"{name}.next = &spare;", f"{name}.cell = &spare_cell;"]
         lines = define("VISIBLE void forget_pointers(void)", reset)

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 
-from .expressions import Expressions
 from .model import INTEGER_TYPES, Function, Parameter, Pointer, Scope, World
+from .nests import Lines, Nests
 
 OPTIONAL = " /**/"
 COST_LIMIT = 1500
-Lines = list[str]
 
 
 def optional(*statements: str) -> Lines:
     return [statement + OPTIONAL for statement in statements]
 
 
-class Statements(Expressions):
+def single(make: Callable[[Scope], str]) -> Callable[[Scope], Lines]:
+    return lambda scope: optional(make(scope))
+
+
+class Statements(Nests):
     def __init__(self, world: World, function: Function) -> None:
         super().__init__(world)
         self.function = function
@@ -40,6 +43,14 @@ class Statements(Expressions):
             ("tables", 1, self.write_table),
             ("allocation", 2, self.allocate),
             ("", 1, self.leave),
+            ("nests", 6, single(self.rehold)),
+            ("strays", 8, single(self.stray)),
+            ("flags", 8, single(self.flags)),
+            ("spans", 4, single(self.span)),
+            ("scratch", 3, single(self.scratch)),
+            ("refills", 4, single(self.refill)),
+            ("frozen", 4, single(self.frozen)),
+            ("strings", 3, single(self.string)),
         ]
         if scope.nesting < 2:
             kinds += [
@@ -186,6 +197,7 @@ class Statements(Expressions):
             "table": self.table,
             "format": self.format,
             "real": self.real,
+            "holder": self.holder,
             "shape": lambda scope: self.named(scope, "shape", "(&unit_square)"),
         }
         return makers[parameter.kind](scope)
