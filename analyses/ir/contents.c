@@ -260,9 +260,10 @@ static void add_common(struct builder *builder, const struct fact *a, const stru
         !(is_zero(b->value) || range_equal(b->range, both)))
         return;
     struct fact met = fact_make(both, value_meet(a->value, b->value));
-    met.is_typed = a->is_typed || b->is_typed;
+    met.access = MAX(a->access, b->access);
     met.is_flags = a->is_flags || b->is_flags;
-    if (met.is_flags || met.value.kind != VALUE_BITS)
+    if ((met.is_flags || met.value.kind != VALUE_BITS) &&
+        (!a->access || !b->access || a->access == b->access))
         add(builder, met);
 }
 
@@ -311,7 +312,7 @@ bool contents_equal(const struct contents *a, const struct contents *b)
     for (uint32_t i = 0; i < a->count; i++) {
         const struct fact *left = &a->facts[i], *right = &b->facts[i];
         if (!range_equal(left->range, right->range) || !value_equal(left->value, right->value) ||
-            left->is_typed != right->is_typed || left->is_flags != right->is_flags)
+            left->access != right->access || left->is_flags != right->is_flags)
             return false;
     }
     return true;

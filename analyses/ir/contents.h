@@ -13,9 +13,9 @@
 struct fact {
     struct range range;
     struct value value;
-    /* A store of another type may have overwritten it.  The language then forbids reading it as its
-     * own type, so it holds for such loads only. */
-    bool is_typed;
+    /* If not 0, the only access class that may read it.  A store of another may have overwritten
+     * it, and the language then forbids just such a load. */
+    uint8_t access;
     bool is_flags; /* its bits are worth knowing one by one */
 };
 

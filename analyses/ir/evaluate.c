@@ -387,6 +387,7 @@ struct value evaluate(struct evaluator *evaluator, uint32_t id)
         return value_make(VALUE_PENDING, 0, 0);
     if (instruction->opcode != OP_COMPUTE)
         result = fold_instruction(evaluator, instruction, operands);
+    is_known &= result.kind != VALUE_BITS || operands[0].kind != VALUE_FUNCTION;
     return !value_is_constant(result) && is_known ? value_make(VALUE_KNOWN, id, 0) : result;
 }
 

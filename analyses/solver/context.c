@@ -12,7 +12,8 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 static uint64_t mix_value(uint64_t hash, struct value value)
 {
-    return mix(mix(hash, (uint64_t)value.object << 40 | (uint64_t)value.kind << 32 | value.symbol), (uint64_t)value.bits);
+    return mix(mix(hash, (uint64_t)value.object << 40 | (uint64_t)value.kind << 32 | value.symbol),
+               (uint64_t)value.bits);
 }
 
 static uint32_t hash_bindings(const struct context *context)
@@ -36,7 +37,8 @@ static hashval_t stored_hash(const void *context)
 static int same_bindings(const void *first, const void *second)
 {
     const struct context *a = first, *b = second;
-    if (a->hash != b->hash || a->function != b->function || a->slot_count != b->slot_count || a->expectation != b->expectation)
+    if (a->hash != b->hash || a->function != b->function || a->slot_count != b->slot_count ||
+        a->expectation != b->expectation)
         return false;
     for (uint32_t slot = 0; slot < a->slot_count; slot++)
         if (!value_equal(a->bindings[slot].value, b->bindings[slot].value) ||
@@ -131,7 +133,8 @@ static bool match_contents(const struct matcher *matcher, const struct contents 
     for (uint32_t i = 0; i < need->count; i++) {
         struct fact fact = need->facts[i];
         if (!match_value(matcher, contents_read(have, fact.range), fact.value) ||
-            contents_find(have, fact.range)->is_typed > fact.is_typed)
+            (contents_find(have, fact.range)->access &&
+             contents_find(have, fact.range)->access != fact.access))
             return false;
     }
     return true;

@@ -162,7 +162,8 @@ static void weaken(struct update *update, uint32_t object, const struct contents
         lose_missing(update, before, range_everything(), after, 0);
 }
 
-enum access_class fact_class(const struct fact *fact)
+/* How the program most likely reads it. */
+static enum access_class fact_class(const struct fact *fact)
 {
     int64_t size = fact->range.end - fact->range.start;
     if (fact->value.kind == VALUE_FLOAT)
@@ -182,8 +183,8 @@ static bool survives_blur(const void *owner, struct fact *fact)
     const struct blur *blur = owner;
     if (!ranges_overlap(fact->range, blur->range))
         return true;
-    fact->is_typed = true;
-    return !access_classes_conflict(blur->classes, 1U << fact_class(fact));
+    fact->access = fact->access ? fact->access : fact_class(fact);
+    return !access_classes_conflict(blur->classes, 1U << fact->access);
 }
 
 /* Zeros beside the range stay. */
@@ -237,7 +238,8 @@ bool is_temporary(const struct solution *solution, uint32_t object)
 {
     const struct object *entry = &solution->objects->items[object];
     return entry->kind == OBJECT_LOCAL ||
-           (entry->kind == OBJECT_FRESH && ir_is_by_value(ir_at(solution->function, entry->origin)));
+           (entry->kind == OBJECT_FRESH &&
+            ir_is_by_value(ir_at(solution->function, entry->origin)));
 }
 
 /* Code outside main's call tree may load from such a static, and follow what it finds. */
@@ -270,7 +272,8 @@ void update_write(struct update *update, uint32_t object, struct range range,
     lose_missing(update, source, window, is_watched(update, object) ? &contents_unknown : after,
                  distance);
     for (uint32_t i = 0; source->pointer_count && i < source->count; i++)
-        if (ranges_overlap(source->facts[i].range, window) && !is_temporary(update->solution, object))
+        if (ranges_overlap(source->facts[i].range, window) &&
+            !is_temporary(update->solution, object))
             update_publish(update, source->facts[i].value, false);
 }
 
@@ -325,9 +328,9 @@ void update_retire(struct update *update, uint32_t instruction)
     for (uint32_t object = 0; object < update->memory->count; object++) {
         const struct contents *contents = update->memory->objects[object];
         if (contents && contents->pointer_count && !is_retired(&retirement, object))
-            weaken(update, object,
-                   contents_map(update->solution->arena, contents, survives_retirement,
-                                &retirement));
+            weaken(
+                update, object,
+                contents_map(update->solution->arena, contents, survives_retirement, &retirement));
     }
     for (uint32_t object = 0; object < update->memory->count; object++)
         if (is_retired(&retirement, object))

@@ -117,7 +117,4 @@ void update_retire(struct update *update, uint32_t instruction);
 /* Keeps what also holds of another state, which may be null. */
 void update_meet(struct update *update, const struct memory *other);
 
-/* The class of the loads for which a fact that is typed holds. */
-enum access_class fact_class(const struct fact *fact);
-
 #endif

@@ -179,7 +179,8 @@ static bool generalize_fact(const void *earlier, struct fact *fact)
         fact->range = (struct range){MAX(fact->range.start, known->range.start),
                                      MIN(fact->range.end, known->range.end)};
     fact->value = generalize_value(fact->value, contents_read(earlier, fact->range));
-    fact->is_typed |= known && known->is_typed && !value_is_followed(fact->value);
+    if (known && !fact->access && !value_is_followed(fact->value))
+        fact->access = known->access;
     return true;
 }
 

@@ -24,22 +24,22 @@ static struct value read_bytes(const struct contents *contents, struct range ran
                                enum access_class access)
 {
     const struct fact *fact = contents_find(contents, range);
-    return !fact || (fact->is_typed && fact_class(fact) != access) ? value_unknown()
-                                                                   : contents_read(contents, range);
+    return !fact || (fact->access && fact->access != access) ? value_unknown()
+                                                             : contents_read(contents, range);
 }
 
 /* Only targets that put the lowest byte first have accesses to bits. */
 static struct value read_low_first(const struct contents *contents, int64_t offset)
 {
     const struct fact *fact = contents_find(contents, (struct range){offset, offset + 1});
-    if (!fact || fact->is_typed)
+    if (!fact || fact->access)
         return value_unknown();
     int64_t shift = 8 * (offset - fact->range.start);
     if (fact->value.kind == VALUE_INTEGER)
         return value_bits(UINT8_MAX, shift < 64 ? fact->value.bits >> shift : 0);
-    return shift < 32 ? value_bits(value_mask(fact->value) >> shift & UINT8_MAX,
-                                   fact->value.bits >> shift)
-                      : value_unknown();
+    return shift < 32
+               ? value_bits(value_mask(fact->value) >> shift & UINT8_MAX, fact->value.bits >> shift)
+               : value_unknown();
 }
 
 static struct value read_bits(const struct contents *contents, const struct ir_instruction *load,
@@ -148,8 +148,8 @@ static void transfer_load(struct update *update, uint32_t id)
     const struct contents *contents = note_read(update, pointer, bytes);
     for (uint32_t i = 0; contents->pointer_count && i < contents->count; i++) {
         const struct fact *fact = &contents->facts[i];
-        bool may_be_it = is_exact(pointer) ||
-                         access_classes_conflict(1U << load->access, 1U << ACCESS_POINTER);
+        bool may_be_it =
+            is_exact(pointer) || access_classes_conflict(1U << load->access, 1U << ACCESS_POINTER);
         if (may_be_it && ranges_overlap(fact->range, placed) &&
             !value_points_into(update->solution->values[id], fact->value.object))
             update_lose(update, fact->value);
@@ -175,7 +175,8 @@ static void write_bytes(struct update *update, const struct ir_instruction *writ
     struct journal_entry *note = value_is_followed(target) ? update_note(update, object) : NULL;
     if (note && target.bits == -OFFSET_LIMIT) {
         note->effect.is_overwritten = true;
-        note->effect.overwrite = (struct place){update->solution->context->function, writer->statement};
+        note->effect.overwrite =
+            (struct place){update->solution->context->function, writer->statement};
     }
 }
 
@@ -188,7 +189,8 @@ static void store_bits(struct update *update, const struct ir_instruction *store
     unsigned width = ir_operand(solution->function, store, 1)->type.bits;
     uint64_t field = (width ? UINT64_MAX >> (64 - width) : 0) << store->first_bit;
     uint64_t known = source.kind == VALUE_INTEGER ? UINT64_MAX : value_mask(source);
-    uint64_t mask = known << store->first_bit & field, bits = (uint64_t)source.bits << store->first_bit;
+    uint64_t mask = known << store->first_bit & field,
+             bits = (uint64_t)source.bits << store->first_bit;
     struct fact bytes[8];
     struct contents written = {.facts = bytes};
     for (uint32_t i = 0; i < MIN(store->size, 8); i++, field >>= 8, mask >>= 8, bits >>= 8) {
@@ -221,19 +223,19 @@ static void transfer_store(struct update *update, const struct ir_instruction *s
         return;
     }
     struct fact fact = fact_make(bytes, source);
-    fact.is_flags |= solution->solver->survey.pointer_uses[solution->context->function]
-                                                          [store->operands[1]] &
-                     BITS_TESTED;
-    write_bytes(update, store,
-                &(struct contents){
-                    .count = 1, .pointer_count = value_is_followed(source), .facts = &fact},
-                0);
+    fact.is_flags |=
+        solution->solver->survey.pointer_uses[solution->context->function][store->operands[1]] &
+        BITS_TESTED;
+    write_bytes(
+        update, store,
+        &(struct contents){.count = 1, .pointer_count = value_is_followed(source), .facts = &fact},
+        0);
 }
 
 static bool survives_copy(const void *owner, struct fact *fact)
 {
     (void)owner;
-    return !fact->is_typed;
+    return !fact->access;
 }
 
 static void transfer_move(struct update *update, const struct ir_instruction *move)
@@ -249,7 +251,7 @@ static void transfer_move(struct update *update, const struct ir_instruction *mo
     }
     bool has_typed = false;
     for (uint32_t i = 0; source->count <= FACT_LIMIT && i < source->count; i++)
-        if (source->facts[i].is_typed && ranges_overlap(source->facts[i].range, placed)) {
+        if (source->facts[i].access && ranges_overlap(source->facts[i].range, placed)) {
             has_typed = true;
             update_lose(update, source->facts[i].value);
         }

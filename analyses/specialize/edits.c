@@ -157,6 +157,17 @@ static uint32_t count_releases(const struct solution *solution, uint32_t allocat
     return count;
 }
 
+/* Unknown if calloc would find that its product overflows. */
+static struct value block_size(const struct solution *solution,
+                               const struct ir_instruction *allocation)
+{
+    const struct ir_instruction *size = ir_operand(solution->function, allocation, 0);
+    for (uint32_t i = 0; size->statement == allocation->statement && i < size->operand_count; i++)
+        if ((uint64_t)solution_operand(solution, size, i).bits > SCRATCH_BLOCK_LIMIT)
+            return value_unknown();
+    return solution_operand(solution, allocation, 0);
+}
+
 /* A small block that the call alone uses can be a local, once its size is a constant. */
 static void find_scratch(struct specializer *specializer, const struct solution *solution,
                          struct candidate *candidate)
@@ -171,7 +182,7 @@ static void find_scratch(struct specializer *specializer, const struct solution 
             effect->is_returned || effect->holes.count ||
             ir_operand(solution->function, allocation, 0)->opcode == OP_CONSTANT)
             continue;
-        struct value size = solution_operand(solution, allocation, 0);
+        struct value size = block_size(solution, allocation);
         if (size.kind != VALUE_INTEGER || size.bits <= 0 ||
             size.bits > MIN(SCRATCH_BLOCK_LIMIT, room))
             continue;

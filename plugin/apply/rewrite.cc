@@ -82,6 +82,46 @@ tree as_integer(tree reference, tree integer)
     return viewed;
 }
 
+/* Also through phis: other edits may have copied some of the code since the plan was made. */
+std::vector<gimple *> find_releases(tree block)
+{
+    std::vector<gimple *> calls;
+    std::vector<tree> names = {block};
+    for (size_t i = 0; i < names.size(); i++) {
+        imm_use_iterator uses;
+        use_operand_p use;
+        FOR_EACH_IMM_USE_FAST (use, uses, names[i]) {
+            gimple *user = USE_STMT(use);
+            auto *call = dyn_cast<gcall *>(user);
+            tree copy = is_a<gphi *>(user)                    ? gimple_phi_result(user)
+                        : gimple_assign_ssa_name_copy_p(user) ? gimple_assign_lhs(user)
+                                                              : NULL_TREE;
+            if (call &&
+                (gimple_call_builtin_p(call, BUILT_IN_FREE) || gimple_call_operator_delete_p(call)))
+                calls.push_back(call);
+            else if (copy && !std::count(names.begin(), names.end(), copy))
+                names.push_back(copy);
+        }
+    }
+    return calls;
+}
+
+/* What GCC has found about pointers does not allow for a new variable. */
+void forget_points_to()
+{
+    unsigned version;
+    tree name;
+    FOR_EACH_SSA_NAME (version, name, cfun)
+        if (POINTER_TYPE_P(TREE_TYPE(name)) && SSA_NAME_PTR_INFO(name))
+            pt_solution_reset(&SSA_NAME_PTR_INFO(name)->pt);
+    pt_solution_reset(&cfun->gimple_df->escaped);
+    for (gimple *statement : body_statements(cfun))
+        if (auto *call = dyn_cast<gcall *>(statement)) {
+            pt_solution_reset(gimple_call_use_set(call));
+            pt_solution_reset(gimple_call_clobber_set(call));
+        }
+}
+
 } // namespace
 
 void replace_uses(tree name, tree replacement)
@@ -142,17 +182,14 @@ void move_to_stack(gimple *allocation, uint32_t size, uint32_t releases)
     tree block = gimple_get_lhs(allocation);
     if (!block || TREE_CODE(block) != SSA_NAME)
         return;
-    std::vector<gimple *> calls;
-    imm_use_iterator uses;
-    use_operand_p use;
-    FOR_EACH_IMM_USE_FAST (use, uses, block)
-        if (auto *user = dyn_cast<gcall *>(USE_STMT(use)))
-            if (gimple_call_builtin_p(user, BUILT_IN_FREE) ||
-                (gimple_call_operator_delete_p(user) && gimple_call_from_new_or_delete(user)))
-                calls.push_back(user);
-    if (calls.size() != releases || std::any_of(calls.begin(), calls.end(), stmt_ends_bb_p))
+    std::vector<gimple *> calls = find_releases(block);
+    auto is_doubtful = [&](gimple *call) {
+        return gimple_call_arg(call, 0) != block || stmt_ends_bb_p(call);
+    };
+    if (calls.size() != releases || std::any_of(calls.begin(), calls.end(), is_doubtful))
         return;
 
+    forget_points_to();
     tree storage = create_tmp_var(build_array_type_nelts(unsigned_char_type_node, size), "scratch");
     TREE_ADDRESSABLE(storage) = DECL_USER_ALIGN(storage) = true;
     SET_DECL_ALIGN(storage, BLOCK_ALIGNMENT);
@@ -164,7 +201,6 @@ void move_to_stack(gimple *allocation, uint32_t size, uint32_t releases)
     gimple *address = gimple_build_assign(block, build_fold_addr_expr(storage));
     gimple_set_lhs(allocation, NULL_TREE);
     gsi_insert_before(&at, address, GSI_SAME_STMT);
-    SSA_NAME_PTR_INFO(block) = nullptr;
 
     bool is_last = stmt_ends_bb_p(allocation);
     calls.push_back(allocation);

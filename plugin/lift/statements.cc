@@ -102,7 +102,10 @@ uint32_t body_lifter::lift_operation(tree_code code, scalar_type type, const ope
     if (code == COND_EXPR && ir_is_integer(first))
         return emit(OP_SELECT, type, operands);
     bool equates_floats = first.kind == IR_FLOAT && (code == EQ_EXPR || code == NE_EXPR);
-    if (!is_modelled(type) || !(is_modelled(first) || equates_floats))
+    /* Where pointers wrap, the order of two does not follow from their distance. */
+    bool may_wrap = first.kind == IR_POINTER && flag_wrapv_pointer &&
+                    TREE_CODE_CLASS(code) == tcc_comparison && code != EQ_EXPR && code != NE_EXPR;
+    if (may_wrap || !is_modelled(type) || !(is_modelled(first) || equates_floats))
         return emit(OP_COMPUTE, type, operands);
 
     switch (code) {

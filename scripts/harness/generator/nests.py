@@ -83,8 +83,8 @@ class Nests(Expressions):
         array, other = f"{self.pointer(scope)}->array", f"{self.pointer(scope)}->array"
         start, length = self.dice.randrange(2), self.dice.randrange(3)
         return self.world.one_of(
-            f"{{ const unsigned *p = {array} + {start}; note(sum_span(p, p + {length})); }}",
-            f"{{ const unsigned *p = checksum & 2 ? {array} : 0; note(span_size(p, p ? p + 2 : 0)); }}",
+            f"{{ const unsigned *q = {array} + {start}; note(sum_span(q, q + {length})); }}",
+            f"{{ const unsigned *q = checksum & 2 ? {array} : 0; note(span_size(q, q ? q + 2 : 0)); }}",
             f"note(same_place({array} + {start}, {other} + {start}));",
             f"note(count_repeats({self.lasting(scope)}, {self.dice.randint(2, 4)}));",
         )
