@@ -40,8 +40,9 @@ int main(void)
     for (int i = 0; i < three; i++) {
         struct link *old = head;
         push(&head);
-        if (old)
-            old->size = 3;
+        if (!old)
+            continue;
+        old->size = 3;
         if (share(head) != 600)
             return 1;
     }

@@ -54,6 +54,26 @@ OPAQUE void poke_held(const struct holder *h, unsigned value)
     h->first->f0 = h->slots[1]->f1 = value;
 }
 
+VISIBLE void poke_slot(const struct holder *h, unsigned slot, unsigned value)
+{
+    h->slots[slot]->f0 = value;
+}
+
+/* What a recursive call stores is known only by its effects. */
+VISIBLE void relink(struct holder *h, struct config *target, unsigned depth)
+{
+    if (!depth) {
+        h->first = target;
+        return;
+    }
+    struct holder inner = *h;
+    inner.other = h;
+    relink(&inner, target, depth - 1);
+    target->f0 = 3;
+    poke_copy(inner, depth + 4);
+    note(peek(target));
+}
+
 VISIBLE void copy_bytes(void *to, const void *from, size_t count)
 {
     while (count--)
@@ -182,9 +202,10 @@ VISIBLE unsigned build_chain(unsigned count, unsigned value)
     for (unsigned i = 0; i < count + settings[0]; i++) {
         struct link *old = head;
         push_link(&head, value);
-        if (old)
-            old->value += i;
-        sum += quotient(999, head->value);
+        if (old) {
+            old->value = 11;
+            sum += quotient(999, head->value);
+        }
     }
     while (head) {
         struct link *next = head->next;

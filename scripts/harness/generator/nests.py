@@ -42,6 +42,27 @@ class Nests(Expressions):
             f"link_then_fail({holder}, {target});",
         )
 
+    def isolate(self, _: Scope) -> str:
+        """Objects that nothing else has made escape, so that one lost pointer shows."""
+        some = f"({self.unknown()} & 1)"
+        changes = [
+            "h.first = &b;",
+            f"h.slots[{some}] = &a;",
+            f"if {some} h.first = &b;",
+            "swap_targets(&h);",
+            f"poke_copy(h, {self.constant()});",
+            f"poke_disguised(&h, {self.constant()});",
+            f"poke_held(&h, {self.constant()});",
+            f"poke_slot(&h, {some}, {self.constant()});",
+            "copy_bytes(&h.slots[1], &h.first, sizeof(void *));",
+            "relink(&h, &c, settings[1] + 1);",
+        ]
+        objects = " ".join(f"struct config {name} = preset;" for name in "abc")
+        steps = " ".join(self.dice.choices(changes, k=self.dice.randint(1, 2)))
+        last = self.world.one_of("poke_copy(h, 77);", "poke_slot(&h, 1, 77);", "", "")
+        looks = " ".join(f"note(peek(&{name}));" for name in "abc")
+        return f"{{ {objects} struct holder h; hold(&h, &a, &b, &b, 1); {steps} {last} {looks} }}"
+
     def stray(self, scope: Scope) -> str:
         """Stores at places that vary, whose type says what they cannot hit."""
         holder, value = self.holder(scope), self.mostly_constant(scope)
@@ -63,6 +84,7 @@ class Nests(Expressions):
         mixed = self.world.one_of(
             f"{self.constant()} | ({self.unknown()} & {bit})",
             f"{self.constant()} ^ ({self.unknown()} & 1) << {self.dice.randrange(4)}",
+            f"(unsigned)(signed char)(checksum | 128 | {bit})",
             f"(checksum & 8 ? {self.constant()} : {self.constant()})",
             f"(unsigned)(signed char)({self.unknown()} * 40 | {bit}) >> {self.dice.randrange(9)}",
             f"(unsigned)((int)(checksum | {bit}) >> {self.dice.choice([1, 28, 30])})",

@@ -44,6 +44,7 @@ class Statements(Nests):
             ("allocation", 2, self.allocate),
             ("", 1, self.leave),
             ("nests", 6, single(self.rehold)),
+            ("nests", 5, single(self.isolate)),
             ("strays", 8, single(self.stray)),
             ("flags", 8, single(self.flags)),
             ("spans", 4, single(self.span)),
