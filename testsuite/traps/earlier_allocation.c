@@ -33,6 +33,18 @@ __attribute__((noipa)) static char *next_place(void)
     static int taken;
     return places + taken++;
 }
+APART unsigned count_repeats(int trips)
+{
+    char *last = NULL;
+    unsigned repeats = 0;
+    for (int i = 0; i < trips; i++) {
+        char *now = next_place();
+        if (i && now == last)
+            repeats++;
+        last = now;
+    }
+    return repeats;
+}
 
 int main(void)
 {
@@ -52,13 +64,5 @@ int main(void)
         if (grow_oldest(&other) && (share(other) != 600 || share(other->next) != 400))
             return 2;
     }
-    char *last = NULL;
-    unsigned repeats = 0;
-    for (int i = 0; i < 4; i++) {
-        char *now = next_place();
-        if (now == last)
-            repeats++;
-        last = now;
-    }
-    return repeats ? 3 : 0;
+    return count_repeats(4) ? 3 : 0;
 }

@@ -38,8 +38,24 @@ static void *change(void *argument)
     return nullptr;
 }
 
+APART int share(const int &users)
+{
+    return 1200 / users;
+}
+APART size_t length(const std::string &text)
+{
+    return text.size();
+}
+
 int main()
 {
+    int users = 2;
+    __atomic_fetch_add(&users, 1, __ATOMIC_RELAXED);
+    std::string text;
+    text.append(3, 'a');
+    if (share(users) != 400 || length(text) != 3)
+        return 7;
+
     Labelled l = {2, std::string(), {}, 0};
     l.text.append(3, 'a');
     l.counts[+zero] = 1;

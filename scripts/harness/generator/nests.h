@@ -141,7 +141,8 @@ VISIBLE unsigned count_repeats(struct config *p, unsigned trips)
     unsigned repeats = 0;
     for (unsigned i = 0; i < trips; i++) {
         const struct config *now = hide(i & 1 ? p : spare_holder.first);
-        repeats += now == last;
+        if (i && now == last)
+            repeats++;
         last = now;
     }
     return repeats;
@@ -264,6 +265,8 @@ VISIBLE unsigned use_labelled(unsigned way, unsigned value)
         l.text.append(value % 20 + 1, 'a');
     if (way & 2)
         l.text.push_back('b');
+    __atomic_fetch_add(&l.after, value, __ATOMIC_RELAXED);
+    note(read_labelled(l));
     labelled moved = static_cast<labelled &&>(l);
     return read_labelled(moved);
 }

@@ -17,7 +17,8 @@ from .model import (
     Scope,
     World,
 )
-from .statements import Lines, Statements, optional
+from .nests import Lines
+from .statements import Statements, optional
 
 FEATURES = [
     *("allocation", "bytes", "callbacks", "cells", "copies", "escapes", "hooks", "identity"),
