@@ -140,9 +140,9 @@ static void add_links(struct specializer *specializer, const struct solution *so
     const struct call *call = solution->calls[instruction];
     struct context_table *table = &specializer->solver.contexts;
     uint32_t expectation = call_expectation(specializer, solution, instruction);
-    struct link whole = {instruction,
-                         estimate->frequency[ir_at(solution->function, instruction)->region], 1,
-                         .context = context_expecting(table, call->context, expectation)};
+    struct link whole = {
+        instruction, estimate->frequency[ir_at(solution->function, instruction)->region], 1,
+        .context = context_expecting(table, call->context, expectation), .thunk = call->thunk};
     const struct ir_instruction *site = ir_at(solution->function, instruction);
     const id_vector *parameters = &specializer->module->functions.items[call->callee]->parameters;
     for (uint32_t slot = 0; slot < parameters->count; slot++) {
