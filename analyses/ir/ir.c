@@ -19,6 +19,7 @@ struct ir_function *ir_add_function(struct ir_module *module, const char *name)
     struct ir_function *function = NEW(module->arena, struct ir_function);
     function->name = name;
     function->calls = -1;
+    function->thunk_target = NO_ID;
     PUSH(module->arena, module->functions, function);
     return function;
 }

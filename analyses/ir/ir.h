@@ -207,6 +207,9 @@ struct ir_function {
     enum reason obstacle; /* why it must not be cloned or specialized in place */
     double calls;         /* as measured by a profile; negative without one */
     double unread_time; /* of one call, by GCC's estimate, if it has a body that we may not read */
+    /* If it is a thunk, the function that it goes on to after adding this to its first argument. */
+    uint32_t thunk_target;
+    int64_t thunk_offset;
     id_vector parameters;
     VECTOR(struct ir_instruction) instructions;
     VECTOR(struct ir_region) regions; /* the entry comes first; a declaration has none */

@@ -157,6 +157,16 @@ static struct value destination_of(const struct solution *solution, uint32_t cal
                : value_unknown();
 }
 
+/* An argument as the callee gets it. */
+static struct value past_thunk(const struct solver *solver, const struct call *call, uint32_t slot,
+                               struct value argument)
+{
+    return slot || call->thunk.kind != VALUE_FUNCTION
+               ? argument
+               : fold_offset(argument,
+                             solver->module->functions.items[call->thunk.symbol]->thunk_offset);
+}
+
 /* Statics are handed only to a callee that is named: one that is called through a pointer does no
  * more than load from them. */
 static void find_slots(struct update *update, uint32_t id, struct call *call)
@@ -168,7 +178,8 @@ static void find_slots(struct update *update, uint32_t id, struct call *call)
     call->pointers =
         NEW_ARRAY(solution->arena, struct value, solver_fixed_slots(solver, call->callee));
     for (; slot + 1 < site->operand_count; slot++)
-        call->pointers[slot] = solution_operand(solution, site, slot + 1);
+        call->pointers[slot] =
+            past_thunk(solver, call, slot, solution_operand(solution, site, slot + 1));
     bool takes_statics =
         ir_names_callee(solution->function, site) && site->threads != THREADS_OTHER;
     EACH (global, solver->survey.statics[call->callee]) {
@@ -203,7 +214,8 @@ static const struct value *slot_values(const struct update *update,
                 value_is_portable(*value) && !value_is_constant(*value) ? *value : value_unknown();
             continue;
         }
-        struct value pointer = solution_pointer(solution, site, slot + 1);
+        struct value pointer =
+            past_thunk(solver, call, slot, solution_pointer(solution, site, slot + 1));
         bool is_wanted =
             update->memory->has_shared_facts &&
             solver->survey.pointer_uses[call->callee][parameters->items[slot]] & POINTER_READ_FIRST;
@@ -362,8 +374,14 @@ struct call *resolve_call(struct solution *solution, uint32_t instruction)
 
     struct call *call = NEW(solution->arena, struct call);
     struct value target = solution_operand(solution, site, 0);
+    const struct ir_module *module = solution->solver->module;
+    if (target.kind == VALUE_FUNCTION && !ir_names_callee(solution->function, site) &&
+        site->operand_count > 1 && module->functions.items[target.symbol]->thunk_target != NO_ID) {
+        call->thunk = target;
+        target.symbol = module->functions.items[target.symbol]->thunk_target;
+    }
     bool enters = target.kind == VALUE_FUNCTION &&
-                  ir_call_enters(solution->solver->module, solution->function, site, target.symbol);
+                  ir_call_enters(module, solution->function, site, target.symbol);
     call->callee = enters ? target.symbol : NO_ID;
     update_lose(&update, target);
     if (!enters || site->threads == THREADS_OTHER) {
@@ -381,7 +399,7 @@ struct call *resolve_call(struct solution *solution, uint32_t instruction)
             ;
         /* Only a call by name is sure to be sent to the copy that values are borrowed from. */
         bool is_sure = ir_names_callee(solution->function, site) ||
-                       !solution->solver->module->functions.items[call->callee]->is_replaceable;
+                       !module->functions.items[call->callee]->is_replaceable;
         if (call->summary && !site->threads && is_sure && has_room(solution, instruction, call))
             call->outcome_count = call->summary->outcome_count;
     }

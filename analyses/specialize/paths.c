@@ -359,7 +359,8 @@ uint32_t split_call(const struct solution *solution, uint32_t instruction,
                                 .ways = ways,
                                 .shares = shares};
     /* A call that can be left by a jump has no single place to resume at. */
-    if (solution->function->is_irregular || splitter.site->threads)
+    if (solution->function->is_irregular || splitter.site->threads ||
+        solution->calls[instruction]->thunk.kind == VALUE_FUNCTION)
         return 0;
     uint32_t slot_count = splitter.whole->slot_count;
     struct binding *bindings =

@@ -3,6 +3,7 @@
 
 #include "base/constants.h"
 #include "library/recognize.h"
+#include "symtab-thunks.h"
 
 scalar_type lift_type(tree type)
 {
@@ -95,6 +96,12 @@ void lifted_module::declare_function(cgraph_node *node)
     if (node->has_gimple_body_p() && node->count.ipa().initialized_p() &&
         (node->count.ipa().nonzero_p() || opt_for_fn(node->decl, flag_branch_probabilities)))
         function->calls = double(node->count.ipa().to_gcov_type());
+    if (const thunk_info *info = node->thunk ? thunk_info::get(node) : nullptr;
+        info && info->this_adjusting && !info->virtual_offset_p && !info->indirect_offset &&
+        node->callees && !node->comdat_local_p() && node->get_availability() > AVAIL_INTERPOSABLE) {
+        function->thunk_target = symbols.callee_id(node->callees->callee->decl);
+        function->thunk_offset = info->fixed_offset;
+    }
     if (!is_readable(node)) {
         if (ipa_fn_summaries && ipa_fn_summaries->get(node))
             function->unread_time = ipa_fn_summaries->get(node)->time.to_double();

@@ -104,6 +104,19 @@ CASES = {
         MAIN(sum(Unit{7}, &Unit::get))
         """,
     ),
+    "second_base.cc": (
+        "specialized Both::sum for",
+        """
+        struct First { virtual ~First() {} long padding = 1; };
+        struct Second { virtual unsigned sum() const = 0; };
+        struct Both : First, Second {
+            unsigned divisor = 7;
+            __attribute__((noinline)) unsigned sum() const override { DIVIDE(divisor); }
+        };
+        APART unsigned run(const Second &s) { return s.sum(); }
+        MAIN(run(Both()))
+        """,
+    ),
     "local_static.cc": (
         "v = a pointer into divisors",
         """
