@@ -145,7 +145,8 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
 {
     struct arena *arena = specializer->plan->arena;
     const struct context *context = candidate->context;
-    version->optimize_harder = candidate->own_saving > 0;
+    version->optimize_harder =
+        candidate->own_saving > 0 && may_optimize_harder(specializer, candidate);
     for (uint32_t slot = 0; slot < context->slot_count; slot++)
         if (value_is_constant(context->bindings[slot].value))
             PUSH(arena, version->parameters, {slot, context->bindings[slot].value});

@@ -4,6 +4,9 @@
  * caller, so the plan has GCC inline such a function regardless. */
 #include "specialize/specializer.h"
 
+/* With all its hints, GCC inlines no larger function that has other callers. */
+#define LARGEST_INLINED 400
+
 void find_reliance_on_inlining(struct specializer *specializer)
 {
     struct function_state *states = specializer->functions;
@@ -20,6 +23,30 @@ void find_reliance_on_inlining(struct specializer *specializer)
             states[site->function].holds_label |= state->holds_label && function->is_absorbed;
         }
     }
+}
+
+static bool lends_fragile_code(const struct specializer *specializer, uint32_t id)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    const struct function_state *state = &specializer->functions[id];
+    return (state->is_fragile || state->holds_fragile_code) &&
+           (function->is_absorbed || plain_size(function) <= LARGEST_INLINED);
+}
+
+void find_fragile_inlining(struct specializer *specializer)
+{
+    EACH (id, specializer->costs.bottom_up)
+        if (lends_fragile_code(specializer, *id))
+            EACH (site, specializer->solver.survey.callers[*id])
+                specializer->functions[site->function].holds_fragile_code = true;
+}
+
+bool may_optimize_harder(const struct specializer *specializer, const struct candidate *candidate)
+{
+    EACH (link, candidate->links)
+        if (lends_fragile_code(specializer, link->context->function))
+            return false;
+    return true;
 }
 
 void keep_inlining(struct specializer *specializer)

@@ -48,12 +48,13 @@ struct function_state {
     uint64_t fed_loads;    /* likewise, those that are loaded for a sensitive operand */
     bool is_result_fed;    /* a caller hands the result to a sensitive operand */
     bool is_fragile;       /* it is left alone in every context */
-    bool relies_on_inlining, holds_label; /* it does, or a callee that GCC may inline */
-    bool is_copied;        /* others rely on this very body, so all calls go to a private copy */
-    uint32_t copy;         /* its version in the plan */
-    uint32_t evaluated;    /* candidates so far */
-    struct walker *walker; /* null until it is asked for */
-    id_vector misses;      /* among the plan's remarks */
+    bool relies_on_inlining, holds_label,
+        holds_fragile_code; /* it does, or a callee that GCC may inline */
+    bool is_copied;         /* others rely on this very body, so all calls go to a private copy */
+    uint32_t copy;          /* its version in the plan */
+    uint32_t evaluated;     /* candidates so far */
+    struct walker *walker;  /* null until it is asked for */
+    id_vector misses;       /* among the plan's remarks */
 };
 
 typedef VECTOR(struct value) value_vector;
@@ -207,6 +208,11 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
 
 /* Once all candidates are evaluated. */
 void spare_fragile_functions(struct specializer *specializer);
+
+/* After that.  With the options of -O3, GCC would unroll the loops of a fragile function that it
+ * has inlined, and so find the constants that we kept from it. */
+void find_fragile_inlining(struct specializer *specializer);
+bool may_optimize_harder(const struct specializer *specializer, const struct candidate *candidate);
 
 /* Completes a plan that has all its versions. */
 void keep_inlining(struct specializer *specializer);
