@@ -64,9 +64,11 @@ static uint64_t bits_used_of(const struct ir_function *function, const id_vector
         uint64_t literal = has_literal ? (uint64_t)last->constant.bits : 0, wanted;
         if (user->opcode == OP_AND && has_literal)
             wanted = literal & all;
-        else if (user->opcode == OP_SHIFT_RIGHT && has_literal && literal < type.bits)
-            wanted = bits_used_of(function, users, *each, depth - 1) << literal;
-        else if (user->opcode == OP_CONVERT)
+        else if (user->opcode == OP_SHIFT_RIGHT && has_literal && literal < type.bits) {
+            uint64_t shifted = bits_used_of(function, users, *each, depth - 1);
+            /* The top bits of the result are copies of the sign. */
+            wanted = shifted << literal | (shifted > all >> literal ? all ^ all >> 1 : 0);
+        } else if (user->opcode == OP_CONVERT)
             wanted = bits_used_of(function, users, *each, depth - 1);
         else
             return all;

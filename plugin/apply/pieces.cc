@@ -38,18 +38,47 @@ void remove_statement(gimple *statement)
     gsi_remove(&at, true);
 }
 
+/* Those within the loop that the block is the header of, if it is one. */
+std::vector<loop_p> loops_under(basic_block block)
+{
+    std::vector<loop_p> found;
+    if (block == block->loop_father->header)
+        for (loop_p inner : loops_list(cfun, 0, block->loop_father))
+            found.push_back(inner);
+    return found;
+}
+
+/* Once copies lead past an outer header, an inner one may dominate the rest of the outer loop.  GCC
+ * would then take the whole cycle for the inner loop, with all that it knows of that.  Nor may the
+ * copies of an inner loop share its restrict pointers: each stands for another outer trip. */
+void forget_inner_loops(basic_block header)
+{
+    for (loop_p inner : loops_under(header)) {
+        inner->any_upper_bound = inner->any_likely_upper_bound = inner->any_estimate = false;
+        inner->finite_p &= header->loop_father->finite_p;
+        inner->owned_clique = 0;
+    }
+}
+
+bool is_simd(loop_p searched)
+{
+    return searched->safelen || searched->simduid;
+}
+
 bool may_copy(basic_block block)
 {
+    std::vector<loop_p> inner = loops_under(block);
     gimple *last = gsi_stmt(gsi_last_nondebug_bb(block));
     return can_duplicate_block_p(block) && !bb_has_eh_pred(block) && !bb_has_abnormal_pred(block) &&
            !(last && (is_a<gresx *>(last) || is_a<geh_dispatch *>(last))) &&
-           !block->loop_father->safelen && !block->loop_father->simduid;
+           !is_simd(block->loop_father) && std::none_of(inner.begin(), inner.end(), is_simd);
 }
 
 std::vector<basic_block> duplicate(std::vector<basic_block> &blocks)
 {
     /* GCC gives up a loop whose header is copied, with all that it knows of it. */
     std::vector<std::tuple<loop_p, basic_block>> loops;
+    loops.reserve(blocks.size());
     for (basic_block block : blocks)
         loops.emplace_back(block->loop_father, block->loop_father->header);
     std::vector<basic_block> copies(blocks.size());
@@ -166,6 +195,8 @@ void piece_writer::assume_known(const piece &wanted, basic_block head) const
     if (wanted.ignored_bits && INTEGRAL_TYPE_P(type)) {
         tree ignored = build_int_cst(type, int64_t(wanted.ignored_bits));
         gimple_seq code = nullptr;
+        /* A guess may have bits set that the test has not compared. */
+        known = fold_build2(BIT_AND_EXPR, type, known, fold_build1(BIT_NOT_EXPR, type, ignored));
         known = gimple_build(&code, BIT_IOR_EXPR, type,
                              gimple_build(&code, BIT_AND_EXPR, type, value, ignored), known);
         gsi_insert_seq_before(&at, code, GSI_SAME_STMT);
@@ -214,6 +245,11 @@ void piece_writer::add_restart(written_piece &own, cgraph_node *original) const
 
 void piece_writer::copy_blocks(cgraph_node *original)
 {
+    std::set<basic_block> copied;
+    for (uint32_t i = 0; i < pieces.count; i++)
+        if (pieces.items[i].is_copy && written[i].head && copied.insert(written[i].head).second)
+            for (basic_block block : blocks_from(written[i].head))
+                forget_inner_loops(block);
     for (uint32_t i = 0; i < pieces.count; i++) {
         written_piece &own = written[i];
         if (pieces.items[i].restarts) {
