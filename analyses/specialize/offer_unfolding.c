@@ -30,28 +30,84 @@ static bool find_flows(const struct unfolder *unfolder, double *flows)
     return is_left;
 }
 
-/* Outside the loop nothing is hidden, so nothing there may be sensitive. */
+/* The first position in the function's order that may run after the region. */
+static uint32_t first_later_position(const struct shape *shape, uint32_t region)
+{
+    uint32_t loop = outermost_within(&shape->forest, NO_ID, region);
+    return shape->cfg.position[loop == NO_ID ? region : shape->forest.loops.items[loop].header];
+}
+
+static bool is_sensitive_user(const struct specializer *specializer,
+                              const struct ir_instruction *user, struct value callee)
+{
+    return user->is_sensitive ||
+           (callee.kind == VALUE_FUNCTION &&
+            callee.symbol < specializer->solver.survey.function_count &&
+            (specializer->module->functions.items[callee.symbol]->is_sensitive ||
+             specializer->functions[callee.symbol].feeding));
+}
+
+/* Whether the caller, from this call on, loads numbers for a sensitive operation. */
+static bool loads_operands_after(struct specializer *specializer, struct instruction_place site,
+                                 uint32_t callee)
+{
+    const struct ir_function *caller = specializer->module->functions.items[site.function];
+    if (!specializer->functions[site.function].fed_loads)
+        return false;
+    const struct shape *shape = solver_shape(&specializer->solver, site.function);
+    uint32_t first = first_later_position(shape, ir_at(caller, site.instruction)->region);
+    EACH (user, caller->instructions) {
+        struct value called = user->opcode == OP_CALL && ir_names_callee(caller, user)
+                                  ? ir_operand(caller, user, 0)->constant
+                                  : value_unknown();
+        if (user->region != NO_ID && shape->cfg.position[user->region] >= first &&
+            !(called.kind == VALUE_FUNCTION && called.symbol == callee) &&
+            is_sensitive_user(specializer, user, called))
+            return true;
+    }
+    return false;
+}
+
+/* An unfolded program may come down to a few stores of constants, which GCC then sees in every
+ * caller that it is inlined into. */
+static bool feeds_callers(const struct unfolder *unfolder)
+{
+    struct specializer *specializer = unfolder->specializer;
+    id_vector inlined = {0};
+    if (specializer->fed_loads)
+        PUSH(unfolder->graph.arena, inlined, unfolder->solution->context->function);
+    for (uint32_t i = 0; i < inlined.count; i++) {
+        uint32_t callee = inlined.items[i];
+        EACH (site, specializer->solver.survey.callers[callee]) {
+            const struct ir_function *caller = specializer->module->functions.items[site->function];
+            if (loads_operands_after(specializer, *site, callee))
+                return true;
+            if (caller->is_absorbed || is_sure_to_be_inlined(caller))
+                id_set_add(unfolder->graph.arena, &inlined, site->function);
+        }
+    }
+    return false;
+}
+
+/* Outside the loop nothing is hidden, so nothing that runs after it may be sensitive. */
 static bool feeds_sensitive_code(const struct unfolder *unfolder)
 {
     const struct solution *solution = unfolder->solution;
     const struct specializer *specializer = unfolder->specializer;
+    const struct shape *shape = solution->shape;
+    uint32_t loop = unfolder->interpreter.loop;
+    uint32_t first = first_later_position(shape, shape->forest.loops.items[loop].header);
     bool feeds = specializer->functions[solution->context->function].is_result_fed;
     EACH (user, solution->function->instructions) {
         if (user->region == NO_ID || !solution->is_live_region[user->region] ||
-            loop_contains(&solution->shape->forest, unfolder->interpreter.loop, user->region) ||
-            solution->shape->cfg.position[user->region] <
-                solution->shape->cfg.position
-                    [solution->shape->forest.loops.items[unfolder->interpreter.loop].header])
+            loop_contains(&shape->forest, loop, user->region) ||
+            shape->cfg.position[user->region] < first)
             continue;
-        struct value callee =
-            user->opcode == OP_CALL ? solution->values[user->operands[0]] : value_unknown();
-        feeds |= user->is_sensitive ||
-                 (callee.kind == VALUE_FUNCTION &&
-                  callee.symbol < specializer->solver.survey.function_count &&
-                  (specializer->module->functions.items[callee.symbol]->is_sensitive ||
-                   specializer->functions[callee.symbol].feeding));
+        feeds |= is_sensitive_user(specializer, user,
+                                   user->opcode == OP_CALL ? solution->values[user->operands[0]]
+                                                           : value_unknown());
     }
-    return feeds;
+    return feeds || feeds_callers(unfolder);
 }
 
 /* Gives the copies their shares, and the rest to the generic loop. */

@@ -205,7 +205,50 @@ def test_a_long_program_goes_on_in_the_generic_loop(tools):
     assert_same_as_plain(tools, source, [])
 
 
-def test_text_that_is_read_once_stays_out_of_the_profile(tools):
+@pytest.mark.parametrize("place", ["*out", "result"], ids=["local", "global"])
+def test_what_a_program_stores_does_not_get_to_libm_in_a_caller(tools, place):
+    source = tools.write(
+        "a.c",
+        """
+        #include <math.h>
+        #include <stdio.h>
+        double result;
+        static volatile int ticks;
+        static const unsigned char program[] = {0, 4, 3, 1, 1, 0, 2, 0, 1, 3, 5};
+        static inline void run(const unsigned char *code, int x, double *out)
+        {
+            double stack[8], top = x;
+            for (int pc = 0, depth = 0;;)
+                switch (code[pc++]) {
+                case 0: top = 27; break;
+                case 1: stack[depth++ & 7] = top; break;
+                case 2: top = stack[--depth & 7]; break;
+                case 3: if (x > 5) pc = 0, x--; break;
+                case 4: ticks++; break;
+                default: PLACE = top; return;
+                }
+        }
+        __attribute__((noinline)) double root(int x)
+        {
+            double local, *out = &local;
+            run(program, x, out);
+            return cbrt(PLACE);
+        }
+        int main(int argc, char **argv)
+        {
+            for (int i = 0; i < 2000; i++)
+                printf("%a\\n", root(argc));
+        }
+        """.replace("PLACE", place),
+    )
+    tools.compile("-O2", *plugin("stress"), source, "-lm")
+    assert_same_as_plain(tools, source, [])
+
+
+@pytest.mark.parametrize(
+    "texts", [["zebra", "secrets", "are", "safe"], ["secret"] * 10], ids=["once", "ten_times"]
+)
+def test_text_that_is_seldom_read_stays_out_of_the_profile(tools, texts):
     source = tools.write(
         "a.c",
         """
