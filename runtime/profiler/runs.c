@@ -8,6 +8,9 @@
 
 #define LEAST_STEP_PERCENT 4
 
+/* Of a program's cells, on average.  What is read less often is more likely the user's text. */
+#define LEAST_VISITS 64
+
 /* A token has the site's id above the serial number of its run. */
 #define SERIAL_BITS 16
 
@@ -70,7 +73,10 @@ void finish_run(struct site *site)
 
 bool is_common(const struct runs *runs, const struct program *program)
 {
-    return program->runs && 100 * program->steps >= LEAST_STEP_PERCENT * runs->steps;
+    /* Runs that were cut short have had visits that nobody counted. */
+    bool is_hot = program->steps >= (uint64_t)LEAST_VISITS * program->cell_count ||
+                  program->steps >= MAX_STEPS * program->runs;
+    return program->runs && is_hot && 100 * program->steps >= LEAST_STEP_PERCENT * runs->steps;
 }
 
 int64_t __ramet_begin_run(const char *place, const char *subjects)

@@ -271,7 +271,7 @@ def test_text_that_is_seldom_read_stays_out_of_the_profile(tools, texts):
         }
         """,
     )
-    train_and_rebuild(tools, source, ["-O2"], "zebra", "secrets", "are", "safe")
+    train_and_rebuild(tools, source, ["-O2"], *texts)
     profile = "".join(path.read_text() for path in (tools.directory / "prof").iterdir())
     assert "values from" in profile
     assert "code+" not in profile
