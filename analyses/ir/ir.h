@@ -181,7 +181,7 @@ struct ir_region {
     X(is_irregular, "irregular") /* control may re-enter it through longjmp or the like */         \
     X(is_nonnull, "nonnull")     /* its address is not null */                                     \
     X(is_even, "even")           /* its address is */                                              \
-    X(is_startup, "startup")     /* it runs once, before main */                                   \
+    X(is_startup, "startup")     /* it runs once: before main, or as the main of C++ */            \
     X(is_for_size, "small")      /* it is optimized for size */                                    \
     X(is_profiled, "profiled")   /* all its weights were measured */                               \
     X(has_pieces, "pieces")      /* an earlier round copied parts of it for constants */           \

@@ -111,12 +111,12 @@ static uint32_t startup_of(struct solver *solver, uint32_t function)
     struct ir_function *const *functions = solver->module->functions.items;
     const site_vector *callers = &solver->survey.callers[function];
     if (functions[function]->is_startup)
-        return callers->count ? NO_ID : function;
+        return callers->count || functions[function]->is_main ? NO_ID : function;
     if (callers->count != 1 || functions[function]->is_open)
         return NO_ID;
     struct instruction_place site = callers->items[0];
-    bool is_straight =
-        functions[site.function]->is_startup && !solver->survey.callers[site.function].count;
+    bool is_straight = functions[site.function]->is_startup && !functions[site.function]->is_main &&
+                       !solver->survey.callers[site.function].count;
     EACH (region, functions[site.function]->regions)
         is_straight &= region->outgoing.count <= 1;
     return is_straight && !solver_shape(solver, site.function)->forest.loops.count ? site.function

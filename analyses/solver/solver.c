@@ -146,6 +146,8 @@ struct context *solver_root(struct solver *solver, uint32_t function)
                 : (struct binding){value_pointer(slot, 0, NEVER_NULL),
                                    initial_contents(solver->arena, solver->module, *global)};
     }
+    if (body->is_startup)
+        return context_intern(&solver->contexts, function, bindings, root->slot_count);
     return settle_statics(solver,
                           context_intern(&solver->contexts, function, bindings, root->slot_count));
 }

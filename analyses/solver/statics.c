@@ -54,10 +54,24 @@ static bool may_configure(const struct ir_module *module, const struct ir_functi
     return user->opcode == OP_MOVE || ir_direct_callee(module, function, user) != NO_ID;
 }
 
+/* For `table[count]`, the global that counts the entries; otherwise NO_ID. */
+static uint32_t counter_of(const struct ir_function *function, const struct ir_instruction *user)
+{
+    const struct ir_instruction *index =
+        user->opcode == OP_ELEMENT ? ir_operand(function, user, 1) : NULL;
+    if (index && index->opcode == OP_CONVERT)
+        index = ir_operand(function, index, 0);
+    return index && index->opcode == OP_LOAD ? ir_named_global(ir_operand(function, index, 0))
+                                             : NO_ID;
+}
+
 static struct global_use *find_global_uses(struct arena *scratch, const struct ir_module *module,
                                            const struct survey *survey)
 {
     const bool *is_exposed = find_exposed_functions(scratch, module, survey);
+    bool runs_once = false;
+    EACH (function, module->functions)
+        runs_once |= (*function)->is_main && (*function)->is_startup;
     struct global_use *uses = NEW_ARRAY(scratch, struct global_use, survey->global_count);
     for (uint32_t id = 0; id < survey->function_count; id++) {
         const struct ir_function *function = module->functions.items[id];
@@ -74,6 +88,9 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
                 survey->is_never_written[global] = false;
                 uses[global].is_exposed |= is_exposed[id];
                 uses[global].is_configured |= may_configure(module, function, user);
+                uint32_t counter = runs_once ? counter_of(function, user) : NO_ID;
+                if (counter != NO_ID)
+                    uses[global].is_configured = uses[counter].is_configured = true;
             }
     }
     return uses;

@@ -125,6 +125,9 @@ void lifted_module::declare_function(cgraph_node *node)
                            !node->callers && !node->externally_visible && !node->has_aliases_p() &&
                            !DECL_STATIC_DESTRUCTOR(declaration) &&
                            (in_lto_p || startswith(node->asm_name(), "_GLOBAL__sub_I"));
+    const_tree unit = function->is_main ? get_ultimate_context(declaration) : NULL_TREE;
+    function->is_startup |= unit && TRANSLATION_UNIT_LANGUAGE(unit) &&
+                            startswith(TRANSLATION_UNIT_LANGUAGE(unit), "GNU C++");
     function->is_untrusted = !is_trusted(node) || DECL_STATIC_CHAIN(declaration);
     function->is_open |= function->is_untrusted;
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();

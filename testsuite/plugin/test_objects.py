@@ -135,6 +135,15 @@ CASES = {
         MAIN(sum(divisors))
         """,
     ),
+    "registry.cc": (
+        "table[1] = 7",
+        """
+        static unsigned table[4], count;
+        APART void add(unsigned divisor) { table[count++] = divisor; }
+        APART unsigned sum() { DIVIDE(table[count - 1]); }
+        MAIN((add(3), add(7), sum()))
+        """,
+    ),
     "thread.c": (
         "specialized sum for divisor = 7",
         """
