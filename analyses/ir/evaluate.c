@@ -120,7 +120,8 @@ static struct value fold_bits(enum ir_opcode opcode, struct value a, struct valu
                               struct scalar_type type)
 {
     uint32_t left = value_mask(a), right = value_mask(b);
-    uint32_t ones = (left & a.bits) | (right & b.bits), zeros = (left & ~a.bits) | (right & ~b.bits);
+    uint32_t ones = (left & a.bits) | (right & b.bits),
+             zeros = (left & ~a.bits) | (right & ~b.bits);
     bool is_integer = b.kind == VALUE_INTEGER;
     switch (opcode) {
     case OP_AND:
@@ -203,8 +204,9 @@ static struct value fold_comparison(const struct ir_module *module,
     bool differ = value_mask(a) & value_mask(b) & (a.bits ^ b.bits);
     if (have_one_base(module, a, b))
         type.kind = IR_SIGNED;
-    else if (ir_has(test, IS_EQUALITY) && (differ || (value_equal(a, null) && is_nonnull(module, b)) ||
-                                           (value_equal(b, null) && is_nonnull(module, a))))
+    else if (ir_has(test, IS_EQUALITY) &&
+             (differ || (value_equal(a, null) && is_nonnull(module, b)) ||
+              (value_equal(b, null) && is_nonnull(module, a))))
         return value_integer(opcode == OP_UNEQUAL);
     else if (a.kind != VALUE_INTEGER || b.kind != VALUE_INTEGER)
         return value_unknown();
@@ -279,7 +281,8 @@ static struct value fold_step(const struct ir_function *function, const struct i
     if (step->opcode == OP_ELEMENT && step->count)
         return spread(base, MIN((step->count - 1) * size, UINT32_MAX));
     uint64_t most = largest(function, step->operands[1], BOUND_DEPTH_LIMIT);
-    bool is_forward = most < OFFSET_LIMIT && size <= UINT16_MAX && !(most * size >> (step->type.bits - 1));
+    bool is_forward =
+        most < OFFSET_LIMIT && size <= UINT16_MAX && !(most * size >> (step->type.bits - 1));
     return spread(base, is_forward ? MIN(most * size, UINT32_MAX) : OFFSET_LIMIT);
 }
 

@@ -105,7 +105,9 @@ static bool begin_memory(void *owner, uint32_t function, FILE *out)
     for (uint32_t slot = 0; slot < root->slot_count; slot++) {
         bool is_pointer = slot >= body->parameters.count ||
                           ir_at(body, body->parameters.items[slot])->type.kind == IR_POINTER;
-        bindings[slot] = is_pointer ? (struct binding){value_pointer(slot, 0, MAY_BE_NULL), &contents_unknown} : (struct binding){value_unknown(), NULL};
+        bindings[slot] =
+            is_pointer ? (struct binding){value_pointer(slot, 0, MAY_BE_NULL), &contents_unknown}
+                       : (struct binding){value_unknown(), NULL};
     }
     begin_body(dumper,
                context_intern(&dumper->solver.contexts, function, bindings, root->slot_count));
@@ -246,7 +248,8 @@ static void print_summary(const struct dumper *dumper, const struct context *con
         fputs(i ? " or " : " returns ", out);
         const struct outcome *outcome = &summary->outcomes[i];
         if (value_is_followed(outcome->result) && outcome->result.object >= context->slot_count)
-            ir_print_contents(dumper->solver.module, outcome->contents[outcome->result.object], out);
+            ir_print_contents(dumper->solver.module, outcome->contents[outcome->result.object],
+                              out);
         else
             value_print(outcome->result, &dumper->names, out);
     }

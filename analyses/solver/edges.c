@@ -75,7 +75,8 @@ static void apply_test(struct update *update, struct journal *journal, uint32_t 
     const struct call *call = solution->calls[tested];
     if (call && call->outcome_count > 1 && latest_step(solution, region) == tested) {
         unsigned outcomes = possible_outcomes(solution, tested, region, holds);
-        update->memory = outcomes ? after_call(solution, tested, outcomes, journal) : update->memory;
+        update->memory =
+            outcomes ? after_call(solution, tested, outcomes, journal) : update->memory;
     }
 
     struct value block = solution->values[tested];

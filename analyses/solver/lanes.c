@@ -16,7 +16,10 @@ static void add_accesses(struct lanes *lanes, uint32_t step)
         if (entry->object >= ssa->object_count)
             continue;
         uint32_t node =
-            ssa_add(ssa, entry->is_born ? NODE_WHOLE : defines ? NODE_PARTIAL : NODE_USE,
+            ssa_add(ssa,
+                    entry->is_born ? NODE_WHOLE
+                    : defines      ? NODE_PARTIAL
+                                   : NODE_USE,
                     entry->object, ir_at(lanes->solution->function, step)->region, step);
         ssa_at(ssa, node)->captures = effect->capture;
         PUSH(lanes->solution->arena, lanes->footprints, *entry);
@@ -43,7 +46,8 @@ void lanes_begin(const struct solution *solution, struct lanes *lanes)
 
 uint32_t lanes_access(const struct lanes *lanes, uint32_t instruction, uint32_t object)
 {
-    for (uint32_t node = lanes->nodes[instruction].first; node < lanes->nodes[instruction].end; node++)
+    for (uint32_t node = lanes->nodes[instruction].first; node < lanes->nodes[instruction].end;
+         node++)
         if (ssa_at(&lanes->ssa, node)->object == object)
             return node;
     return NO_ID;

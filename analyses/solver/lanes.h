@@ -1,5 +1,6 @@
 /* The memory SSA of a solution, which knows what each step touches.  Its objects are cut into
- * lanes wherever an access begins or ends.  Types play no part, so punning costs nothing but precision. */
+ * lanes wherever an access begins or ends.  Types play no part, so punning costs nothing but
+ * precision. */
 #ifndef RAMET_SOLVER_LANES_H
 #define RAMET_SOLVER_LANES_H
 
@@ -15,7 +16,7 @@ struct lanes {
     VECTOR(struct journal_entry) footprints; /* of each access, after the entries' */
     struct node_span {
         uint32_t first, end;
-    } *nodes;        /* of each instruction */
+    } * nodes;        /* of each instruction */
     cut_vector *cuts; /* of each object */
     struct dataflow flow;
 };

@@ -9,6 +9,7 @@ class CellVisitor
 
 public:
     template <class F>
+    // NOLINTNEXTLINE(bugprone-forwarding-reference-overload)
     CellVisitor(F &&f)
         : closure(&f), call([](void *c, unsigned cell) { (*static_cast<F *>(c))(cell); })
     {
