@@ -196,6 +196,7 @@ static bool offer_unfolding(struct unfolder *unfolder, struct candidate *candida
     struct change change = weigh_unfolding(unfolder, estimate);
     if (change.saving <= 0 && !is_exhaustive(specializer->costs.model))
         return false;
+    hide_in_generic_loop(unfolder);
     if (unfolder->is_sensitive || feeds_sensitive_code(unfolder)) {
         PUSH(specializer->arena, candidate->edits->sensitive_interpreters, change.statement);
         return false;

@@ -37,14 +37,18 @@ static void meet_belief(struct unfolder *unfolder, uint64_t key, struct belief b
     *entry = met;
 }
 
+static bool has_room(const struct unfolder *unfolder)
+{
+    return unfolder->size < unfolder->specializer->costs.model->unfolded_size &&
+           unfolder->copied < COPIED_LIMIT;
+}
+
 /* To the place in the current frame, or with none to the generic code. */
 static void link_to(struct unfolder *unfolder, uint32_t from, struct piece_place place,
                     double probability)
 {
-    bool has_room = unfolder->size < unfolder->specializer->costs.model->unfolded_size &&
-                    unfolder->copied < COPIED_LIMIT;
     memcpy(place.state, &unfolder->frame, sizeof unfolder->frame);
-    if (!has_room && !graph_has(&unfolder->graph, place))
+    if (!has_room(unfolder) && !graph_has(&unfolder->graph, place))
         place = (struct piece_place){place.region, place.index, .known = value_unknown()};
     for (uint32_t cell = 0; unfolder->frame && cell < unfolder->interpreter.cells.count; cell++)
         meet_belief(unfolder, cell_key(place, cell), unfolder->cells[cell]);
@@ -199,7 +203,8 @@ static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
         enum ir_type_kind kind = ir_operand(solution->function, call, i)->type.kind;
         bool is_fed = i > 64 || feeding >> (i - 1) & 1;
         uint32_t region = ir_operand(solution->function, call, i)->region;
-        bool is_outside = region == NO_ID || !loop_contains(&solution->shape->forest, unfolder->interpreter.loop, region);
+        bool is_outside = region == NO_ID || !loop_contains(&solution->shape->forest,
+                                                            unfolder->interpreter.loop, region);
         if (!is_fed || (kind != IR_POINTER && is_outside))
             continue;
         if (kind == IR_FLOAT)
@@ -318,6 +323,31 @@ static void walk_loop(struct unfolder *unfolder)
         run_piece(unfolder, piece);
     }
     unfolder->specializer->guess_steps -= (int64_t)unfolder->copied;
+}
+
+void hide_in_generic_loop(struct unfolder *unfolder)
+{
+    const struct solution *solution = unfolder->solution;
+    const struct piece_graph *graph = &unfolder->graph;
+    bool was_sensitive = unfolder->is_sensitive;
+    unfolder->frame = 0;
+    for (uint32_t piece = 0; piece < graph->pieces.count; piece++) {
+        struct piece_place place = graph->places.items[piece];
+        if (graph->pieces.items[piece].is_copy || !solution->is_live_region[place.region] ||
+            !loop_contains(&solution->shape->forest, unfolder->interpreter.loop, place.region))
+            continue;
+        const id_vector *ids = &solution->function->regions.items[place.region].instructions;
+        uint32_t cut = graph_cut(graph, place);
+        for (uint32_t i = place.index; i < ids->count && i <= cut; i++) {
+            const struct ir_instruction *instruction = ir_at(solution->function, ids->items[i]);
+            if (instruction->opcode == OP_CALL)
+                hide_from_callee(unfolder, piece, instruction);
+            unfolder->is_sensitive |= instruction->is_sensitive;
+        }
+    }
+    /* What cannot be hidden is at risk only where a copy breaks off before a known opcode. */
+    if (has_room(unfolder))
+        unfolder->is_sensitive = was_sensitive;
 }
 
 bool unfold(struct unfolder *unfolder)

@@ -58,6 +58,10 @@ struct value fetched_value(struct unfolder *unfolder, uint32_t id,
 /* unfold.c: returns whether any opcode was known. */
 bool unfold(struct unfolder *unfolder);
 
+/* GCC carries a copy's constants into the generic code that follows it.  For a graph that has all
+ * the pieces of that code. */
+void hide_in_generic_loop(struct unfolder *unfolder);
+
 static inline struct belief certainly(struct value value)
 {
     struct belief belief = {value, false};

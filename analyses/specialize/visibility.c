@@ -294,6 +294,32 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
     }
 }
 
+/* Zero does not count: it is what most failures return, and libm is exact there. */
+static bool is_nonzero_literal(const struct ir_instruction *value)
+{
+    return value->opcode == OP_CONSTANT && value->type.kind != IR_POINTER && value->constant.bits;
+}
+
+/* Whether it is one on some way into a merge. */
+static bool may_be_literal(const struct ir_function *function, const struct ir_instruction *value)
+{
+    bool is_literal = is_nonzero_literal(value);
+    for (uint32_t i = 0; value->opcode == OP_PHI && i < value->operand_count; i++)
+        is_literal |= is_nonzero_literal(ir_operand(function, value, i));
+    return is_literal;
+}
+
+static bool may_return_literal(const struct ir_function *function)
+{
+    for (uint32_t region = 0; region < function->regions.count; region++) {
+        const struct ir_instruction *last = ir_terminator(function, region);
+        if (last && last->opcode == OP_RETURN && last->operand_count &&
+            may_be_literal(function, ir_operand(function, last, 0)))
+            return true;
+    }
+    return false;
+}
+
 /* A clone's result may turn constant in the caller that it is inlined into. */
 static void find_fed_results(struct flow *flow, struct arena *arena)
 {
@@ -305,10 +331,11 @@ static void find_fed_results(struct flow *flow, struct arena *arena)
         uint32_t id = POP(pending);
         const struct ir_instruction *source = ir_at(flow->function, id);
         struct function_state *callee = callee_state(flow, source);
+        if (callee && !callee->is_result_fed &&
+            (flow->needs[id] != NEVER || may_return_literal(callee_of(flow, source))))
+            callee->is_result_fed = flow->has_changed = true;
         if (flow->needs[id] == NEVER || (source->opcode == OP_LOAD && flow->needs[id] & ELSEWHERE))
             continue;
-        if (callee && !callee->is_result_fed)
-            callee->is_result_fed = flow->has_changed = true;
         for (uint32_t i = 0; i < source->operand_count; i++)
             if (!flow->is_fed[source->operands[i]]) {
                 flow->is_fed[source->operands[i]] = true;
@@ -459,6 +486,25 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
     return false;
 }
 
+/* A clone for an expectation may be so small that GCC inlines it where it did not inline the
+ * original, and then the original behind it.  So the caller may see the literals of any path. */
+static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
+{
+    EACH (store, flow->function->instructions) {
+        if (store->opcode != OP_STORE)
+            continue;
+        const struct ir_instruction *stored = ir_operand(flow->function, store, 1);
+        bool is_fed = !place_of(flow, store);
+        if (!(kind_of(stored) & fed_loads) || !may_be_literal(flow->function, stored))
+            continue;
+        EACH (place, flow->specializer->fed_places)
+            is_fed |= *place == place_of(flow, store);
+        if (is_fed)
+            return true;
+    }
+    return flow->state->is_result_fed && may_return_literal(flow->function);
+}
+
 static bool yields_constants(const struct solution *solution, uint32_t call)
 {
     const struct memory *after = solution->memory[call];
@@ -489,6 +535,8 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             may_show_constant(&flow, candidate, id) ||
             (candidate->context->guess && may_leave_constant(&flow, id, fed_loads));
     }
+    if (candidate->context->guess && candidate->context->expectation)
+        edits->shows_constant |= may_show_literal(&flow, fed_loads);
     EACH (link, candidate->links) {
         if (link->callee && !link->unsplit)
             edits->proves_assertion |= link->callee->edits->proves_assertion && !candidate->is_root;

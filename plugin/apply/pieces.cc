@@ -265,19 +265,19 @@ void piece_writer::copy_blocks(cgraph_node *original)
         own.blocks = is_copy ? duplicate(originals) : originals;
         if (own.test)
             assume_known(pieces.items[i], own.blocks[0]);
-        for (basic_block block : own.blocks) {
-            edit_calls(pieces.items[i], block);
-            block->count = is_copy ? scaled(block->count, pieces.items[i].share) : block->count;
+        for (basic_block block : own.blocks)
             for (edge out : block->succs)
                 if (basic_block target = out->dest == own.blocks[0] ? own.head : out->dest;
                     !(out->flags & EDGE_COMPLEX) && heads.count(target))
                     own.exits.emplace_back(out, target);
-        }
     }
+    /* Only now, or a copy would inherit what is meant for its original. */
     for (uint32_t i = 0; i < pieces.count; i++)
         for (basic_block block : written[i].blocks)
-            block->count = pieces.items[i].is_copy ? block->count
-                                                   : scaled(block->count, pieces.items[i].share);
+            if (!pieces.items[i].restarts) {
+                edit_calls(pieces.items[i], block);
+                block->count = scaled(block->count, pieces.items[i].share);
+            }
 }
 
 void piece_writer::join(const piece &from, edge exit, basic_block target)

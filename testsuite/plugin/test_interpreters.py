@@ -285,3 +285,95 @@ def test_a_walker_is_cloned_for_each_node_of_its_trees(tools, flags):
     assert len(re.findall(r"specialized evaluate for .*tree", remarks)) >= 8
     others = ["x", "+*x3-~x*x~x", "+*x3+~x*xx", "~~x", "*+x1?x2x", "-*x3-~x*xx"]
     assert_same_as_plain(tools, source, trained, others)
+
+
+def test_constants_do_not_get_to_libm_where_a_long_program_breaks_off(tools):
+    source = tools.write(
+        "a.c",
+        """
+        #include <math.h>
+        #include <stdio.h>
+        static volatile int ticks;
+        static const unsigned char program[] = {4, 3, 4, STEPS 6};
+        __attribute__((noinline)) static void run(const unsigned char *code, int x, double *sum)
+        {
+            double stack[8] = {x};
+            for (int pc = 0, depth = 0;;)
+                switch (code[pc++]) {
+                case 0: stack[++depth] = 27; break;
+                case 1: *sum += stack[depth] - 3; break;
+                case 2: depth--; break;
+                case 3: if (x > 5) pc = 0, x--; break;
+                case 4: ticks++; break;
+                case 5:
+                    if (x == 78) ticks++;
+                    else if (x != 77) stack[depth] = cbrt(stack[depth]);
+                    break;
+                default: return;
+                }
+        }
+        int main(int argc, char **argv)
+        {
+            double sum = 0;
+            for (int i = 0; i < 200; i++)
+                run(program, argc, &sum);
+            printf("%a\\n", sum);
+        }
+        """.replace("STEPS", "0, 5, 1, 2," * 900),
+    )
+    built = tools.compile("-O2", *plugin("stress"), "-fopt-info-ipa", source, "-lm")
+    assert "unfolded this interpreter" in built.stderr
+    assert_same_as_plain(tools, source, [])
+
+
+LITERAL_LEAVES = {
+    "returned": """
+        static double walk(const struct node *node, double x)
+        {
+            switch (node->tag) {
+            case 0: return 27;
+            case 1: return walk(node->child, x) + 0;
+            case 2: return -walk(node->child, x);
+            case 3: return walk(node->child, x) * x;
+            default: return x;
+            }
+        }
+        #define EVALUATE(x) walk(tree, x)""",
+    "stored": """
+        double factor;
+        static void walk(const struct node *node, double *out)
+        {
+            switch (node->tag) {
+            case 0: *out = 27; break;
+            case 1: walk(node->child, out); factor++; break;
+            case 2: walk(node->child, out); *out = -*out; break;
+            case 3: walk(node->child, out); *out *= factor; break;
+            default: *out = factor;
+            }
+        }
+        #define EVALUATE(x) ({ double out; walk(tree, &out); out; })""",
+}
+
+
+@pytest.mark.parametrize("leaf", LITERAL_LEAVES)
+def test_the_literals_of_a_walker_do_not_get_to_libm_in_its_caller(tools, leaf):
+    source = tools.write(
+        "a.c",
+        """
+        #include <math.h>
+        #include <stdio.h>
+        struct node { int tag; struct node *child; } nodes[] = {{2, nodes + 1}, {1, nodes + 2}, {0}};
+        struct node *volatile tree = nodes;
+        """
+        + LITERAL_LEAVES[leaf]
+        + """
+        int main(void)
+        {
+            volatile double root;
+            for (int i = 0; i < 9000; i++)
+                root = cbrt(EVALUATE(i));
+            printf("%a\\n", root);
+        }""",
+    )
+    train_and_rebuild(tools, source, ["-O2"])
+    assert_same_as_plain(tools, source, [])
