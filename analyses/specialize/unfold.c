@@ -11,6 +11,10 @@
 
 #define WALK_LIMIT 8
 
+/* The steps from an argument back to a merge, and the operands that each may have. */
+#define MERGE_DEPTH_LIMIT 4
+#define MERGE_WIDTH_LIMIT 4
+
 /* Keys in frames, beside the ids of instructions. */
 static uint64_t cell_key(struct piece_place place, uint32_t cell)
 {
@@ -185,6 +189,20 @@ static void leave_cut(struct unfolder *unfolder, uint32_t piece, struct piece_pl
     link_to(unfolder, piece, next, !is_tested);
 }
 
+/* Plain GCC may evaluate a call for a literal on one way to it, which hiding would prevent. */
+static bool merges_literal(const struct ir_function *function, uint32_t id, uint32_t depth)
+{
+    const struct ir_instruction *value = ir_at(function, id);
+    for (uint32_t i = 0; depth && ir_has(value, IS_PURE) && i < value->operand_count; i++) {
+        const struct ir_instruction *operand = ir_operand(function, value, i);
+        if ((value->opcode == OP_PHI && operand->opcode == OP_CONSTANT) ||
+            (value->operand_count <= MERGE_WIDTH_LIMIT &&
+             merges_literal(function, value->operands[i], depth - 1)))
+            return true;
+    }
+    return false;
+}
+
 /* A float that GCC now knows must not get to libm, which would have rounded otherwise. */
 static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
                              const struct ir_instruction *call)
@@ -207,11 +225,12 @@ static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
                                                             unfolder->interpreter.loop, region);
         if (!is_fed || (kind != IR_POINTER && is_outside))
             continue;
-        if (kind == IR_FLOAT)
+        if (kind == IR_FLOAT &&
+            !merges_literal(solution->function, call->operands[i], MERGE_DEPTH_LIMIT))
             PUSH(unfolder->graph.arena, unfolder->graph.pieces.items[piece].hidden,
                  {call->statement, i - 1});
         else
-            unfolder->is_sensitive |= callee.kind == VALUE_FUNCTION || kind == IR_OTHER;
+            unfolder->is_sensitive |= callee.kind == VALUE_FUNCTION || kind >= IR_FLOAT;
     }
 }
 

@@ -326,6 +326,44 @@ def test_constants_do_not_get_to_libm_where_a_long_program_breaks_off(tools):
     assert_same_as_plain(tools, source, [])
 
 
+def test_a_literal_that_plain_gcc_evaluates_is_not_hidden(tools):
+    source = tools.write(
+        "a.c",
+        """
+        #include <math.h>
+        #include <stdio.h>
+        static volatile int ticks;
+        static const unsigned char program[] = {0, 2, 0, 3, 0, 4};
+        double root;
+        __attribute__((noinline)) static void run(const unsigned char *code, int x, double *other)
+        {
+            for (int pc = 0;;)
+                switch (code[pc++]) {
+                case 0: ticks++; break;
+                case 1: ticks--; break;
+                case 2: if (x > 5) pc = 0, x--; break;
+                case 3: {
+                    double cube = 27;
+                    if (ticks & 1024) cube = *other;
+                    root = cbrt(cube);
+                    break;
+                }
+                default: return;
+                }
+        }
+        int main(int argc, char **argv)
+        {
+            double other = argc;
+            for (int i = 0; i < 200; i++)
+                run(program, argc, &other);
+            printf("%a\\n", root);
+        }
+        """,
+    )
+    tools.compile("-O2", *plugin(), source, "-lm")
+    assert_same_as_plain(tools, source, [])
+
+
 LITERAL_LEAVES = {
     "returned": """
         static double walk(const struct node *node, double x)
