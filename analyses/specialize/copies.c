@@ -17,23 +17,29 @@
 _Static_assert(SITE_LIMIT <= STATE_WORDS && RESTARTING <= UINT16_MAX,
                "a state must hold all guesses");
 
-/* Speculations that overlap multiply.  Past this many pieces for each region, no more begin. */
-#define PIECES_PER_REGION 32
+/* Speculations that overlap multiply, though each was charged alone.  Past this many times the
+ * pieces that they would need alone, new ways lead to the generic code. */
+#define OVERLAP_LIMIT 4
 
 struct walk {
     struct piece_graph graph;
     const struct loop_forest *forest;
     const struct specializer *specializer;
     const struct costs *costs;
-    uint32_t count;
+    uint32_t count, piece_limit;
     const struct speculation *speculations[SITE_LIMIT];
 };
 
-static uint16_t all_guesses(const struct walk *walk, const struct speculation *speculation)
+static uint16_t all_guesses(const struct speculation *speculation)
 {
-    bool has_room = walk->graph.pieces.count <
-                    PIECES_PER_REGION * (walk->graph.function->regions.count + SITE_LIMIT);
-    return has_room ? (uint16_t)((1U << speculation->copies.count) - 1) : 0;
+    return (uint16_t)((1U << speculation->copies.count) - 1);
+}
+
+static uint32_t link_place(struct walk *walk, uint32_t from, struct piece_place place)
+{
+    if (walk->graph.pieces.count >= walk->piece_limit && !graph_has(&walk->graph, place))
+        memset(place.state, 0, sizeof place.state);
+    return graph_link(&walk->graph, from, place);
 }
 
 static uint16_t still_gaining(const struct speculation *speculation, uint16_t state,
@@ -73,7 +79,7 @@ static uint16_t along_edge(const struct walk *walk, const struct speculation *sp
     if (speculation->scope != NO_ID && edge->to == forest->loops.items[speculation->scope].header)
         return speculation->is_for_first_trip &&
                        !loop_contains(forest, speculation->scope, edge->from)
-                   ? all_guesses(walk, speculation)
+                   ? all_guesses(speculation)
                    : 0;
     uint32_t passed = passed_loop(walk, speculation, edge->from);
     if (passed == NO_ID || edge->to == forest->loops.items[passed].header ||
@@ -84,7 +90,7 @@ static uint16_t along_edge(const struct walk *walk, const struct speculation *sp
                                       ir_at(walk->graph.function, speculation->site)->region);
     if (whole != NO_ID && edge->to == forest->loops.items[whole].header &&
         !loop_contains(forest, whole, edge->from))
-        state = all_guesses(walk, speculation);
+        state = all_guesses(speculation);
     state = still_gaining(speculation, state, edge->to, 0);
     uint32_t entered = long_loop(walk, speculation, edge->to);
     return state && entered != NO_ID && !loop_contains(forest, entered, edge->from)
@@ -114,8 +120,9 @@ static void link_outcome(struct walk *walk, uint32_t piece, struct piece_place n
                       next.region, next.index);
     if (speculation->restarts && !(after & ~PASSING))
         next.state[which] = RESTARTING;
-    uint32_t target = graph_link(&walk->graph, piece, next);
-    walk->graph.pieces.items[target].restarts = next.state[which] == RESTARTING;
+    uint32_t target = link_place(walk, piece, next);
+    walk->graph.pieces.items[target].restarts |=
+        walk->graph.places.items[target].state[which] == RESTARTING;
 }
 
 static void link_after_cut(struct walk *walk, uint32_t piece, uint32_t cut)
@@ -129,14 +136,14 @@ static void link_after_cut(struct walk *walk, uint32_t piece, uint32_t cut)
         const struct speculation *speculation = walk->speculations[i];
         if (id == speculation->site && !speculation->is_for_first_trip &&
             walk->forest->innermost[next.region] == speculation->scope)
-            next.state[i] = all_guesses(walk, speculation);
+            next.state[i] = all_guesses(speculation);
         if (giving(speculation, next.state[i], id, value_unknown()) != next.state[i])
             tested = i;
         else
             next.state[i] = still_gaining(speculation, next.state[i], next.region, next.index);
     }
     if (tested == NO_ID) {
-        graph_link(&walk->graph, piece, next);
+        link_place(walk, piece, next);
         return;
     }
     for (uint32_t i = 0; i < walk->speculations[tested]->copies.count; i++) {
@@ -161,7 +168,7 @@ static void link_successors(struct walk *walk, uint32_t piece)
         struct piece_place next = {edge->to, .known = value_unknown()};
         for (uint32_t i = 0; i < walk->count && !edge->is_exceptional; i++)
             next.state[i] = along_edge(walk, walk->speculations[i], place.state[i], edge);
-        graph_link(&walk->graph, piece, next);
+        link_place(walk, piece, next);
     }
 }
 
@@ -233,12 +240,16 @@ piece_vector copy_for_guesses(struct specializer *specializer, const struct cand
     const struct ir_function *function = shape->cfg.function;
     walk.graph = graph_begin(arena_create(), shape);
     walk.forest = &shape->forest;
+    walk.piece_limit = function->regions.count;
     for (uint32_t i = 0; i < walk.count; i++)
         EACH (copy, walk.speculations[i]->copies) {
             EACH (known, copy->guess.values)
                 walk.graph.is_cut[known->position] = true;
-            for (uint32_t region = 0; region < function->regions.count; region++)
+            walk.piece_limit += OVERLAP_LIMIT * 2 * copy->guess.values.count;
+            for (uint32_t region = 0; region < function->regions.count; region++) {
                 cut_after_gains(&walk, &function->regions.items[region], copy->lengths[region]);
+                walk.piece_limit += copy->lengths[region] ? OVERLAP_LIMIT * 2 : 0;
+            }
         }
     graph_piece(&walk.graph, (struct piece_place){.known = value_unknown()});
     for (uint32_t piece = 0; piece < walk.graph.pieces.count; piece++) {
