@@ -97,6 +97,11 @@ void __ramet_pass_object(uintptr_t start, uintptr_t size, uintptr_t marker)
 
 void __ramet_pass_indirect(uintptr_t address, uintptr_t target)
 {
+    /* A hot callback is given the same watched block again and again. */
+    static uintptr_t instrumented[64];
+    uintptr_t *known = &instrumented[target / 16 % 64];
+    if (LOAD(*known) == target)
+        return;
     uintptr_t allocator = allocator_at(target);
     if (target == (uintptr_t)address_of_FREE || target == (uintptr_t)address_of_DELETE ||
         target == (uintptr_t)address_of_DELETE_ARRAY ||
@@ -104,4 +109,6 @@ void __ramet_pass_indirect(uintptr_t address, uintptr_t target)
         __ramet_release(address);
     else if (allocator == ALLOCATOR_COUNT && !is_instrumented(target))
         note_unobserved(address);
+    else
+        STORE(*known, target);
 }

@@ -99,7 +99,11 @@ bool map_add(struct map *map, uint64_t key, uint32_t id)
 
 uint64_t hash_text(const char *start, const char *end)
 {
-    uint64_t hash = 1;
+    uint64_t hash = 1, word;
+    for (; end - start >= (ptrdiff_t)sizeof word; start += sizeof word) {
+        __builtin_memcpy(&word, start, sizeof word);
+        hash = scramble(scramble(hash ^ word));
+    }
     for (; start < end; start++)
         hash = scramble(hash ^ (unsigned char)*start);
     return hash | 1;
