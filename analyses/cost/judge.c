@@ -84,7 +84,8 @@ void judge_candidate(struct costs *costs, struct candidate *candidate)
     /* Only code that is edited for its own sake is at risk. */
     double unedited = candidate->own_saving - model->margin * (before + candidate->time) / 4;
     /* A small gain next to long calls is worth its size only where it is known to be hot. */
-    candidate->own_saving -= model->margin * (before + (costs->has_profile ? candidate->time : time) + 1);
+    candidate->own_saving -=
+        model->margin * (before + (costs->has_profile ? candidate->time : time) + 1);
     double own =
         candidate->own_saving > 0 || !inherited ? candidate->own_saving : fmin(unedited, 0);
     candidate->saving = fmin((own + inherited) * activations(costs, candidate), SAVING_LIMIT);

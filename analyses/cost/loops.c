@@ -50,8 +50,9 @@ static bool suits_vectorizer(const struct cost_model *model, const struct unroll
            !unrolling->inner.count && !unrolling->is_nested;
 }
 
-static void credit_unrolling(const struct costs *costs, const struct solution *solution, struct candidate *candidate,
-                             struct estimate *estimate, uint32_t id, uint32_t *trips)
+static void credit_unrolling(const struct costs *costs, const struct solution *solution,
+                             struct candidate *candidate, struct estimate *estimate, uint32_t id,
+                             uint32_t *trips)
 {
     const struct loop_shape *loop = &solution->shape->forest.loops.items[id];
     const struct unrolling *unrolling = &solution->unrollings[id];
