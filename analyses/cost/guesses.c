@@ -42,8 +42,9 @@ static bool is_inlined_callback(const struct guess_gains *found, uint32_t id)
 }
 
 /* Keeps the values that some gain is computed from. */
-static void trim_guess(struct guess_gains *found, const struct guess *whole)
+static void trim_guess(struct guess_gains *found, const struct candidate *with)
 {
+    const struct guess *whole = with->context->guess;
     const struct solution *solution = found->guessed;
     const struct ir_function *function = solution->function;
     bool *is_needed = NEW_ARRAY(solution->arena, bool, function->instructions.count);
@@ -53,8 +54,13 @@ static void trim_guess(struct guess_gains *found, const struct guess *whole)
             is_unrolled(solution, found->loop_saving, ir_at(function, id)->region))
             PUSH(solution->arena, pending, id);
     while (pending.count) {
-        const struct ir_instruction *user = ir_at(function, POP(pending));
-        for (uint32_t i = 0; i < user->operand_count; i++) {
+        uint32_t next = POP(pending);
+        const struct ir_instruction *user = ir_at(function, next);
+        /* A call that is only made direct needs no argument. */
+        bool is_direct_only = solution->calls[next] && !user->routine &&
+                              !value_is_known(solution->values[next]) &&
+                              callee_saving(found->costs, find_link(with, next)) <= TEST_TIME;
+        for (uint32_t i = 0; i < (is_direct_only ? 1 : user->operand_count); i++) {
             uint32_t id = user->operands[i];
             bool is_computed =
                 ir_has(ir_at(function, id), IS_PURE) || value_is_known(solution->values[id]);
@@ -131,7 +137,7 @@ void find_guess_gains(struct guess_gains *found, const struct candidate *without
     found->reveals_more |= frees_vectorizer(found);
     found->time = with->time;
     found->size = with->size;
-    trim_guess(found, with->context->guess);
+    trim_guess(found, with);
 }
 
 bool is_long_loop(const struct costs *costs, const struct solution *solution,
