@@ -28,6 +28,17 @@ def test_random_program_with_a_profile(shop, case):
     case.check(shop)
 
 
+@each(
+    [
+        *random_programs.interpreters(range(10), trained=False),
+        *random_programs.interpreters(range(100, 104), trained=True),
+    ]
+)
+def test_random_interpreter(shop, case):
+    case.check(shop)
+    assert shop.changed
+
+
 @each(suites.trained_traps()[: len(suites.traps())])
 def test_trap_with_a_profile(shop, case):
     case.check(shop)

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from .. import argument_lists
+from .. import argument_lists, machines
 from ..generator import OPTIONAL, generate
 from ..process import Failure, run
 from .case import STRESS, Case, Skip, Workshop, unless_gcc_fails_too
@@ -88,13 +88,19 @@ def check_csmith(seed: int, trained: bool, shop: Workshop) -> None:
     compare(shop, "random.c", seed, trained, ["-I/usr/include/csmith"])
 
 
-def check_lists(seed: int, trained: bool, shop: Workshop) -> None:
-    (shop.directory / "lists.c").write_text(argument_lists.generate(seed))
-    compare(shop, "lists.c", seed, trained, ["-Wno-psabi"])
+def check_text(text: str, seed: int, trained: bool, shop: Workshop) -> None:
+    (shop.directory / "random.c").write_text(text)
+    compare(shop, "random.c", seed, trained, ["-Wno-psabi"])
 
 
-def lists(seeds: Iterable[int], trained: bool) -> list[Case]:
-    return [Case(str(seed), functools.partial(check_lists, seed, trained)) for seed in seeds]
+def written_by(write: Callable[[int], str], seeds: Iterable[int], trained: bool) -> list[Case]:
+    return [
+        Case(str(seed), functools.partial(check_text, write(seed), seed, trained)) for seed in seeds
+    ]
+
+
+lists = functools.partial(written_by, argument_lists.generate)
+interpreters = functools.partial(written_by, machines.generate)
 
 
 def generated(seeds: Iterable[int], trained: bool, reducing: bool = False) -> list[Case]:
