@@ -103,6 +103,12 @@ static void set_costs(struct library_call *call, const char *purpose, double siz
     call->expansion.odds = odds;
 }
 
+/* For a function that programs replace with one that behaves otherwise. */
+static void require_glibc(struct library_call *call, const char *symbol)
+{
+    APPEND(call, attempt, "require_glibc(address_of(\"%s\"));", symbol);
+}
+
 static bool expand_format(struct library_call *call)
 {
     uint8_t format[TEXT_LIMIT];
@@ -110,9 +116,14 @@ static bool expand_format(struct library_call *call)
         return false;
     /* Each conversion adds to these. */
     set_costs(call, "its format", 30, usual_savings[call->routine->family] / 2, 30, 0.95);
-    APPEND(call, attempt, "require_no_replacement();");
-    return (call->routine->family == FAMILY_PRINT ? expand_print
-                                                  : expand_scan)(call, (const char *)format);
+    require_glibc(call, routine_symbol(call->routine));
+    if (call->routine->family == FAMILY_SCAN)
+        return expand_scan(call, (const char *)format);
+    /* GCC may yet turn the checking function into the plain one. */
+    if (call->routine->symbol)
+        require_glibc(call, call->routine->name);
+    APPEND(call, attempt, "require_plain_printf();");
+    return expand_print(call, (const char *)format);
 }
 
 /* It has no call and no loop, and reads only what its arguments point to. */
@@ -140,9 +151,9 @@ static bool expand_sort(struct library_call *call)
         return false;
 
     call->expansion.callback = callback.symbol;
-    APPEND(call, attempt,
-           "require_no_replacement(); const size_t size = %u; const int is_quick = %d;",
-           (unsigned)size, is_quick(comparator));
+    require_glibc(call, call->routine->name);
+    APPEND(call, attempt, "const size_t size = %u; const int is_quick = %d;", (unsigned)size,
+           is_quick(comparator));
     double elements = count == UINT64_MAX ? GUESSED_COUNT : fmax((double)count, 1);
     set_costs(call, "its comparator", size > 32 ? 200 : 150,
               elements * log2(elements) * CALLBACK_SAVING, 0, 1);
@@ -173,9 +184,11 @@ static bool expand_set(struct library_call *call)
     if (routine->family != FAMILY_SPAN)
         set_costs(call, "its set", routine->family == FAMILY_MEMBER ? 6 : 12, saving, 0, 1);
     else if (is_large)
-        set_costs(call, "its set", 8, saving + 2 * count, 0, 1);
+        set_costs(call, "its set", 20, saving + 2 * count, 0, 1);
     else
-        set_costs(call, "its set", 12, saving, 2 * saving, spans_members ? 0.95 : 0.9);
+        set_costs(call, "its set", 12, saving, 2 * saving, 0.9);
+    /* The library's vectors are faster on all but short spans. */
+    call->expansion.needs_profile = routine->family == FAMILY_SPAN && !is_large;
     return true;
 }
 
@@ -264,11 +277,13 @@ static bool expand_family(struct library_call *call)
         set_costs(call, "short lengths", 45, STRING_CALL_TIME / 2.0, 2, 0.5);
         return !value_is_known(argument(call, call->routine->length));
     case FAMILY_WRITE:
-        set_costs(call, "single bytes", 8, 3 * STRING_CALL_TIME, 2, 0.5);
+        set_costs(call, "single bytes", 24, 2 * STRING_CALL_TIME, 10, 0.5);
+        require_glibc(call, "fwrite");
+        require_glibc(call, "fputc");
         return (!value_is_known(argument(call, 1)) || amount(call, 1) == 1) &&
                (!value_is_known(argument(call, 2)) || amount(call, 2) == 1);
     case FAMILY_CLASS:
-        set_costs(call, "the locale's table", 5, STRING_CALL_TIME / 4.0, 0, 1);
+        set_costs(call, "the locale's table", 5, STRING_CALL_TIME / 4.0, 2, 1);
         return !value_is_known(argument(call, 0));
     }
     return false;
@@ -296,7 +311,8 @@ struct expansion expand_call(struct arena *arena, const struct ir_module *module
     if (call.routine->family != FAMILY_PRINT)
         APPEND(&call, attempt, "%s", call.routine->attempt);
     call.expansion.code =
-        arena_format(arena, "%s%s%s", call.attempt, call.finish, call.routine->finish);
+        arena_format(arena, EXPANSION_HEADING "%s%s%s", routine_symbol(call.routine), call.attempt,
+                     call.finish, call.routine->finish);
     if (!call.expansion.gauge && call.expansion.is_inlined &&
         (call.expansion.odds < 1 || call.expansion.needs_profile)) {
         call.expansion.gauge = arena_format(arena, "%sreturn 1;", call.attempt);
@@ -321,7 +337,8 @@ double unrealized_saving(const struct ir_module *module, const struct ir_functio
     bool is_expanded = false;
     if (value_is_constant(values[subject])) {
         struct arena *scratch = arena_create();
-        is_expanded = expand_call(scratch, module, function, id, values, NULL).code;
+        struct expansion found = expand_call(scratch, module, function, id, values, NULL);
+        is_expanded = found.code && !found.needs_profile;
         arena_destroy(scratch);
     }
     return is_expanded ? 0 : usual_savings[routine->family];

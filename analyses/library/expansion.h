@@ -13,6 +13,9 @@
  * library, and otherwise the steps that it takes to do without. */
 #define GAUGE_READINGS 4
 
+/* The code begins with the symbol of the routine that it was written for. */
+#define EXPANSION_HEADING "/* %s */ "
+
 /* Time and size are in the cost model's instructions. */
 struct expansion {
     const char *code;    /* statements, in which the arguments are a0, a1 and so on */

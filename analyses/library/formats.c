@@ -281,6 +281,8 @@ static void scan_conversion(struct reader *reader, bool follows_space, const cha
     *steps = arena_format(call->arena, "%sreached = %u; assigned += %d; ", *steps, id + 1,
                           field.letter != 'n');
     if (!is_one_of(field.letter, "sc[")) {
+        *checks = arena_format(call->arena, "%srequire_apart(a%u, %u, a0, at - a0 + 1); ", *checks,
+                               argument, field.bits / 8);
         APPEND(call, finish, "if (reached > %u) *(uint%u_t *)a%u = value%u;", id, field.bits,
                argument, id);
         return;

@@ -61,8 +61,9 @@ const struct routine routines[] = {
      MOVE},
     {"memmove", "__memmove_chk", "pppzz", FAMILY_COPY, 0, 2,
      "if (a2 > 32 || a2 > a3) use_library();", MOVE},
-    {"fwrite", NULL, "zpzzp", FAMILY_WRITE, 0, 0, "if (a1 != 1 || a2 != 1) use_library();",
-     "fputc(*a0, a3); return 1;"},
+    /* To a wide stream fwrite writes nothing, but fputc does. */
+    {"fwrite", NULL, "zpzzp", FAMILY_WRITE, 0, 0,
+     "if (a1 != 1 || a2 != 1 || fwide(a3, 0) >= 0) use_library();", "fputc(*a0, a3); return 1;"},
 
     CLASS("isblank", 0x1),
     CLASS("iscntrl", 0x2),
@@ -75,8 +76,8 @@ const struct routine routines[] = {
     CLASS("isspace", 0x2000),
     CLASS("isprint", 0x4000),
     CLASS("isgraph", 0x8000),
-    {"tolower", NULL, "ii", FAMILY_CLASS, 0, 0, "", "return change_case(a0, 0);"},
-    {"toupper", NULL, "ii", FAMILY_CLASS, 0, 0, "", "return change_case(a0, 1);"},
+    {"tolower", NULL, "ii", FAMILY_CLASS, 0, 0, "const int c = change_case(a0, 0);", "return c;"},
+    {"toupper", NULL, "ii", FAMILY_CLASS, 0, 0, "const int c = change_case(a0, 1);", "return c;"},
 };
 
 const uint32_t routine_count = sizeof routines / sizeof *routines;

@@ -37,4 +37,9 @@ struct routine {
 extern const struct routine routines[];
 extern const uint32_t routine_count;
 
+static inline const char *routine_symbol(const struct routine *routine)
+{
+    return routine->symbol ? routine->symbol : routine->name;
+}
+
 #endif

@@ -24,7 +24,7 @@ void expand_library_call(expansion_compiler &compiler, const program &symbols, g
                          const library_edit &wanted)
 {
     tree callback = wanted.callback == NO_ID ? NULL_TREE : symbols.function(wanted.callback)->decl;
-    if (!routine_name(call) || (callback && !is_comparator(callback)))
+    if (!is_written_for(call, wanted.code) || (callback && !is_comparator(callback)))
         return;
     /* GCC allows a function declared inline to be several times as large. */
     if (callback && !DECL_UNINLINABLE(callback) && !cgraph_node::get(callback)->callers)

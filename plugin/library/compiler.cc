@@ -223,7 +223,8 @@ operand body_parser::call_instance(const declarator &function,
     auto is_bound = [&](size_t i) {
         return parameters[i].is_constant && TREE_CONSTANT(given[i].value);
     };
-    std::string key = options_key(like) + function.name;
+    std::string key =
+        options_key(like) + function.name + (TREE_NOTHROW(out.declaration) ? "" : "!");
     std::vector<tree> types;
     std::vector<operand> passed;
     for (size_t i = 0; i < given.size(); i++) {
@@ -261,12 +262,12 @@ operand body_parser::call_instance(const declarator &function,
 
 operand body_parser::parse_call(const std::string &name)
 {
-    if (name == "is_linked") {
-        tree address = weak_address(now.at++->text.c_str());
+    if (name == "address_of") {
+        tree address = symbol_address(now.at++->text.c_str());
         expect(")");
         operand held = out.new_variable(ptr_type_node);
         out.write(held, {ptr_type_node, address});
-        return out.binary(NE_EXPR, held, integer(0));
+        return out.convert(held, size_type_node);
     }
     std::vector<operand> given;
     while (!accept(")")) {

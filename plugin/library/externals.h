@@ -6,13 +6,13 @@
 
 tree external_function(const char *name);
 
-/* The symbol's address, which is null if the program lacks it. */
-tree weak_address(const char *name);
+/* Where the symbol is defined.  It is null if the program lacks the symbol. */
+tree symbol_address(const char *name);
 
 /* The unit defines the symbol, or a wrapper for the linker's --wrap. */
 bool is_defined_here(const char *name);
 
-/* The front end knows each one, and the unit defines none. */
+/* The front end knows each one, and the unit neither defines one nor names a variable so. */
 bool has_all_externals();
 
 #endif

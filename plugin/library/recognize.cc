@@ -7,7 +7,7 @@
 #include "toplev.h"
 
 extern "C" {
-#include "library/routines.h"
+#include "library/expansion.h"
 }
 
 namespace
@@ -16,13 +16,8 @@ namespace
 /* An attribute of a function whose calls of the library stay; with a name added, only those. */
 const std::string KEEPS = "ramet keeps ";
 
-/* The expansions of formats and sorts test for this at run time. */
-#define MARKER "__ramet_replaces_library"
-
-const char *symbol_of(const routine &known)
-{
-    return known.symbol ? known.symbol : known.name;
-}
+/* The expansions of sprintf and snprintf test for this at run time. */
+#define MARKER "__ramet_extends_printf"
 
 /* Zero if it is none. */
 uint8_t routine_index(const gcall *call)
@@ -30,7 +25,7 @@ uint8_t routine_index(const gcall *call)
     static const std::map<std::string, uint8_t> by_symbol = [] {
         std::map<std::string, uint8_t> all;
         for (uint32_t i = 1; i < routine_count; i++) {
-            std::string symbol = symbol_of(routines[i]);
+            std::string symbol = routine_symbol(&routines[i]);
             if (routines[i].family == FAMILY_SEARCH && size_type_node == unsigned_type_node)
                 std::replace(symbol.begin() + symbol.rfind('c'), symbol.end(), 'm', 'j');
             all[symbol] = i;
@@ -80,12 +75,8 @@ bool may_expand_in(tree function)
            !DECL_STRUCT_FUNCTION(function)->has_nonlocal_label;
 }
 
-/* Another unit's call of these would notice. */
-bool replaces_library()
+bool extends_printf()
 {
-    for (uint32_t i = 1; i < routine_count; i++)
-        if (routines[i].family <= FAMILY_SORT && is_defined_here(symbol_of(routines[i])))
-            return true;
     for (const char *name :
          {"register_printf_function", "register_printf_specifier", "register_printf_modifier"})
         if (symtab_node::get_for_asmname(get_identifier(name)))
@@ -145,14 +136,15 @@ bool is_only_tested(tree result, unsigned depth = 0)
 
 bool is_expandable(const gcall *call, const routine &known, const ir_instruction &lifted)
 {
-    if (!has_signature(call, known.signature) || is_defined_here(symbol_of(known)) ||
+    if (!has_signature(call, known.signature) || is_defined_here(routine_symbol(&known)) ||
         is_defined_here(known.name))
         return false;
     switch (known.family) {
     case FAMILY_PRINT:
+        return !extends_printf() && has_all_externals();
     case FAMILY_SCAN:
     case FAMILY_SORT:
-        return !replaces_library() && has_all_externals();
+        return has_all_externals();
     case FAMILY_EQUAL:
         return is_only_tested(gimple_call_lhs(call)) && has_all_externals();
     case FAMILY_COMPARE:
@@ -174,7 +166,7 @@ void mark_unit(void *, void *)
 {
     if (in_lto_p || !is_known_target())
         return;
-    if (replaces_library())
+    if (extends_printf())
         add_assembly(".ifndef " MARKER "\n.pushsection .rodata\n.weak " MARKER "\n.type " MARKER
                      ", STT_OBJECT\n.size " MARKER ", 1\n" MARKER ": .byte 0\n.popsection\n.endif");
     for (unsigned i = 0; i < save_decoded_options_count; i++) {
@@ -224,6 +216,15 @@ void mark_library_calls(program &symbols, uint32_t id, ir_function &lifted)
 const char *routine_name(const gcall *call)
 {
     return routines[routine_index(call)].name;
+}
+
+bool is_written_for(const gcall *call, const char *code)
+{
+    uint8_t index = routine_index(call);
+    char *heading = xasprintf(EXPANSION_HEADING, index ? routine_symbol(&routines[index]) : "");
+    bool fits = startswith(code, heading);
+    free(heading);
+    return fits;
 }
 
 void mark_as_expansion(tree function)

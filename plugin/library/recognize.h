@@ -13,6 +13,10 @@ void mark_library_calls(program &symbols, uint32_t id, ir_function &lifted);
 /* Null unless the callee has the symbol of a routine. */
 const char *routine_name(const gcall *call);
 
+/* Whether the call is still of the expansion's routine.  When GCC copies a function, it may turn a
+ * call into another in place, such as __snprintf_chk into snprintf. */
+bool is_written_for(const gcall *call, const char *code);
+
 /* Its own calls of the library must stay as they are. */
 void mark_as_expansion(tree function);
 

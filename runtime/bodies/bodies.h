@@ -12,12 +12,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 /* Makes the original call instead.  Nothing may have been written before. */
 _Noreturn void use_library(void);
 
-/* Whether the program has this symbol.  Asking does not bring it in. */
-int is_linked(const char *name);
+/* Where this symbol is defined, or 0 if nowhere.  Asking brings in none but those that
+ * plugin/library/externals.cc lists. */
+size_t address_of(const char *name);
 
 /* One that takes no context is given none. */
 typedef int (*comparator)(const void *a, const void *b, void *context);

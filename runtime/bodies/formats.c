@@ -4,10 +4,22 @@
  * call to the library.  The second writes. */
 #include "bodies.h"
 
-/* A unit that defines these functions itself, or extends printf, also defines the marker. */
-static inline void require_no_replacement(void)
+/* Another object, a shared library, LD_PRELOAD or --wrap may replace a function.  glibc's own lie
+ * between its start-up code and its data, and where it is laid out otherwise the test just fails.
+ * Only a static link lacks the first symbol, and only there can nothing replace the second. */
+static inline void require_glibc(const size_t function)
 {
-    if (is_linked("__ramet_replaces_library"))
+    size_t start = address_of("gnu_get_libc_version");
+    if (!start)
+        start = address_of("__libc_start_main");
+    if (function < start || function >= address_of("_IO_2_1_stdin_"))
+        use_library();
+}
+
+/* A unit that gives printf conversions of its own defines the marker. */
+static inline void require_plain_printf(void)
+{
+    if (address_of("__ramet_extends_printf"))
         use_library();
 }
 

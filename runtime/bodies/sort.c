@@ -95,8 +95,8 @@ static inline void sort(char *const base, const size_t count, const size_t size,
 {
     const int is_indirect = size > 32;
     const size_t room_for_each = is_indirect ? 2 * sizeof(char *) : size;
-    /* Other libraries have other orders, and so has glibc where memory is short. */
-    if (!is_linked("gnu_get_libc_version") || count > (64 << 20) / room_for_each)
+    /* glibc has another order where memory is short. */
+    if (count > (64 << 20) / room_for_each)
         use_library();
     if (count < 2)
         return;

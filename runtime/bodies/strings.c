@@ -16,9 +16,15 @@ static inline size_t short_span(const uint8_t *const text, const uint8_t *const 
                                 const int of_members, const size_t limit)
 {
     size_t length = 0;
-    while ((positions[text[length]] != 0) == of_members)
+    while ((positions[text[length]] != 0) == of_members) {
         if (++length == limit && limit)
             use_library();
+        /* Three bytes in a trip keep up with the library's own table. */
+        if (!limit && ((positions[text[length]] != 0) != of_members ||
+                       (positions[text[++length]] != 0) != of_members))
+            break;
+        length += !limit;
+    }
     return length;
 }
 
@@ -119,9 +125,11 @@ static inline int is_in_class(const int character, const int mask)
     return (*(const uint16_t **)__ctype_b_loc())[character] & mask;
 }
 
+/* The functions follow a setlocale in another thread, and these tables do not.  So they serve only
+ * for the characters on which all locales agree. */
 static inline int change_case(const int character, const int to_upper)
 {
-    if (character < -128 || character > 255)
+    if ((uint32_t)character > 127 || character == (to_upper ? 'i' : 'I'))
         use_library();
     if (to_upper)
         return (*(const int32_t **)__ctype_toupper_loc())[character];

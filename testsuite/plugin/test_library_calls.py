@@ -135,7 +135,7 @@ int main(int argc, char **argv)
     size_t room = argc > 2 ? (size_t)atoi(argv[2]) : sizeof text, digits = 0;
     for (i = 0; i < 500; i++) {
         snprintf(text, room, "%d;", count - i);
-        digits += strspn(text, "0123456789");
+        digits += strspn(text, "0123456789abcdefABCDEF");
         if (sscanf(text, "%d;", numbers + i) != 1)
             return 2;
     }
@@ -147,15 +147,25 @@ int main(int argc, char **argv)
 ALL = ["qsort", "snprintf", "sscanf", "strspn"]
 
 
-def test_the_usual_call_does_without_the_library(tools):
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "",
+        "-flto -D_FORTIFY_SOURCE=2",
+        "-fno-pie -no-pie",
+        "-static",
+        in_32_bits("-fno-pie -no-pie"),
+    ],
+)
+def test_the_usual_call_does_without_the_library(tools, flags):
     tools.write("user.c", USER)
-    assert sorted(build(tools, "user.c")) == ALL
-    # The loader tells of each function that is called.
-    bound = tools.run("./a.out", env={"LD_DEBUG": "bindings"})
-    assert bound.stdout == "1 1392\n"
-    called = re.findall(r"binding file ./a.out .* symbol `(\w+)'", bound.stderr)
-    assert "printf" in called
-    assert not [symbol for symbol in called if symbol.endswith(tuple(ALL))]
+    assert sorted(build(tools, *flags.split(), "user.c")) == ALL
+    assert tools.run("./a.out").stdout == "1 1392\n"
+    symbols = [*ALL, "__isoc99_sscanf", "__isoc23_sscanf", "__snprintf_chk"]
+    commands = ["break main", "run", *(f"break {symbol}" for symbol in symbols), "continue"]
+    shown = tools.run("gdb", "-batch", *(f"-ex={command}" for command in commands), "a.out")
+    assert "Breakpoint 2 at" in shown.stdout
+    assert "exited normally" in shown.stdout
 
 
 @pytest.mark.parametrize(
@@ -189,6 +199,18 @@ def test_an_own_definition_is_called(tools, lto):
     assert tools.run("./a.out").stdout == "1 3500\n"
 
 
+def test_a_variable_with_the_name_of_a_function(tools):
+    tools.write(
+        "put.c",
+        """
+        #include <stdio.h>
+        extern int fwide;
+        void put(size_t count) { while (fwide--) fwrite("ab", 1, count, stdout); }
+        """,
+    )
+    assert build(tools, "-c", "put.c", settings=["stress"]) == []
+
+
 def test_a_comparison_keeps_its_magnitude(tools):
     """GCC unrolls the loop, and its own comparison gives -1 or 1."""
     tools.write(
@@ -219,32 +241,103 @@ def test_limit_counts_each_expansion(tools):
 
 
 @pytest.mark.parametrize("flags", ["", "-flto", "-static"])
-@pytest.mark.parametrize(
-    ("text", "output"),
-    [
-        ("void qsort(int *base) { *base = 77; }", "77 1392\n"),
-        (
-            """
-            #include <printf.h>
-            #include <stdio.h>
-            static int put(FILE *out, const struct printf_info *info, const void *const *values)
-            { return fprintf(out, "%i", *(const int *)*values + 1000); }
-            static int count(const struct printf_info *info, size_t room, int *types, int *sizes)
-            { return *types = PA_INT, 1; }
-            __attribute__((constructor)) static void extend(void)
-            { register_printf_specifier('d', put, count); }
-            """,
-            "2001 2000\n",
-        ),
-    ],
-    ids=["qsort", "printf"],
-)
-def test_another_unit_replaces_the_library(tools, text, output, flags):
+def test_another_unit_extends_printf(tools, flags):
     tools.write("user.c", USER)
-    tools.write("own.c", text)
+    tools.write(
+        "own.c",
+        """
+        #include <printf.h>
+        #include <stdio.h>
+        static int put(FILE *out, const struct printf_info *info, const void *const *values)
+        { return fprintf(out, "%i", *(const int *)*values + 1000); }
+        static int count(const struct printf_info *info, size_t room, int *types, int *sizes)
+        { return *types = PA_INT, 1; }
+        __attribute__((constructor)) static void extend(void)
+        { register_printf_specifier('d', put, count); }
+        """,
+    )
     tools.compile("-w", "-O0", *flags.split(), *plugin(), "-c", "own.c")
     assert "strspn" in build(tools, "-w", *flags.split(), "user.c", "own.o")
-    assert tools.run("./a.out").stdout == output
+    assert tools.run("./a.out").stdout == "2001 2000\n"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "own.o",
+        "own.o -static",
+        "./own.so -flto",
+        "./own.so -fno-pie -no-pie",
+        "wrappers.o -Wl,--wrap=qsort,--wrap=snprintf",
+        "-DPRELOAD",
+        "-DPRELOAD -fno-pie -no-pie",
+    ],
+)
+def test_a_replacement_that_ramet_never_saw(tools, flags):
+    tools.write("user.c", USER)
+    tools.write(
+        "own.c",
+        """
+        void qsort(int *base) { *base += 70; }
+        int snprintf(char *to) { __builtin_memcpy(to, "07;", 4); return 3; }
+        """,
+    )
+    tools.compile("-w", "-c", "own.c")
+    tools.compile("-shared", "own.o", "-o", "own.so")
+    tools.run("objcopy", "--prefix-symbols=__wrap_", "own.o", "wrappers.o")
+    assert sorted(build(tools, "user.c", *flags.split())) == ALL
+    preload = {"LD_PRELOAD": "./own.so"} if "PRELOAD" in flags else {}
+    assert tools.run("./a.out", env=preload).stdout == "77 1000\n"
+
+
+def test_a_call_that_gcc_changes_in_the_clone(tools):
+    """Once it sees the format, GCC makes snprintf of __snprintf_chk."""
+    tools.write("format.c", 'const char format[] = "%s";')
+    tools.write(
+        "label.c",
+        """
+        #include <stdio.h>
+        extern const char format[];
+        char out[64];
+        __attribute__((noinline)) static int label(int divisor, const char *text)
+        {
+            int sum = 0;
+            for (int i = 0; i < 100; i++)
+                sum += snprintf(out, sizeof out, format, text) / divisor;
+            return sum;
+        }
+        int main(int argc, char **argv)
+        {
+            int sum = 0;
+            for (int i = 0; i < 100 * argc; i++)
+                sum += label(1, "abc" + argc) + label(3, "wxyz" + argc) + label(argc, "q");
+            printf("%d %s\\n", sum, out);
+        }
+        """,
+    )
+    assert "snprintf" in build(tools, "-flto", "-D_FORTIFY_SOURCE=2", "label.c", "format.c")
+    assert tools.run("./a.out").stdout == "40000 q\n"
+
+
+def test_a_number_that_overwrites_the_input(tools):
+    tools.write(
+        "scan.c",
+        """
+        #include <stdio.h>
+        int main(int argc, char **argv)
+        {
+            int fields = 0;
+            for (int i = 0; i < 100 * argc; i++) {
+                union { char text[8]; unsigned number; } both = {"4142"};
+                unsigned second;
+                fields += sscanf(both.text, "%2x%2x", &both.number, &second);
+            }
+            printf("%d\\n", fields);
+        }
+        """,
+    )
+    assert build(tools, "scan.c") == ["sscanf"]
+    assert tools.run("./a.out").stdout == "100\n"
 
 
 def test_fortify_still_aborts(tools):
@@ -313,6 +406,7 @@ def test_a_profile_tells_where_an_expansion_pays(tools):
         """
         #include <string.h>
         char *apart[] = {"r11", "r12", "r2"}, *alike[] = {"row1", "row2", "row3"}, copy[99];
+        char spaces[] = "                        ";
         int main(int argc, char **argv)
         {
             int sum = 0;
@@ -321,6 +415,8 @@ def test_a_profile_tells_where_an_expansion_pays(tools):
                 sum += !strcmp(alike[i % 3], alike[(i + argc) % 3]);
                 memcpy(copy, alike[i % 3], argc + 2);
                 memmove(copy, copy + 1, argc + 80);
+                sum += strcspn(apart[i % 3], "12") - 1;
+                sum += strspn(spaces + i % 3, " \\t") < 16;
             }
             return sum;
         }
@@ -328,7 +424,7 @@ def test_a_profile_tells_where_an_expansion_pays(tools):
     )
     assert build(tools, "names.c") == []
     done = re.findall(r"names.c:(\d+).* expanded (\w+)", train(tools, "names.c"))
-    assert sorted(done) == [("7", "strcmp"), ("9", "memcpy")]
+    assert sorted(done) == [("10", "memcpy"), ("12", "strcspn"), ("8", "strcmp")]
     tools.run("./a.out")
 
 
@@ -338,3 +434,53 @@ def test_strings_after_training(tools, locales):
         assert f"comparisonsv: expanded {name} for its first bytes" in remarks
     assert "expanded isspace" in remarks
     run_everywhere(tools, locales)
+
+
+def test_one_byte_to_a_wide_stream(tools):
+    tools.write(
+        "bytes.c",
+        """
+        #include <stdio.h>
+        #include <wchar.h>
+        volatile size_t one = 1;
+        int main(int argc, char **argv)
+        {
+            FILE *file = tmpfile();
+            fwide(file, argc - 1);
+            for (int i = 0; i < 30000; i++)
+                fwrite("abc" + i % 3, 1, one, file);
+            printf("%ld\\n", ftell(file));
+        }
+        """,
+    )
+    assert "expanded fwrite" in train(tools, "bytes.c")
+    assert tools.run("./a.out").stdout == "30000\n"
+    assert tools.run("./a.out", "wide").stdout == "0\n"
+
+
+def test_another_thread_sets_the_locale(tools, locales):
+    tools.write(
+        "cases.cc",
+        """
+        #include <cctype>
+        #include <clocale>
+        #include <cstdio>
+        #include <thread>
+        int main(int argc, char **)
+        {
+            std::thread([] { setlocale(LC_ALL, ""); }).join();
+            long lower = 0, upper = 0;
+            for (int i = 0; i < 30000; i++) {
+                lower += tolower(argc > 1 ? i % 256 : 'A' + i % 8);
+                upper += toupper(argc > 1 ? i % 256 : 'a' + i % 8);
+            }
+            printf("%ld %ld\\n", lower, upper);
+        }
+        """,
+    )
+    tools.compile("-O2", "cases.cc", "-o", "plain")
+    remarks = train(tools, "cases.cc")
+    assert "expanded tolower" in remarks
+    assert "expanded toupper" in remarks
+    expected = tools.run("./plain", "all", env=locales[-1]).stdout
+    assert tools.run("./a.out", "all", env=locales[-1]).stdout == expected
