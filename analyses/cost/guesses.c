@@ -33,7 +33,7 @@ static bool is_inlined_callback(const struct guess_gains *found, uint32_t id)
     if (!costs->has_profile || !call || !call->context || found->plain->calls[id]->context)
         return false;
     const struct ir_function *callee = costs->solver->module->functions.items[call->callee];
-    return !callee->obstacle && !callee->is_unique &&
+    return !callee->obstacle && !callee->is_unique && !callee->has_large_frame &&
            !costs->solver->survey.callers[call->callee].count &&
            call->callee != found->plain->context->function &&
            found->plain->shape->forest.innermost[ir_at(found->plain->function, id)->region] !=

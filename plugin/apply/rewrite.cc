@@ -276,6 +276,9 @@ void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops)
         if (!loop_outer(peeled) || peeled->unroll == 1 || !can_duplicate_loop_p(peeled) ||
             has_handler(peeled))
             continue;
+        /* GCC would let the copies of an inner loop share its restrict pointers. */
+        for (loop_p inner : loops_list(cfun, 0, peeled))
+            inner->owned_clique = 0;
         rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
         auto_sbitmap never_exits(trips + 1);
         bitmap_clear(never_exits);

@@ -134,6 +134,9 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_irregular = context_switchers.count(node);
     function->is_absorbed = is_absorbed(node);
     function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);
+    if (const ipa_size_summary *size = ipa_size_summaries ? ipa_size_summaries->get(node) : nullptr)
+        function->has_large_frame =
+            size->estimated_self_stack_size > opt_for_fn(declaration, param_large_stack_frame);
     function->is_constructor = DECL_CXX_CONSTRUCTOR_P(declaration);
     function->is_for_size = opt_for_fn(declaration, optimize_size);
     function->is_vectorized =

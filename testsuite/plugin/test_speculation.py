@@ -332,3 +332,33 @@ def test_a_loop_is_vectorized_once_its_virtual_call_is_guessed(tools):
     source = TESTSUITE / "benchmarks" / "patterns" / "virtualarg.cc"
     remarks = tools.compile("-O2", "-c", "-fopt-info-vec", *plugin(), source).stderr
     assert remarks.count("loop vectorized using 16") >= 3, remarks
+
+
+def test_a_callback_with_a_large_frame_stays_out_of_a_recursion(tools):
+    source = tools.write(
+        "frame.c",
+        """
+        #include <stdio.h>
+        #include <stdlib.h>
+        struct hook { unsigned (*run)(unsigned); } *volatile hook;
+        volatile int many = 5000;
+        __attribute__((noipa)) void use(char *bytes) { bytes[0]++; }
+        static unsigned large(unsigned x) { char bytes[200000]; bytes[0] = x, use(bytes); return bytes[0]; }
+        static unsigned small(unsigned x) { return x * x; }
+        __attribute__((noinline)) unsigned descend(struct hook *h, int depth)
+        {
+            unsigned sum = 0;
+            for (int i = 0, count = depth ? 2 : many; i < count; i++)
+                sum += h->run(i);
+            return depth ? sum * 3 ^ descend(h, depth - 1) * descend(h, 0) : sum;
+        }
+        int main(int argc, char **argv)
+        {
+            hook = malloc(sizeof *hook);
+            hook->run = atoi(argv[1]) ? large : small;
+            printf("%u\\n", descend(hook, 100) + descend(hook, 99));
+        }""",
+    )
+    assert "speculated that this value is large" in remarks_after_training(
+        tools, source, "1", ["0"]
+    )
