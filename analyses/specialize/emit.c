@@ -159,7 +159,9 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
     PUSH_ALL(arena, version->loops, candidate->loops);
     if (!candidate->is_root) {
         version->description = describe_context(specializer, context);
-        version->inlining = choose_inlining(&specializer->costs, candidate);
+        version->inlining = candidate->edits->hides_literal
+                                ? INLINING_NEVER
+                                : choose_inlining(&specializer->costs, candidate);
     }
 }
 

@@ -32,6 +32,7 @@ struct edits {
     id_vector sensitive_interpreters; /* the loads of their opcodes */
     id_vector exclusive;              /* the private parameters that GCC gains from knowing about */
     bool shows_constant;              /* to a sensitive operand, perhaps */
+    bool hides_literal;               /* from one in its caller, as long as it is not inlined */
     bool proves_assertion;            /* its constants remove a call that may fail the build */
     bool uses_expectation;            /* it guesses what its callers expect */
     bool needs_program;               /* its constants are what its interpreter runs */

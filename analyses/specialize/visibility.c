@@ -486,7 +486,7 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
     return false;
 }
 
-/* A clone for an expectation may be so small that GCC inlines it where it did not inline the
+/* A clone may be so small that GCC inlines it where it did not inline the
  * original, and then the original behind it.  So the caller may see the literals of any path. */
 static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
 {
@@ -503,6 +503,14 @@ static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
             return true;
     }
     return flow->state->is_result_fed && may_return_literal(flow->function);
+}
+
+static bool is_inlined_anyway(const struct flow *flow, const struct candidate *candidate)
+{
+    EACH (link, candidate->links)
+        if (link->context->function == candidate->context->function)
+            return false;
+    return flow->function->is_absorbed || is_sure_to_be_inlined(flow->function);
 }
 
 static bool yields_constants(const struct solution *solution, uint32_t call)
@@ -526,7 +534,7 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
     struct flow flow =
         find_needs(specializer, solution->arena, candidate->context->function, solution);
     struct edits *edits = candidate->edits;
-    uint64_t fed_loads = candidate->context->guess ? nearby_fed_loads(&flow) : 0;
+    uint64_t fed_loads = candidate->is_root ? 0 : nearby_fed_loads(&flow);
     for (uint32_t id = 0; id < flow.function->instructions.count; id++) {
         const struct ir_function *callee = callee_of(&flow, ir_at(flow.function, id));
         edits->proves_assertion |=
@@ -537,6 +545,8 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
     }
     if (candidate->context->guess && candidate->context->expectation)
         edits->shows_constant |= may_show_literal(&flow, fed_loads);
+    else if (!candidate->is_root && !is_inlined_anyway(&flow, candidate))
+        edits->hides_literal = may_show_literal(&flow, fed_loads);
     EACH (link, candidate->links) {
         if (link->callee && !link->unsplit)
             edits->proves_assertion |= link->callee->edits->proves_assertion && !candidate->is_root;

@@ -412,5 +412,6 @@ def test_the_literals_of_a_walker_do_not_get_to_libm_in_its_caller(tools, leaf):
             printf("%a\\n", root);
         }""",
     )
-    train_and_rebuild(tools, source, ["-O2"])
-    assert_same_as_plain(tools, source, [])
+    for arguments in ([], ["-fplugin-arg-ramet-stress"]):
+        train_and_rebuild(tools, source, ["-O2", *plugin(), *arguments])
+        assert_same_as_plain(tools, source, [])
