@@ -2,7 +2,7 @@
  *
  *   candidates.c  solves each context that a call leads to, using
  *     edits.c       for what may be changed in it,
- *     visibility.c  for what must not be,
+ *     visibility.c  for what must not be, with needs.c,
  *     inlining.c    for what GCC must still inline,
  *     speculate.c   to guess at loads, with guesses.c and stored_values.c,
  *     casts.c       to answer a dynamic_cast for likely types,

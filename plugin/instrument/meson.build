@@ -1,1 +1,2 @@
-plugin_sources += files('accesses.cc', 'calls.cc', 'instrument.cc', 'values.cc')
+plugin_sources += files('accesses.cc', 'calls.cc', 'cells.cc', 'instrument.cc', 'runs.cc',
+  'values.cc')

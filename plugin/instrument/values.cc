@@ -9,15 +9,13 @@
 #include "apply/library_calls.h"
 #include "base/library.h"
 #include "base/options.h"
+#include "instrument/runs.h"
 #include "lift/lift.h"
 #include "lift/observe.h"
-#include "memmodel.h"
 #include "stor-layout.h"
-#include "tree-ssa-loop-ivopts.h"
 
 extern "C" {
 #include "profile/profile.h"
-#include "specialize/watch.h"
 }
 
 static_assert(SUBJECT_LIMIT <= RAMET_SUBJECTS && SUBJECT_DEPTH_LIMIT < RAMET_READS,
@@ -26,77 +24,10 @@ static_assert(SUBJECT_LIMIT <= RAMET_SUBJECTS && SUBJECT_DEPTH_LIMIT < RAMET_REA
 namespace
 {
 
-tree define_array(const char *name, tree element, size_t count,
-                  vec<constructor_elt, va_gc> *contents = nullptr)
-{
-    tree type = build_array_type_nelts(element, MAX(count, 1));
-    tree array = build_decl(BUILTINS_LOCATION, VAR_DECL, create_tmp_var_name(name), type);
-    SET_DECL_ASSEMBLER_NAME(array, DECL_NAME(array));
-    TREE_STATIC(array) = TREE_ADDRESSABLE(array) = TREE_USED(array) = 1;
-    DECL_ARTIFICIAL(array) = DECL_IGNORED_P(array) = DECL_NONALIASED(array) = 1;
-    if (contents) {
-        DECL_INITIAL(array) = build_constructor(type, contents);
-        TREE_STATIC(DECL_INITIAL(array)) = TREE_CONSTANT(DECL_INITIAL(array)) = 1;
-    }
-    varpool_node::add(array);
-    return array;
-}
-
-tree cell_type()
-{
-    return long_long_integer_type_node;
-}
-
-/* Called pure, so that the code around it is optimized as it would be without it.  Arguments after
- * the first `named` are variadic. */
-tree call_hook(gimple_seq *code, const char *name, const std::vector<tree> &arguments, size_t named)
-{
-    std::vector<tree> types;
-    auto_vec<tree> passed;
-    for (tree argument : arguments) {
-        types.push_back(POINTER_TYPE_P(TREE_TYPE(argument)) ? const_ptr_type_node
-                                                            : TREE_TYPE(argument));
-        passed.safe_push(argument);
-    }
-    tree hook = declare_hook(
-        name, named < arguments.size()
-                  ? build_varargs_function_type_array(cell_type(), int(named), types.data())
-                  : build_function_type_array(cell_type(), int(named), types.data()));
-    DECL_PURE_P(hook) = 1;
-    gcall *call = gimple_build_call_vec(hook, passed);
-    gimple_call_set_lhs(call, make_ssa_name(cell_type()));
-    gimple_seq_add_stmt(code, call);
-    return gimple_call_lhs(call);
-}
-
-/* Runs `insert` with a statement on the edge, which is gone afterwards. */
-void insert_on(edge taken, const std::function<void(gimple *)> &insert)
-{
-    gimple *anchor = gimple_build_nop();
-    gimple_stmt_iterator position = gsi_start_bb(split_edge(taken));
-    gsi_insert_after(&position, anchor, GSI_NEW_STMT);
-    insert(anchor);
-    position = gsi_for_stmt(anchor);
-    gsi_remove(&position, true);
-}
-
-void insert_behind(gimple *statement, const std::function<void(gimple *)> &insert)
-{
-    if (!stmt_ends_bb_p(statement))
-        insert_on(split_block(gimple_bb(statement), statement), insert);
-}
-
 tree assign(gimple_seq *code, tree type, tree_code operation, tree operand)
 {
     tree result = make_ssa_name(type);
     gimple_seq_add_stmt(code, gimple_build_assign(result, build1(operation, type, operand)));
-    return result;
-}
-
-tree load(gimple_seq *code, tree place)
-{
-    tree result = make_ssa_name(TREE_TYPE(place));
-    gimple_seq_add_stmt(code, gimple_build_assign(result, place));
     return result;
 }
 
@@ -110,12 +41,6 @@ tree widen(gimple_seq *code, tree value)
         value = assign(code, build_nonstandard_integer_type(TYPE_PRECISION(type), true),
                        VIEW_CONVERT_EXPR, value);
     return assign(code, long_long_unsigned_type_node, NOP_EXPR, value);
-}
-
-bool is_plain_scalar(tree value)
-{
-    return value && is_scalar(TREE_TYPE(value)) && is_gimple_val(value) &&
-           lift_type(TREE_TYPE(value)).kind != IR_OTHER;
 }
 
 bool can_load(tree global, int64_t end)
@@ -170,8 +95,8 @@ public:
         : symbols(all_symbols), memory(scratch)
     {
         EACH (counted, list.counted)
-            next_countdown += 1 + counted->loops.count;
-        cell_count = next_countdown + 2 * size_t(list.watches.count);
+            cells.next_countdown += 1 + counted->loops.count;
+        cells.count = cells.next_countdown + 2 * size_t(list.watches.count);
     }
 
     void instrument(uint32_t id, const function_work &work)
@@ -190,10 +115,11 @@ public:
         if (work.counted)
             count(node, *work.counted);
         for (const watch *wanted : work.watches) {
-            if (wanted->children)
-                watch_trees(node, *wanted);
-            else if (wanted->kind == SITE_RUN)
-                watch_runs(node, *wanted);
+            if (wanted->kind != SITE_CALL && !names.count(wanted->statement))
+                continue;
+            if (wanted->kind == SITE_RUN)
+                instrument_runs(cells, *statements, *wanted, function_text(node->decl),
+                                site_words(node->split_part, *wanted));
             else if (wanted->kind == SITE_RESULT)
                 watch_result(node, *wanted);
             else if (wanted->statement == NO_ID)
@@ -206,16 +132,16 @@ public:
     /* Tells the profiler of the cells, and of the addresses that pointers may hold. */
     void describe_unit(const target_list &targets)
     {
-        if (!cells && targets.empty())
+        if (!cells.array && targets.empty())
             return;
         vec<constructor_elt, va_gc> *words = nullptr;
         auto add = [&](tree word) {
             tree index = size_int(vec_safe_length(words));
             CONSTRUCTOR_APPEND_ELT(words, index, fold_convert(ptr_type_node, word));
         };
-        add(cells ? build_fold_addr_expr(cells) : null_pointer_node);
-        add(size_int(cells ? cell_count : 0));
-        add(size_int(next_counter));
+        add(cells.array ? build_fold_addr_expr(cells.array) : null_pointer_node);
+        add(size_int(cells.array ? cells.count : 0));
+        add(size_int(cells.next_counter));
         add(string_address(heat));
         add(size_int(targets.size()));
         for (auto [target, offset] : targets) {
@@ -232,62 +158,17 @@ public:
     }
 
 private:
-    tree cell(size_t index)
-    {
-        if (!cells)
-            cells = define_array("__ramet_cells", cell_type(), cell_count);
-        return build4(ARRAY_REF, cell_type(), cells, size_int(index), NULL_TREE, NULL_TREE);
-    }
-
-    /* Relaxed atomics would keep GCC from optimizing around them, so only the sanitizer gets them.
-     */
-    gcall *access_atomically(built_in_function access, size_t index, tree value = NULL_TREE)
-    {
-        tree function = builtin_decl_explicit(access), address = build_fold_addr_expr(cell(index));
-        tree order = build_int_cst(integer_type_node, MEMMODEL_RELAXED);
-        return value ? gimple_build_call(function, 3, address, value, order)
-                     : gimple_build_call(function, 2, address, order);
-    }
-
-    tree read_cell(gimple_seq *code, size_t index)
-    {
-        if (!(flag_sanitize & SANITIZE_THREAD))
-            return load(code, cell(index));
-        gcall *call = access_atomically(BUILT_IN_ATOMIC_LOAD_8, index);
-        gimple_call_set_lhs(call, make_ssa_name(long_long_unsigned_type_node));
-        gimple_seq_add_stmt(code, call);
-        return gimple_convert(code, cell_type(), gimple_call_lhs(call));
-    }
-
-    void write_cell(gimple_seq *code, size_t index, tree value)
-    {
-        if (flag_sanitize & SANITIZE_THREAD) {
-            value = gimple_convert(code, long_long_unsigned_type_node, value);
-            gimple_seq_add_stmt(code, access_atomically(BUILT_IN_ATOMIC_STORE_8, index, value));
-        } else {
-            gimple_seq_add_stmt(code, gimple_build_assign(cell(index), value));
-        }
-    }
-
-    /* Appends `cell += amount`, and returns the sum. */
-    tree add_to_cell(gimple_seq *code, size_t index, tree amount)
-    {
-        tree sum = gimple_build(code, PLUS_EXPR, cell_type(), read_cell(code, index), amount);
-        write_cell(code, index, sum);
-        return sum;
-    }
-
     gimple_seq addition(size_t index, tree amount)
     {
         gimple_seq code = nullptr;
-        add_to_cell(&code, index, amount);
+        cells.add(&code, index, amount);
         return code;
     }
 
     size_t new_counter(const std::string &name)
     {
         heat += " " + name + "=" + RAMET_COUNTER_MARK;
-        return next_counter++;
+        return cells.next_counter++;
     }
 
     void count_loop(class loop *counted, size_t counter)
@@ -400,17 +281,6 @@ private:
         return words;
     }
 
-    /* `rare` computes `skipped`, the calls until it is to run again. */
-    void insert_countdown(gimple *statement, size_t countdown, gimple_seq rare, tree skipped)
-    {
-        gimple_seq code = nullptr;
-        write_cell(&rare, countdown, skipped);
-        tree left = add_to_cell(&code, countdown, build_minus_one_cst(cell_type()));
-        tree is_due =
-            gimple_build(&code, LT_EXPR, boolean_type_node, left, build_zero_cst(cell_type()));
-        insert_unlikely(statement, code, is_due, false, rare);
-    }
-
     void sample_before(gimple *statement, const std::string &place, bool enters_part,
                        const watch &wanted, const std::vector<tree> &arguments)
     {
@@ -429,7 +299,7 @@ private:
         passed[0] = string_address(place);
         passed[1] = string_address(subjects);
         tree skipped = call_hook(&rare, "__ramet_sample", passed, 2);
-        insert_countdown(statement, next_countdown++, rare, skipped);
+        cells.insert_countdown(statement, cells.next_countdown++, rare, skipped);
     }
 
     void watch_entry(cgraph_node *node, const watch &wanted)
@@ -442,139 +312,10 @@ private:
 
     void watch_result(cgraph_node *node, const watch &wanted)
     {
-        if (names.count(wanted.statement))
-            insert_behind((*statements)[wanted.statement], [&](gimple *anchor) {
-                sample_before(anchor, function_text(node->decl), node->split_part, wanted,
-                              entry_arguments());
-            });
-    }
-
-    /* `place` gives what stands for the address that is read. */
-    static void watch_step(gimple *read, const subject &wanted, tree token,
-                           const std::function<tree(gimple_seq *)> &place)
-    {
-        tree value = gimple_get_lhs(read);
-        if (!gimple_assign_load_p(read) || !is_plain_scalar(value) ||
-            wanted.size > POINTER_SIZE_UNITS)
-            return;
-        gimple_seq code = nullptr, rare = nullptr;
-        tree address = place(&rare), current = load(&code, token);
-        if (!address)
-            return;
-        tree kind = size_int(wanted.size + RAMET_STEP_POINTER * wanted.is_pointer);
-        gcall *call =
-            add_hook(&rare, "__ramet_step", {current, address, value, kind}, false, cell_type());
-        gimple_call_set_lhs(call, make_ssa_name(cell_type()));
-        gimple_seq_add_stmt(&rare, gimple_build_assign(token, gimple_call_lhs(call)));
-        insert_behind(read,
-                      [&](gimple *anchor) { insert_unlikely(anchor, code, current, false, rare); });
-    }
-
-    static tree low_half(gimple_seq *code, tree word)
-    {
-        return gimple_build(code, BIT_AND_EXPR, cell_type(), word,
-                            build_int_cst(cell_type(), UINT32_MAX));
-    }
-
-    static tree shifted(gimple_seq *code, tree_code direction, tree word)
-    {
-        return gimple_build(code, direction, cell_type(), word,
-                            build_int_cst(integer_type_node, 32));
-    }
-
-    /* Now and then, gives `token` a new run. */
-    void begin_run_before(gimple *anchor, cgraph_node *node, const watch &wanted, size_t countdown,
-                          tree token)
-    {
-        gimple_seq rare = nullptr;
-        tree both = call_hook(&rare, "__ramet_begin_run",
-                              {string_address(function_text(node->decl)),
-                               string_address(site_words(node->split_part, wanted))},
-                              2);
-        gimple_seq_add_stmt(&rare, gimple_build_assign(token, low_half(&rare, both)));
-        tree skipped = shifted(&rare, RSHIFT_EXPR, both);
-        insert_countdown(anchor, countdown, rare, skipped);
-    }
-
-    void watch_runs(cgraph_node *node, const watch &wanted)
-    {
-        class loop *interpreter = gimple_bb((*statements)[wanted.statement])->loop_father;
-        if (!names.count(wanted.statement) || !loop_outer(interpreter) ||
-            bb_has_abnormal_pred(interpreter->header))
-            return;
-        tree token = create_tmp_reg(cell_type());
-        size_t countdown = next_countdown++;
-        std::vector<edge> entries;
-        for (edge from : interpreter->header->preds)
-            if (!flow_bb_inside_loop_p(interpreter, from->src) && !(from->flags & EDGE_COMPLEX))
-                entries.push_back(from);
-        for (edge entry : entries)
-            insert_on(entry, [&](gimple *anchor) {
-                gimple_stmt_iterator position = gsi_for_stmt(anchor);
-                gsi_insert_before(&position,
-                                  gimple_build_assign(token, build_zero_cst(cell_type())),
-                                  GSI_SAME_STMT);
-                begin_run_before(anchor, node, wanted, countdown, token);
-            });
-        EACH (step, wanted.subjects) {
-            gimple *read = (*statements)[step->index];
-            watch_step(read, *step, token, [&](gimple_seq *code) {
-                tree place = gimple_assign_rhs1(read);
-                return may_be_nonaddressable_p(place)
-                           ? NULL_TREE
-                           : force_gimple_operand(build_fold_addr_expr(unshare_expr(place)), code,
-                                                  true, NULL_TREE);
-            });
-        }
-    }
-
-    /* A walker hands its callee the token and the child's number through a cell, which is otherwise
-     * 0. */
-    void watch_trees(cgraph_node *node, const watch &wanted)
-    {
-        if (!names.count(wanted.statement))
-            return;
-        size_t countdown = next_countdown++, link = next_countdown++;
-        tree token = create_tmp_reg(cell_type()), number;
-        auto constant = [](int64_t value) { return build_int_cst(cell_type(), value); };
-        insert_on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), [&](gimple *anchor) {
-            gimple_seq code = nullptr;
-            tree given = read_cell(&code, link);
-            write_cell(&code, link, constant(0));
-            number = low_half(&code, given);
-            gimple_seq_add_stmt(
-                &code,
-                gimple_build_assign(token, low_half(&code, shifted(&code, RSHIFT_EXPR, given))));
-            gimple *at_root = gimple_build_nop();
-            insert_unlikely(anchor, code, given, true, gimple_seq_alloc_with_stmt(at_root));
-            begin_run_before(at_root, node, wanted, countdown, token);
+        insert_behind((*statements)[wanted.statement], [&](gimple *anchor) {
+            sample_before(anchor, function_text(node->decl), node->split_part, wanted,
+                          entry_arguments());
         });
-        class loop *around = gimple_bb((*statements)[wanted.statement])->loop_father;
-        std::vector<edge> repeats;
-        for (edge from : around->header->preds)
-            if (loop_outer(around) && flow_bb_inside_loop_p(around, from->src) &&
-                !(from->flags & EDGE_COMPLEX))
-                repeats.push_back(from);
-        for (edge repeat : repeats)
-            gsi_insert_on_edge_immediate(repeat, gimple_build_assign(token, constant(0)));
-        auto scaled = [&](gimple_seq *code, int64_t factor, int64_t addend) {
-            return gimple_build(
-                code, PLUS_EXPR, cell_type(),
-                gimple_build(code, MULT_EXPR, cell_type(), number, constant(factor)),
-                constant(addend));
-        };
-        EACH (descent, wanted.descents) {
-            gimple_seq code = nullptr;
-            tree child = low_half(&code, scaled(&code, wanted.children + 1, descent->child));
-            write_cell(&code, link,
-                       gimple_build(&code, BIT_IOR_EXPR, cell_type(),
-                                    shifted(&code, LSHIFT_EXPR, load(&code, token)), child));
-            gimple_stmt_iterator position = gsi_for_stmt((*statements)[descent->call]);
-            gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
-        }
-        for (uint32_t i = 0; i < wanted.subjects.count; i++)
-            watch_step((*statements)[wanted.subjects.items[i].index], wanted.subjects.items[i],
-                       token, [&](gimple_seq *code) { return scaled(code, FETCH_LIMIT, i); });
     }
 
     /* A function's call of its own part has no frame, and is recorded as the part's entry. */
@@ -595,8 +336,7 @@ private:
 
     program &symbols;
     arena *memory;
-    tree cells = NULL_TREE; /* the counters, then the countdowns */
-    size_t cell_count, next_counter = 0, next_countdown = 0;
+    unit_cells cells;
     std::string heat;
     expansion_compiler gauges;
     const std::vector<gimple *> *statements = nullptr; /* of the function at hand */

@@ -38,9 +38,11 @@
  * loop that reads a program does
  *
  *     token = 0;
- *     if (--countdown < 0)
- *         both = __ramet_begin_run(place, subjects), countdown = both >> 32, token =
- * (uint32_t)both;
+ *     if (--countdown < 0) {
+ *         both = __ramet_begin_run(place, subjects);
+ *         countdown = both >> 32;
+ *         token = (uint32_t)both;
+ *     }
  *
  * and then, for each value that it reads there,
  *

@@ -1,4 +1,4 @@
-"""Guarded clones, trained on a harmless run and then given one that breaks what they assume."""
+"""Clones for values, trained on a harmless run and then given one that breaks what they assume."""
 
 import platform
 

@@ -1,0 +1,71 @@
+/* Where GCC may come to know a value.  Each has its needs: the parameters that must be constant
+ * before it can be.  A pointer also stands for the memory behind it.  With no needs, a value may be
+ * constant as things are. */
+#ifndef RAMET_SPECIALIZE_NEEDS_H
+#define RAMET_SPECIALIZE_NEEDS_H
+
+#include "specialize/specializer.h"
+
+#define PARAMETER_BITS 61
+#define PARAMETERS ((UINT64_C(1) << PARAMETER_BITS) - 1)
+#define ELSEWHERE (UINT64_C(1) << 61) /* it needs memory that no parameter points to */
+#define HAS_FACTS (UINT64_C(1) << 62) /* no need: it points to an object with known fields */
+#define NEVER UINT64_MAX
+
+struct flow {
+    struct specializer *specializer;
+    const struct ir_function *function;
+    struct function_state *state;
+    const struct solution *solution; /* null for what holds in every context */
+    uint64_t *needs;
+    bool *is_fed; /* of each value: it gets to a sensitive operand */
+    bool has_changed;
+};
+
+struct flow find_needs(struct specializer *specializer, struct arena *arena, uint32_t function,
+                       const struct solution *solution);
+
+static inline uint64_t parameter_bit(uint32_t index)
+{
+    return index < PARAMETER_BITS ? UINT64_C(1) << index : 0;
+}
+
+static inline struct value value_at(const struct flow *flow, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(flow->function, id);
+    return instruction->opcode == OP_CONSTANT ? instruction->constant
+           : flow->solution                   ? flow->solution->values[id]
+                                              : value_unknown();
+}
+
+static inline bool is_dead(const struct flow *flow, const struct ir_instruction *instruction)
+{
+    return flow->solution && instruction->region != NO_ID &&
+           !flow->solution->is_live_region[instruction->region];
+}
+
+static inline const struct ir_function *callee_of(const struct flow *flow,
+                                                  const struct ir_instruction *call)
+{
+    struct value callee =
+        call->opcode == OP_CALL ? value_at(flow, call->operands[0]) : value_unknown();
+    return callee.kind == VALUE_FUNCTION ? flow->specializer->module->functions.items[callee.symbol]
+                                         : NULL;
+}
+
+/* Null unless it is a call of a function with a body. */
+static inline struct function_state *callee_state(const struct flow *flow,
+                                                  const struct ir_instruction *call)
+{
+    const struct ir_function *callee = callee_of(flow, call);
+    return callee && callee->regions.count
+               ? &flow->specializer->functions[value_at(flow, call->operands[0]).symbol]
+               : NULL;
+}
+
+static inline bool may_be_constant(const struct flow *flow, uint32_t id)
+{
+    return !(flow->needs[id] & ~HAS_FACTS);
+}
+
+#endif
