@@ -95,6 +95,8 @@ static const struct {
     {"values 1 calls=1 arg1=&", "expected a name"},
     {"values 1 calls=1 global:mode=1", "expected NAME+OFFSET:SIZE=VALUE"},
     {"values 1 calls=1 mode=1", "expected a subject"},
+    {"values at", "the name of a result"},
+    {"values from 1:2 calls=1 code=3", "+OFFSET:SIZE"},
     {"heat 1 calls=1", "expected calls=N"},
     {"heat calls=1 loop1025=1", "the loop's number must be at most 1024"},
 };
@@ -121,6 +123,15 @@ START_TEST(paths_and_spans_are_kept_apart)
     "ramet-profile 2\nfunction f\n  values calls=3 arg1+8>16:4=5 arg1+8:span=24\n"                 \
     "  values calls=2 arg1+16:4=5 arg1+8:8=24\n  values calls=1 global:g+0>0:8=&table+16\nend\n"
     assert_reads_as(DEEP, DEEP);
+}
+
+START_TEST(results_and_programs_are_kept_apart)
+{
+#define WITHIN                                                                                     \
+    "ramet-profile 2\nfunction f\n  values at 1:2/3:4 calls=3 at:1:2/3:4=5 arg1=2\n"               \
+    "function f\n  values from 1:2/3:4 calls=2 code+0:1=5 code+8:8=&add\n"                         \
+    "function f\n  values calls=1 arg1=2\nend\n"
+    assert_reads_as(WITHIN, WITHIN);
 }
 
 START_TEST(every_truncation_is_refused)
@@ -259,6 +270,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, bad_values_are_explained, 0, sizeof bad_values / sizeof *bad_values);
     tcase_add_test(tests, a_file_as_people_save_it_reads_like_a_clean_one);
     tcase_add_test(tests, paths_and_spans_are_kept_apart);
+    tcase_add_test(tests, results_and_programs_are_kept_apart);
     tcase_add_test(tests, every_truncation_is_refused);
     tcase_add_loop_test(tests, errors_name_the_line_and_the_cause, 0,
                         sizeof errors / sizeof *errors);
