@@ -8,7 +8,7 @@ static uint64_t needs_of_call(const struct flow *flow, const struct ir_instructi
         call->operand_count > 1 &&
         (call->type.kind >= IR_FLOAT || ir_operand(flow->function, call, 1)->type.kind >= IR_FLOAT);
     uint64_t used = callee ? callee->result_needs : is_math ? PARAMETERS : NEVER;
-    uint64_t needs = used == NEVER ? NEVER : used & ELSEWHERE;
+    uint64_t needs = used == NEVER ? NEVER : used & (ELSEWHERE | OR_ELSEWHERE);
     for (uint32_t i = 1; i < call->operand_count; i++)
         needs |= used & parameter_bit(i - 1) ? flow->needs[call->operands[i]] : 0;
     return needs;
@@ -26,9 +26,9 @@ static uint64_t needs_of_phi(const struct flow *flow, uint32_t id)
         if (flow->solution && !flow->solution->is_live_edge[edges->items[i]])
             continue;
         is_loop |= flow->function->edges.items[edges->items[i]].from >= phi->region;
-        all &= flow->needs[phi->operands[i]];
+        all = either_need(all, flow->needs[phi->operands[i]]);
         if (ir_operand(flow->function, phi, i)->opcode != OP_CONSTANT) {
-            computed &= flow->needs[phi->operands[i]];
+            computed = either_need(computed, flow->needs[phi->operands[i]]);
             has_computed = true;
         }
     }
@@ -99,11 +99,12 @@ static uint64_t needs_of(const struct flow *flow, uint32_t id)
     if (instruction->opcode == OP_PHI)
         return needs_of_phi(flow, id);
     if (instruction->opcode == OP_SELECT)
-        return flow->needs[instruction->operands[1]] & flow->needs[instruction->operands[2]];
+        return either_need(flow->needs[instruction->operands[1]],
+                           flow->needs[instruction->operands[2]]);
     uint64_t needs = 0;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         needs |= flow->needs[instruction->operands[i]];
-    return instruction->opcode == OP_LOAD && needs && needs != NEVER &&
+    return instruction->opcode == OP_LOAD && needs & ~OR_ELSEWHERE && needs != NEVER &&
                    is_beyond_facts(flow, instruction)
                ? ELSEWHERE
                : needs;
@@ -126,7 +127,7 @@ struct flow find_needs(struct specializer *specializer, struct arena *arena, uin
     for (bool goes_on = true; goes_on;) {
         goes_on = false;
         for (uint32_t id = 0; id < count; id++) {
-            uint64_t needs = flow.needs[id] & needs_of(&flow, id);
+            uint64_t needs = either_need(flow.needs[id], needs_of(&flow, id));
             goes_on |= needs != flow.needs[id];
             flow.needs[id] = needs;
         }

@@ -8,8 +8,9 @@
 
 #define PARAMETER_BITS 61
 #define PARAMETERS ((UINT64_C(1) << PARAMETER_BITS) - 1)
-#define ELSEWHERE (UINT64_C(1) << 61) /* it needs memory that no parameter points to */
-#define HAS_FACTS (UINT64_C(1) << 62) /* no need: it points to an object with known fields */
+#define ELSEWHERE (UINT64_C(1) << 61)    /* it needs memory that no parameter points to */
+#define HAS_FACTS (UINT64_C(1) << 62)    /* no need: it points to an object with known fields */
+#define OR_ELSEWHERE (UINT64_C(1) << 63) /* no need: on some other way it needs such memory */
 #define NEVER UINT64_MAX
 
 struct flow {
@@ -24,6 +25,17 @@ struct flow {
 
 struct flow find_needs(struct specializer *specializer, struct arena *arena, uint32_t function,
                        const struct solution *solution);
+
+/* Of a value that comes one way or the other.  A way that needs other memory makes it no easier for
+ * a parameter to decide it. */
+static inline uint64_t either_need(uint64_t a, uint64_t b)
+{
+    if (a == NEVER || b == NEVER)
+        return a & b;
+    if ((a ^ b) & ELSEWHERE && a && b)
+        return (a & ELSEWHERE ? b : a) | OR_ELSEWHERE;
+    return a & b & ~OR_ELSEWHERE ? (a & b) | ((a | b) & OR_ELSEWHERE) : 0;
+}
 
 static inline uint64_t parameter_bit(uint32_t index)
 {
@@ -65,7 +77,7 @@ static inline struct function_state *callee_state(const struct flow *flow,
 
 static inline bool may_be_constant(const struct flow *flow, uint32_t id)
 {
-    return !(flow->needs[id] & ~HAS_FACTS);
+    return !(flow->needs[id] & ~(HAS_FACTS | OR_ELSEWHERE));
 }
 
 #endif

@@ -312,6 +312,10 @@ void speculate(struct specializer *specializer, const struct solution *solution,
                struct candidate *candidate, const struct estimate *estimate)
 {
     const struct ir_function *function = solution->function;
+    EACH (site, function->observed)
+        if (candidate->obstacle && site->kind != SITE_CALL && site->samples.count &&
+            site->samples.items[0].observations.count)
+            PUSH(specializer->arena, candidate->edits->idle_loads, site->statement);
     /* A later round would test again what the first has ruled out. */
     if (!may_copy_pieces(candidate, function) || specializer->session->rounds)
         return;

@@ -64,7 +64,10 @@ static void feed(struct flow *flow, uint32_t id)
     add_fed_loads(flow, id, LOAD_DEPTH_LIMIT);
     uint64_t needs = flow->needs[id];
     if (needs != NEVER)
-        add_bits(flow, &flow->state->feeding, needs & ELSEWHERE ? ELSEWHERE : needs);
+        add_bits(flow, &flow->state->feeding,
+                 needs & ELSEWHERE      ? ELSEWHERE
+                 : needs & OR_ELSEWHERE ? (needs ^ OR_ELSEWHERE) | ELSEWHERE
+                                        : needs);
 }
 
 static void summarize_instruction(struct flow *flow, uint32_t id)
@@ -84,8 +87,9 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         uint32_t operand = instruction->operands[i];
         if (instruction->opcode == OP_RETURN) {
-            flow->has_changed |= (flow->state->result_needs & ~flow->needs[operand]) != 0;
-            flow->state->result_needs &= flow->needs[operand];
+            uint64_t needs = either_need(flow->state->result_needs, flow->needs[operand]);
+            flow->has_changed |= needs != flow->state->result_needs;
+            flow->state->result_needs = needs;
             flow->is_fed[operand] |= flow->state->is_result_fed;
             if (flow->state->is_result_fed)
                 add_fed_loads(flow, operand, LOAD_DEPTH_LIMIT);
@@ -93,7 +97,8 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
         if (!is_sensitive_argument(flow, instruction, i))
             continue;
         feed(flow, operand);
-        if (callee && !flow->needs[operand] && !value_is_constant(value_at(flow, operand)) &&
+        if (callee && !(flow->needs[operand] & ~OR_ELSEWHERE) &&
+            !value_is_constant(value_at(flow, operand)) &&
             ir_at(flow->function, operand)->type.kind != IR_POINTER)
             add_bits(flow, &callee->given, parameter_bit(i - 1));
     }

@@ -415,3 +415,38 @@ def test_the_literals_of_a_walker_do_not_get_to_libm_in_its_caller(tools, leaf):
     for arguments in ([], ["-fplugin-arg-ramet-stress"]):
         train_and_rebuild(tools, source, ["-O2", *plugin(), *arguments])
         assert_same_as_plain(tools, source, [])
+
+
+def test_a_walker_may_hand_its_own_results_to_libm(tools):
+    """Its leaves are in the node or behind it, and GCC can know neither."""
+    source = tools.write(
+        "a.c",
+        """
+        #include <math.h>
+        #include <stdio.h>
+        struct node { int tag; struct node *left, *right; double number, *variable; };
+        double x;
+        struct node nodes[] = {{2, nodes + 1, nodes + 2}, {3, nodes + 2, nodes + 3},
+                               {1, .variable = &x}, {0, .number = 3}}, *volatile tree = nodes;
+        static double walk(const struct node *node)
+        {
+            switch (node->tag) {
+            case 0: return node->number;
+            case 1: return *node->variable;
+            case 2: return walk(node->left) * walk(node->right);
+            case 3: return walk(node->left) - walk(node->right);
+            case 4: return pow(walk(node->left), walk(node->right));
+            default: return 0;
+            }
+        }
+        int main(int argc, char **argv)
+        {
+            double sum = 0;
+            nodes[1].tag += argc > 1;
+            for (; x < 9000; x++)
+                sum += walk(tree);
+            printf("%a\\n", sum);
+        }""",
+    )
+    assert "specialized walk for a tree of 5 tags" in train_and_rebuild(tools, source, ["-O2"])
+    assert_same_as_plain(tools, source, [], ["power"])
