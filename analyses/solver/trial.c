@@ -126,7 +126,7 @@ static const struct memory *skip_call(const struct trial *trial, uint32_t id,
     for (uint32_t slot = 0; call->summary && slot < call->context->slot_count; slot++) {
         const struct effect *effect = &call->summary->effects[slot];
         uint32_t object = call->placements[slot].object;
-        if (effect->writes.count || effect->strays.count)
+        if (effect->writes.count || effect->strays.count || effect->holes.count)
             update_set(&update, object, memory_contents(after, object));
     }
     return update.memory;
