@@ -246,8 +246,16 @@ bool is_temporary(const struct solution *solution, uint32_t object)
 static bool is_watched(const struct update *update, uint32_t object)
 {
     const struct solver *solver = update->solution->solver;
-    uint32_t global = solver_slot_global(solver, update->solution->context->function, object);
-    return global != NO_ID && solver->survey.is_watched[global];
+    const struct context *context = update->solution->context;
+    /* The object has the number of a parameter, if that points into it too. */
+    for (uint32_t slot = object; slot < context->slot_count; slot++) {
+        uint32_t global = value_points_into(context->bindings[slot].value, object)
+                              ? solver_slot_global(solver, context->function, slot)
+                              : NO_ID;
+        if (global != NO_ID && solver->survey.is_watched[global])
+            return true;
+    }
+    return false;
 }
 
 void update_write(struct update *update, uint32_t object, struct range range,

@@ -82,7 +82,8 @@ static unsigned direct_use(const struct ir_function *function,
     if (instruction->opcode == OP_DISTANCE && origin_of(function, instruction->operands[0]) ==
                                                   origin_of(function, instruction->operands[1]))
         return 0;
-    if (instruction->opcode == OP_STORE && operand)
+    if ((instruction->opcode == OP_STORE && operand) || instruction->opcode == OP_DESTINATION ||
+        instruction->opcode == OP_RETURN)
         return POINTER_PASSED | POINTER_ALTERS;
     bool reads =
         ir_has(instruction, READS_MEMORY) && (!ir_has(instruction, WRITES_MEMORY) || operand == 1);

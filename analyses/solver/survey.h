@@ -10,7 +10,7 @@ enum pointer_use {
     POINTER_ALTERS = 1 << 0,     /* it is written through, or goes where we do not follow it */
     POINTER_ORDERED = 1 << 1,    /* against a pointer that may lead into another object */
     POINTER_EQUATED = 1 << 2,    /* likewise */
-    POINTER_PASSED = 1 << 3,     /* to a function */
+    POINTER_PASSED = 1 << 3,     /* to a function, be it a caller, or into memory */
     POINTER_LOWERED = 1 << 4,    /* by an offset that may be negative */
     POINTER_READ_FIRST = 1 << 5, /* of a parameter: loaded through before any unknown call */
     BITS_TESTED = 1 << 6,        /* not a pointer, but an integer that some bits of decide a test */
