@@ -17,7 +17,8 @@ struct subject_static {
     uint32_t global;
     site_vector readings; /* its mentions, but for those that build it */
     id_vector builders;
-    struct bound built; /* what all of those leave, once one has been solved */
+    uint32_t destructor; /* the function that is given it at exit, or NO_ID */
+    struct bound built;  /* what all of those leave, once one has been solved */
     bool is_refused, is_borrowed;
 };
 
@@ -26,6 +27,7 @@ struct freezer {
     struct arena *arena;
     uint32_t *index; /* of each global among the statics, or NO_ID */
     VECTOR(struct subject_static) statics;
+    bool *may_be_called_back; /* of each function; made on demand */
 };
 
 /* The part of one function that builds a static. */
@@ -137,7 +139,7 @@ static bool builds(struct freezer *freezer, struct subject_static *subject, uint
 
 enum mention { MENTION_READS, MENTION_BUILDS, MENTION_DESTROYS, MENTION_MIXES };
 
-/* A destructor runs at exit, and nothing valid reads the static after it. */
+/* A destructor runs at exit, and nothing valid reads the static once that has ended. */
 static enum mention classify(const struct solver *solver, const struct shape *shape,
                              const struct building *building, uint32_t mention)
 {
@@ -166,7 +168,7 @@ static void find_statics(struct freezer *freezer)
                 survey->is_never_written[global] || (entry->guard == NO_ID && !is_at_startup))
                 continue;
             freezer->index[global] = freezer->statics.count;
-            PUSH(freezer->arena, freezer->statics, {.global = global});
+            PUSH(freezer->arena, freezer->statics, {.global = global, .destructor = NO_ID});
         }
     }
 }
@@ -216,6 +218,108 @@ static void sort_mention(void *owner, struct subject_static *subject, uint32_t m
         PUSH(freezer->arena, subject->readings, {visit->function, mention});
     else if (kind == MENTION_BUILDS)
         id_set_add(freezer->arena, &subject->builders, visit->function);
+    if (kind != MENTION_DESTROYS)
+        return;
+    const struct ir_function *function = shape->cfg.function;
+    const struct ir_instruction *first =
+        ir_operand(function, ir_at(function, shape->users[mention].items[0]), 1);
+    if (first->opcode != OP_CONSTANT || first->constant.kind != VALUE_FUNCTION ||
+        (subject->destructor != NO_ID && subject->destructor != first->constant.symbol))
+        subject->is_refused = true;
+    else
+        subject->destructor = first->constant.symbol;
+}
+
+/* The parts of the C++ library that statics are commonly built and destroyed with. */
+static bool never_calls_back(const struct ir_function *function)
+{
+    static const char *const prefixes[] = {"__cxa_atexit",
+                                           "__cxa_guard_",
+                                           "_ZNSt8ios_base4Init",
+                                           "_ZNSt7__cxx1112basic_string",
+                                           "_ZSt17__throw_bad_alloc",
+                                           "_ZSt20__throw_length_error",
+                                           "_ZSt28__throw_bad_array_new_length"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (!strncmp(function->name, prefixes[i], strlen(prefixes[i])))
+            return true;
+    return false;
+}
+
+/* Marks these functions and all that they name as callees.  Returns whether others may run too. */
+static bool mark_callees(struct arena *arena, const struct ir_module *module, id_vector pending,
+                         bool *is_marked)
+{
+    bool runs_others = false;
+    while (pending.count) {
+        uint32_t id = POP(pending);
+        if (is_marked[id])
+            continue;
+        is_marked[id] = true;
+        const struct ir_function *function = module->functions.items[id];
+        runs_others |=
+            function->is_untrusted || (!function->regions.count && !never_calls_back(function));
+        EACH (instruction, function->instructions) {
+            const struct ir_instruction *callee =
+                instruction->opcode == OP_CALL ? ir_operand(function, instruction, 0) : NULL;
+            if (callee && callee->opcode == OP_CONSTANT && callee->constant.kind == VALUE_FUNCTION)
+                PUSH(arena, pending, callee->constant.symbol);
+            else
+                runs_others |=
+                    callee || (instruction->opcode == OP_OPAQUE && !instruction->is_implicit &&
+                               instruction->operand_count && instruction->access == ACCESS_ANY);
+        }
+    }
+    return runs_others;
+}
+
+static const bool *find_called_back(struct freezer *freezer)
+{
+    const struct ir_module *module = freezer->solver->module;
+    if (freezer->may_be_called_back)
+        return freezer->may_be_called_back;
+    id_vector open = {0};
+    for (uint32_t id = 0; id < module->functions.count; id++) {
+        const struct ir_function *function = module->functions.items[id];
+        if (function->is_open && !function->is_main && !function->is_startup)
+            PUSH(freezer->arena, open, id);
+    }
+    freezer->may_be_called_back = NEW_ARRAY(freezer->arena, bool, module->functions.count);
+    mark_callees(freezer->arena, module, open, freezer->may_be_called_back);
+    return freezer->may_be_called_back;
+}
+
+/* The readings of the static that may run during a call of the function. */
+static site_vector readings_during(struct freezer *freezer, const struct subject_static *subject,
+                                   uint32_t function)
+{
+    const struct ir_module *module = freezer->solver->module;
+    struct arena *scratch = arena_create();
+    bool *is_called = NEW_ARRAY(scratch, bool, module->functions.count);
+    id_vector first = {0};
+    PUSH(scratch, first, function);
+    bool runs_others = mark_callees(scratch, module, first, is_called);
+    site_vector found = {0};
+    EACH (reading, subject->readings)
+        if (is_called[reading->function] ||
+            (runs_others && find_called_back(freezer)[reading->function]))
+            PUSH(freezer->arena, found, *reading);
+    arena_destroy(scratch);
+    return found;
+}
+
+/* A destructor changes the static, and a function's is taken to be frozen wherever it is named.
+ * Any other may be named while it is built, and then lead to objects that it later lets go of. */
+static bool is_seen_in_flux(struct freezer *freezer, const struct subject_static *subject,
+                            bool is_local)
+{
+    if (is_local)
+        return subject->destructor != NO_ID &&
+               readings_during(freezer, subject, subject->destructor).count;
+    if (!subject->builders.count)
+        return false;
+    site_vector early = readings_during(freezer, subject, subject->builders.items[0]);
+    return !are_only_read(freezer->solver, &early, UINT8_MAX);
 }
 
 static void mark_mention(void *owner, struct subject_static *subject, uint32_t mention,
@@ -408,7 +512,8 @@ bool find_frozen_statics(struct solver *solver)
         bool is_local = solver->module->globals.items[subject->global]->guard != NO_ID;
         subject->is_refused = subject->is_refused || !subject->readings.count ||
                               subject->builders.count > (is_local ? BUILDER_LIMIT : 1) ||
-                              !are_only_read(solver, &subject->readings, 0);
+                              !are_only_read(solver, &subject->readings, 0) ||
+                              is_seen_in_flux(&freezer, subject, is_local);
         for (uint32_t i = 0; !subject->is_refused && i < subject->builders.count; i++)
             id_set_add(freezer.arena, &builders, subject->builders.items[i]);
     }

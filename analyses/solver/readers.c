@@ -45,6 +45,9 @@ static void mark(struct search *search, uint32_t function, uint32_t instruction,
 static bool follow_call(struct search *search, struct marked from,
                         const struct ir_instruction *call, uint32_t operand)
 {
+    /* Another thread may still read while a destructor writes. */
+    if (call->threads == THREADS_OTHER)
+        return false;
     const struct ir_module *module = search->solver->module;
     uint32_t callee = ir_direct_callee(module, module->functions.items[from.place.function], call);
     if (operand && callee != NO_ID)

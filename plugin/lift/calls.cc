@@ -47,6 +47,20 @@ static bool is_removable(const gcall *call)
             (gimple_call_operator_delete_p(call) || gimple_call_num_args(call) == 1));
 }
 
+/* The destructor that is registered for a static is often an alias of the one with the body. */
+static tree first_argument(const gcall *call)
+{
+    tree argument = gimple_call_arg(call, 0), callee = gimple_call_fndecl(call);
+    if (!callee || !DECL_NAME(callee) || !id_equal(DECL_NAME(callee), "__cxa_atexit") ||
+        TREE_CODE(argument) != ADDR_EXPR || TREE_CODE(TREE_OPERAND(argument, 0)) != FUNCTION_DECL)
+        return argument;
+    cgraph_node *node = cgraph_node::get(TREE_OPERAND(argument, 0));
+    availability binding = AVAIL_NOT_AVAILABLE;
+    node = node ? node->ultimate_alias_target(&binding) : nullptr;
+    return binding > AVAIL_INTERPOSABLE ? build1(ADDR_EXPR, TREE_TYPE(argument), node->decl)
+                                        : argument;
+}
+
 /* The few library functions whose effects we know. */
 bool body_lifter::lift_builtin(gcall *call)
 {
@@ -216,7 +230,7 @@ bool body_lifter::lift_call(gcall *call)
     if (has_list)
         count = MIN(count, unsigned(type_num_arguments(gimple_call_fntype(call))));
     for (unsigned i = 0; i < count; i++) {
-        tree argument = gimple_call_arg(call, i);
+        tree argument = i ? gimple_call_arg(call, i) : first_argument(call);
         operands.push_back(is_scalar(TREE_TYPE(argument)) ? operand(argument) : copy_of(argument));
         if (!i && result && !is_stored && returns_its_string(call))
             define(std::exchange(result, NULL_TREE), operands.back());
