@@ -83,8 +83,9 @@ void body_lifter::lift_block(basic_block block)
     }
     for (auto at = gsi_start_nondebug_after_labels_bb(block); !gsi_end_p(at);
          gsi_next_nondebug(&at)) {
-        statement = statement_number(gsi_stmt(at));
-        lift_statement(gsi_stmt(at));
+        current = gsi_stmt(at);
+        statement = statement_number(current);
+        lift_statement(current);
     }
 }
 
@@ -104,6 +105,7 @@ void body_lifter::fill_phis(basic_block block)
     const id_vector &edges = target->regions.items[regions[block->index]].incoming;
     for (gphi_iterator at = gsi_start_nonvirtual_phis(block); !gsi_end_p(at);
          gsi_next_nonvirtual_phi(&at)) {
+        current = at.phi();
         uint32_t *operands = ir_at(target, operand(gimple_phi_result(at.phi())))->operands;
         for (uint32_t i = 0; i < edges.count; i++) {
             edge from = edge_from[target->edges.items[edges.items[i]].from];

@@ -24,6 +24,7 @@ private:
 
     uint32_t region = 0;                /* where instructions go; 0 is an entry of our own */
     uint32_t statement = NO_ID;         /* the one being lifted */
+    gimple *current = nullptr;          /* the same, or the phi */
     operand_list regions;               /* by block index */
     operand_list values;                /* by SSA version */
     hash_map<tree, uint32_t> addresses; /* of the variables that live in memory */

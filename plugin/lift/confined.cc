@@ -32,12 +32,61 @@ bool points_to_string(tree type)
     return name && id_equal(name, "basic_string");
 }
 
+/* Through any pointers. */
+bool is_hash_table_part(tree type)
+{
+    while (POINTER_TYPE_P(type))
+        type = TREE_TYPE(type);
+    tree name =
+        TREE_CODE(type) == RECORD_TYPE ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)) : NULL_TREE;
+    return name && (id_equal(name, "_Hash_node_base") || id_equal(name, "_Prime_rehash_policy"));
+}
+
+/* Whether the statement, and all that it hands the pointer on to, take it for a hash table's. */
+bool is_used_by_hash_table(gimple *user, tree pointer, std::set<tree> &seen)
+{
+    if (is_gimple_debug(user) || is_a<gcond *>(user))
+        return true;
+    if (is_a<greturn *>(user))
+        return is_hash_table_part(TREE_TYPE(DECL_RESULT(cfun->decl)));
+    if (auto *call = dyn_cast<gcall *>(user)) {
+        const char *name = library_callee(call);
+        return gimple_call_operator_delete_p(call) ||
+               (name && strstr(name, "_Prime_rehash_policy"));
+    }
+    if (!is_a<gphi *>(user) && !is_gimple_assign(user))
+        return false;
+    if (gimple_vuse(user)) {
+        tree left = gimple_assign_lhs(user), right = gimple_assign_rhs1(user);
+        auto is_foreign_access = [&](tree reference) {
+            tree base = REFERENCE_CLASS_P(reference) ? get_base_address(reference) : NULL_TREE;
+            return base && TREE_CODE(base) == MEM_REF && TREE_OPERAND(base, 0) == pointer &&
+                   !is_hash_table_part(TREE_TYPE(base));
+        };
+        return !is_foreign_access(left) && !is_foreign_access(right) &&
+               (right != pointer || is_hash_table_part(TREE_TYPE(left)));
+    }
+    tree result = is_a<gphi *>(user) ? gimple_phi_result(user) : gimple_assign_lhs(user);
+    if (TREE_CODE(TREE_TYPE(result)) == BOOLEAN_TYPE || !seen.insert(result).second)
+        return true;
+    if (TREE_CODE(result) != SSA_NAME || !POINTER_TYPE_P(TREE_TYPE(result)))
+        return false;
+    imm_use_iterator uses;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_FAST (use, uses, result)
+        if (!is_used_by_hash_table(USE_STMT(use), result, seen))
+            return false;
+    return true;
+}
+
 } // namespace
 
-/* GCC may use one address for another of the same value.  None of these members begins its
- * container, so it cannot stand for the address of anything larger than is exposed here. */
-std::pair<tree, uint32_t> confining_member(tree reference)
+/* GCC may use one address for another of the same value, even that of an object which has taken the
+ * container's place.  Until it has inlined, it does not do so for a member at offset 0.  For the
+ * others, which are a hash table's, only the uses tell. */
+std::pair<tree, uint32_t> confining_member(tree address, gimple *user)
 {
+    tree reference = TREE_OPERAND(address, 0);
     static const std::set<std::string> members = {"_M_local_buf", "_M_header", "_M_single_bucket",
                                                   "_M_before_begin", "_M_rehash_policy"};
     for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0)) {
@@ -50,7 +99,9 @@ std::pair<tree, uint32_t> confining_member(tree reference)
             continue;
         bool is_first = integer_zerop(byte_position(field));
         int64_t size = int_size_in_bytes(is_first ? DECL_CONTEXT(field) : TREE_TYPE(field));
-        bool is_inner = !is_first || id_equal(name, "_M_header") || id_equal(name, "_M_local_buf");
+        std::set<tree> seen;
+        bool is_inner = is_first ? id_equal(name, "_M_header") || id_equal(name, "_M_local_buf")
+                                 : is_used_by_hash_table(user, address, seen);
         if (size > 0 && is_inner)
             return {reference, uint32_t(size)};
     }

@@ -5,9 +5,9 @@
 
 #include "lift/lift.h"
 
-/* For a reference whose address is taken: the member of a libstdc++ container that it lies in, with
+/* For an address that a statement takes: the member of a libstdc++ container that it lies in, with
  * the bytes from there that the library may reach.  The member is null if there is none. */
-std::pair<tree, uint32_t> confining_member(tree reference);
+std::pair<tree, uint32_t> confining_member(tree address, gimple *user);
 
 /* The bytes behind an argument that the callee stays within; 0 if that is not known. */
 uint32_t confining_size(const gcall *call, unsigned argument);

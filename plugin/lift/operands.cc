@@ -63,7 +63,7 @@ uint32_t body_lifter::operand(tree expression)
     }
     if (TREE_CODE(expression) != ADDR_EXPR)
         return constant(type, value_of(lifted.symbols, expression));
-    if (auto [member, size] = confining_member(TREE_OPERAND(expression, 0));
+    if (auto [member, size] = confining_member(expression, current);
         member && type.kind == IR_POINTER)
         return emit_implicit(OP_EXPOSE, pointer_type, {address(member, false)}, size);
     uint32_t pointer = address(TREE_OPERAND(expression, 0), false);
@@ -141,7 +141,7 @@ uint32_t body_lifter::element_address(tree reference, uint32_t array, bool is_ac
     uint32_t position = operand(index);
     if (!integer_zerop(low))
         position = emit(OP_SUBTRACT, {IR_SIGNED, 64},
-                        {emit(OP_CONVERT, {IR_SIGNED, 64}, {position}),
+                        {emit_implicit(OP_CONVERT, {IR_SIGNED, 64}, {position}),
                          constant({IR_SIGNED, 64}, value_integer(tree_to_shwi(low)))});
     uint32_t id = emit(OP_ELEMENT, pointer_type, {array, position}, tree_to_uhwi(size));
     ir_at(target, id)->count = trusted_elements(reference, is_accessed);
