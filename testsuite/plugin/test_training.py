@@ -307,12 +307,12 @@ def test_a_generator_does_not_steer_the_program(tools):
     run_trained(tools, "-flto", "generator.c", "shared.c")
     remarks = build("profile")
     assert "is of other programs" in remarks
-    assert "radix" not in remarks
+    assert "13" not in re.findall(r"(?:radix =|value is) (\d+)", remarks)
 
     run_trained(tools, "-flto", "app.c", "shared.c")
     tools.run(RAMET, "merge", "-o", "merged", "profile")
     for profile in ("profile", "merged"):
-        assert set(re.findall(r"radix = (\d+)", build(profile))) == {"10"}
+        assert set(re.findall(r"(?:radix =|value is) (\d+)", build(profile))) == {"10"}
 
 
 STRINGS = """

@@ -36,6 +36,7 @@ static inline struct session toy_session(struct profile *profile, double growth)
     session.profile = profile;
     session.model.growth = growth;
     session.model.small_unit = 2000;
+    session.model.trained_room = 1;
     return session;
 }
 
