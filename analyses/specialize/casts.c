@@ -37,7 +37,8 @@ static void add_route(struct offer *offer, struct value vtable, double share)
         specializer->module->globals.items[vtable.symbol]->is_discardable)
         return;
     route.answer = outcome == CAST_FAILS ? ANSWER_NULL : ANSWER_OFFSET;
-    PUSH(specializer->arena, route.guards, guard_fact(0, fact_make((struct range){0, word}, vtable)));
+    PUSH(specializer->arena, route.guards,
+         guard_fact(0, fact_make((struct range){0, word}, vtable)));
     PUSH(specializer->arena, offer->change.routes, route);
     offer->change.saving += share * CAST_TIME - offer->untried * TEST_TIME;
     offer->change.size += 2 * TEST_TIME;
