@@ -55,7 +55,7 @@ class Workload:
         if self.path.is_dir():
             return _follow_recipe(self.path)
         if self.suite == "everyday":
-            return Sources([self.path], [*self.flags, "-fopenmp"], ["-lm"], [])
+            return Sources([self.path], [*self.flags, "-fopenmp"], ["-fopenmp", "-lm"], [])
         if self.suite != "split":
             return Sources([self.path], list(self.flags), ["-lm"], [])
         with locked(CACHE / "split" / self.digest()[:16]) as directory:
