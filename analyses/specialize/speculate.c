@@ -148,7 +148,7 @@ static bool is_harmless_callback(const struct solution *guessed, const struct gu
     return is_harmless;
 }
 
-/* Whether nothing but reading and computing can come before the instruction. */
+/* Whether nothing but reading and computing can come before the instruction, and little of it. */
 static bool precedes_effects(const struct solution *solution, const struct speculation *speculation,
                              const struct guess *tested, uint32_t id)
 {
@@ -157,7 +157,12 @@ static bool precedes_effects(const struct solution *solution, const struct specu
     id_vector pending = {0};
     PUSH(solution->arena, pending, ir_at(function, id)->region);
     for (uint32_t end = id; pending.count; end = NO_ID) {
-        const struct ir_region *region = &function->regions.items[POP(pending)];
+        uint32_t next = POP(pending), loop = solution->shape->forest.innermost[next];
+        const struct ir_region *region = &function->regions.items[next];
+        /* A restart would run that loop again. */
+        if (loop != NO_ID &&
+            !loop_contains(&solution->shape->forest, loop, ir_at(function, id)->region))
+            return false;
         EACH (earlier, region->instructions) {
             if (!has_no_effect(ir_at(function, *earlier)) &&
                 !is_harmless_callback(solution, tested, *earlier))

@@ -362,3 +362,32 @@ def test_a_callback_with_a_large_frame_stays_out_of_a_recursion(tools):
     assert "speculated that this value is large" in remarks_after_training(
         tools, source, "1", ["0"]
     )
+
+
+def test_a_mismatch_behind_a_loop_does_not_start_over(tools):
+    source = tools.write(
+        "late.c",
+        SETTINGS
+        + """
+        APART static unsigned late(const struct settings *s, unsigned n)
+        {
+            unsigned sum = 0;
+            for (; n; n /= s->radix)
+                sum += n;
+            for (unsigned i = 0; i < s->flags; i++)
+                sum = sum * 3 + i;
+            return sum;
+        }
+        int main(int argc, char **argv)
+        {
+            unsigned sum = 0;
+            set_up(argv);
+            for (unsigned n = 1; n < 20000; n++)
+                sum += late(one, n);
+            printf("%u\\n", sum);
+        }""",
+    )
+    assert "speculated that this value is 5" in remarks_after_training(tools, source, "5", ["6"])
+    code = tools.run("objdump", "-d", "a.out").stdout
+    clones = re.findall(r"(?s)<late\.ramet\S*>:.*?\n\n", code)
+    assert not any("<late>" in clone for clone in clones)
