@@ -2,9 +2,9 @@
 #ifndef RAMET_CONTEXTS_CATALOG_H
 #define RAMET_CONTEXTS_CATALOG_H
 
-#include "contexts/pairs.h"
 #include "contexts/unit.h"
 #include "profile/profile.h"
+#include "support/pairs.h"
 
 /* The calls of one function that have the same frames and callee. */
 struct site {

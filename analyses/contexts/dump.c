@@ -1,9 +1,9 @@
 /* The graph with its edges and context sets made explicit, as text and for Graphviz. */
 #include "contexts/contexts.h"
 
-#include "contexts/pairs.h"
 #include "contexts/report.h"
 #include "contexts/verify.h"
+#include "support/pairs.h"
 #include "support/quote.h"
 
 #include <inttypes.h>

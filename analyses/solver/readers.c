@@ -2,7 +2,7 @@
  * only read through. */
 #include "solver/frozen.h"
 
-#include "support/table.h"
+#include "support/pairs.h"
 
 /* The values that one search may visit. */
 #define VALUE_LIMIT 4096
@@ -15,31 +15,21 @@ struct marked {
 struct search {
     struct solver *solver;
     struct arena *arena;
-    htab_t marks;
+    struct pair_map marks; /* the levels of each function's instructions */
     VECTOR(struct marked) pending;
     site_vector distances; /* whose operands must both be among the marked */
 };
 
-static hashval_t hash_place(const void *entry)
-{
-    const struct instruction_place *place = entry;
-    return place->function * 0x9e3779b1U + place->instruction;
-}
-
-static int is_same_place(const void *first, const void *second)
-{
-    const struct instruction_place *a = first, *b = second;
-    return a->function == b->function && a->instruction == b->instruction;
-}
-
 static void mark(struct search *search, uint32_t function, uint32_t instruction, uint32_t levels)
 {
-    struct marked wanted = {{function, instruction}, levels};
-    void **slot = htab_find_slot(search->marks, &wanted, INSERT);
-    if (*slot && ((struct marked *)*slot)->levels >= levels)
+    uint32_t *known = pair_find(&search->marks, function, instruction);
+    if (known && *known >= levels)
         return;
-    *slot = arena_copy(search->arena, &wanted, sizeof wanted);
-    PUSH(search->arena, search->pending, wanted);
+    if (known)
+        *known = levels;
+    else
+        pair_add(&search->marks, function, instruction, levels);
+    PUSH(search->arena, search->pending, {{function, instruction}, levels});
 }
 
 static bool follow_call(struct search *search, struct marked from,
@@ -103,19 +93,19 @@ static bool follow_all(struct search *search)
                     !follow_use(search, from, *id, i))
                     return false;
         }
-        if (htab_elements(search->marks) > VALUE_LIMIT)
+        if (htab_elements(search->marks.table) > VALUE_LIMIT)
             return false;
     }
     EACH (other, search->distances)
-        if (!htab_find(search->marks, other))
+        if (!pair_find(&search->marks, other->function, other->instruction))
             return false;
     return true;
 }
 
 bool are_only_read(struct solver *solver, const site_vector *pointers, uint32_t levels)
 {
-    struct search search = {solver, arena_create(), .marks = NULL};
-    search.marks = arena_table(search.arena, 64, hash_place, is_same_place);
+    struct search search = {solver, arena_create(), .marks = {0}};
+    search.marks = pair_map_create(search.arena);
     EACH (pointer, *pointers)
         mark(&search, pointer->function, pointer->instruction, levels);
     bool is_read = follow_all(&search);

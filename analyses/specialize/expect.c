@@ -127,12 +127,8 @@ static const struct observed_site *observed_trees(struct specializer *specialize
                                                   uint32_t function)
 {
     const struct ir_function *body = specializer->module->functions.items[function];
-    EACH (site, body->observed)
-        if (site->kind == SITE_RUN && walker_of(specializer, function)->fetches.count &&
-            site->statement ==
-                ir_at(body, walker_of(specializer, function)->fetches.items[0])->statement)
-            return site;
-    return NULL;
+    const struct walker *walker = body->observed.count ? walker_of(specializer, function) : NULL;
+    return walker && walker->fetches.count ? observed_runs(body, walker->fetches.items[0]) : NULL;
 }
 
 static void expect_at_call(struct specializer *specializer, const struct solution *solution,

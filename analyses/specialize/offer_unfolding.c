@@ -178,15 +178,6 @@ static void credit_constants(const struct unfolder *unfolder, struct candidate *
     candidate->edits->needs_program = true;
 }
 
-static const struct observed_site *observed_runs(const struct ir_function *function,
-                                                 uint32_t dispatch)
-{
-    EACH (site, function->observed)
-        if (site->kind == SITE_RUN && site->statement == ir_at(function, dispatch)->statement)
-            return site;
-    return NULL;
-}
-
 static bool offer_unfolding(struct unfolder *unfolder, struct candidate *candidate,
                             struct estimate *estimate)
 {

@@ -258,6 +258,16 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
 void explain_times(struct specializer *specializer);
 void explain_misses(struct specializer *specializer, const struct candidate *candidate);
 
+/* The programs or trees that training saw at the load of an opcode or a tag; or null. */
+static inline const struct observed_site *observed_runs(const struct ir_function *function,
+                                                        uint32_t dispatch)
+{
+    EACH (site, function->observed)
+        if (site->kind == SITE_RUN && site->statement == ir_at(function, dispatch)->statement)
+            return site;
+    return NULL;
+}
+
 static inline uint32_t link_statement(const struct ir_function *caller, const struct link *link)
 {
     return link->instruction == NO_ID ? NO_ID : ir_at(caller, link->instruction)->statement;

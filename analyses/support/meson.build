@@ -1,1 +1,1 @@
-analyses_sources += files('memory.c', 'quote.c', 'table.c')
+analyses_sources += files('memory.c', 'pairs.c', 'quote.c', 'table.c')

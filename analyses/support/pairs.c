@@ -1,4 +1,4 @@
-#include "contexts/pairs.h"
+#include "support/pairs.h"
 
 struct pair {
     uint32_t first, second, value;

@@ -1,6 +1,6 @@
 /* A map from pairs of ids to ids, which lives in an arena. */
-#ifndef RAMET_CONTEXTS_PAIRS_H
-#define RAMET_CONTEXTS_PAIRS_H
+#ifndef RAMET_SUPPORT_PAIRS_H
+#define RAMET_SUPPORT_PAIRS_H
 
 #include "support/table.h"
 
