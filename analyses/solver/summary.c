@@ -200,16 +200,43 @@ bool solution_borrows(const struct solution *solution)
     return borrows;
 }
 
-/* Whether it sets up an object: as a constructor, as its result, or from parts that it allocates.
- */
+/* What the object held on entry; null unless it was given. */
+static const struct contents *given_contents(const struct solution *solution, uint32_t object)
+{
+    const struct context *context = solution->context;
+    return object < context->slot_count ? context->bindings[object].contents : NULL;
+}
+
+/* As std::copy does with a new block: it writes there, and returns how far it got. */
+static bool fills_object(const struct solution *solution, const struct journal_entry *entry)
+{
+    const struct contents *given = given_contents(solution, entry->object);
+    return given && !given->count && entry->effect.writes.count && entry->effect.is_returned;
+}
+
+/* Whether it sets up an object: as a constructor, as its result, from parts that it allocates, or
+ * by filling it. */
 static bool builds_object(const struct solution *solution)
 {
     bool builds = solution->function->is_constructor ||
                   solution->solver->survey.has_result[solution->context->function];
     EACH (entry, solution->journal.entries)
-        builds |= entry->effect.is_stored || (entry->is_born && entry->effect.is_returned &&
-                                              !is_temporary(solution, entry->object));
+        builds |=
+            entry->effect.is_stored || fills_object(solution, entry) ||
+            (entry->is_born && entry->effect.is_returned && !is_temporary(solution, entry->object));
     return builds;
+}
+
+/* As a destructor does.  Without an outcome, the caller would let those pointers escape. */
+static bool overwrites_pointers(const struct solution *solution)
+{
+    EACH (entry, solution->journal.entries) {
+        const struct contents *given = given_contents(solution, entry->object);
+        EACH (range, entry->effect.writes)
+            if (given && contents_has_pointer(given, *range))
+                return true;
+    }
+    return false;
 }
 
 struct summary summarize_solution(const struct solution *solution)
@@ -222,8 +249,10 @@ struct summary summarize_solution(const struct solution *solution)
      * replaceable body hold only if the call is sent to a clone.  Building an object is worth that.
      */
     bool is_borrowed = solution_borrows(solution) || function->is_replaceable;
-    if (function->is_replaceable && (!builds_object(solution) || function->obstacle ||
-                                     function->is_for_size || !solution->solver->may_borrow))
+    bool gives_values =
+        !function->is_replaceable || (builds_object(solution) && !function->obstacle &&
+                                      !function->is_for_size && solution->solver->may_borrow);
+    if (!gives_values && !overwrites_pointers(solution))
         return summary;
 
     struct exits exits = {.solution = solution};
@@ -237,5 +266,7 @@ struct summary summarize_solution(const struct solution *solution)
         summary.outcomes[i] = make_outcome(solution, summary.effects, exits.all[i]);
         summary.is_borrowed |= is_borrowed && has_values(&summary.outcomes[i]);
     }
+    if (!gives_values && summary.is_borrowed)
+        return (struct summary){summary.effects, .shared_classes = summary.shared_classes};
     return summary;
 }
