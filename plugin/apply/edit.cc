@@ -42,8 +42,11 @@ opt_pass *make_simplifying_passes()
     opt_pass *first = nullptr;
     opt_pass **link = &first;
     for (opt_pass *pass : std::initializer_list<opt_pass *>{
-             make_pass_ccp(g), make_pass_forwprop(g), make_pass_build_ealias(g), redundancy,
-             make_pass_cd_dce(g), make_pass_release_ssa_names(g)}) {
+             make_pass_ccp(g), make_pass_forwprop(g),
+             LEAVES_DEAD_COMPARISONS ? make_pass_dce(g) : nullptr, make_pass_build_ealias(g),
+             redundancy, make_pass_cd_dce(g), make_pass_release_ssa_names(g)}) {
+        if (!pass)
+            continue;
         pass->static_pass_number = TDI_none; /* no dump file, but a number to keep statistics by */
         pass->todo_flags_finish |= TODO_do_not_ggc_collect;
         *link = pass;

@@ -69,6 +69,10 @@ inline auto read_source_line(const char *file, int line)
  */
 constexpr bool MISCOUNTS_PARAMETER_USES = BUILDING_GCC_MAJOR == 12;
 
+/* A comparison that forwprop has moved into its branch stays behind.  Value numbering then finds
+ * that one, and not what an earlier branch has decided. */
+constexpr bool LEAVES_DEAD_COMPARISONS = BUILDING_GCC_MAJOR == 13;
+
 constexpr bool KNOWS_SIZE_OF_STRDUP = BUILDING_GCC_MAJOR >= 13;
 
 /* A run of array elements kept as bytes, as from #embed. */
