@@ -55,7 +55,7 @@ CASES = {
         "o[byte 0] = 0x70 in the bits 0xf0",
         """
         struct options { unsigned verbose : 4, divisor : 4; };
-        APART unsigned sum(const struct options *o) { DIVIDE(o->divisor); }
+        APART unsigned sum(const struct options *o) { DIVIDE(o->divisor + o->verbose / 8); }
         APART unsigned run(int v) { struct options o = {v, 7}; return sum(&o); }
         MAIN(run(argc))
         """,
