@@ -248,5 +248,6 @@ EVERYDAY = sorted((TESTSUITE / "benchmarks" / "everyday").iterdir())
 @pytest.mark.parametrize("source", EVERYDAY, ids=lambda path: path.stem)
 def test_everyday_program(tools, source):
     tools.compile("-O2", "-fopenmp", source, "-o", "plain")
-    tools.compile("-O2", "-fopenmp", "-fchecking", *plugin(), source, "-o", "program")
+    flags = ["-O2", "-fopenmp", "-fchecking", "-fopt-info-ipa-optimized", *plugin()]
+    assert ": specialized " in tools.compile(*flags, source, "-o", "program").stderr
     assert tools.run("./program").stdout == tools.run("./plain").stdout

@@ -190,6 +190,8 @@ def test_libtool_with_a_cxx_library(project):
         """,
     )
     project.run("sh", "-c", "autoreconf -i && ./configure", env={"CC": CC, "CXX": CXX})
+    # Libtool 2.4.7 loses the directory of each `-L DIR` in the specs of conda-forge's GCC.
+    project.run("sed", "-Ei", '/^postdeps=/s/( -L)+"$/"/', "libtool")
     assert result_of(project, "make clean all")["kept"] == "optimized"
     assert project.clones(".libs/libwork.so")
     assert project.run("./app", "7").stdout == SUM
