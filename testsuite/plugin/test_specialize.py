@@ -99,7 +99,7 @@ CONSTRUCTS = {
             case 0: d = 7; break;
             case 1: d = 10; break;
             case 2: d = 3; break;
-            default: d = 60;
+            default: d = rounds;
             }
             return scale(d);
         }
