@@ -45,6 +45,8 @@ void weigh_copy(const struct solution *solution, const struct value *values, uin
             !call ? 0 : (is_long ? default_model.long_call_time : default_model.call_time) / 2;
     }
     unrolling->unrolled_size += cost.size;
+    if (call && call->context && solution->solver->inlined_sizes)
+        unrolling->unrolled_size += solution->solver->inlined_sizes[call->callee];
     unrolling->unrolled_time += flow * cost.time;
     unrolling->rolled_time += flow * before;
     if (instruction->opcode == OP_LOAD && !value_is_constant(solution->values[id]))

@@ -176,7 +176,8 @@ struct ir_region {
     X(is_unique, "unique") /* its assembly defines a label, so it must not be inlined twice */     \
     X(is_dependent, "dependent") /* a check or an operand in it may rely on its being inlined */   \
     X(is_absorbed, "absorbed")   /* GCC inlines it into its only caller */                         \
-    X(is_discardable, "discardable") /* the link may fail if live code comes to name it */         \
+    X(is_always_inlined, "always_inlined") /* into every caller, whatever its size */              \
+    X(is_discardable, "discardable")       /* the link may fail if live code comes to name it */   \
     X(is_constructor, "constructor")                                                               \
     X(is_irregular, "irregular")      /* control may re-enter it through longjmp or the like */    \
     X(is_nonnull, "nonnull")          /* its address is not null */                                \

@@ -7,9 +7,19 @@
 /* With all its hints, GCC inlines no larger function that has other callers. */
 #define LARGEST_INLINED 400
 
+static bool is_inlined_once(const struct specializer *specializer, uint32_t id)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    return function->is_absorbed && !function->is_unique &&
+           specializer->solver.survey.callers[id].count == 1;
+}
+
 void find_reliance_on_inlining(struct specializer *specializer)
 {
     struct function_state *states = specializer->functions;
+    double *sizes =
+        NEW_ARRAY(specializer->arena, double, specializer->solver.survey.function_count);
+    specializer->solver.inlined_sizes = sizes;
     EACH (id, specializer->costs.bottom_up) {
         const struct ir_function *function = specializer->module->functions.items[*id];
         struct function_state *state = &states[*id];
@@ -18,7 +28,11 @@ void find_reliance_on_inlining(struct specializer *specializer)
         /* A label in its assembly cannot be inlined twice. */
         state->holds_label |= function->obstacle == REASON_ASM_LABEL && !function->is_unique;
         state->is_fragile |= state->holds_label;
+        bool is_forced = function->is_always_inlined ||
+                         (state->relies_on_inlining && is_inlined_once(specializer, *id));
+        sizes[*id] = is_forced ? sizes[*id] + plain_size(function) : 0;
         EACH (site, specializer->solver.survey.callers[*id]) {
+            sizes[site->function] += sizes[*id];
             states[site->function].relies_on_inlining |= state->relies_on_inlining;
             states[site->function].holds_label |= state->holds_label && function->is_absorbed;
         }
@@ -66,7 +80,7 @@ void keep_inlining(struct specializer *specializer)
         uint32_t id = order->items[i];
         const struct ir_function *function = specializer->module->functions.items[id];
         const site_vector *callers = &specializer->solver.survey.callers[id];
-        if (!function->is_absorbed || function->is_unique || callers->count != 1)
+        if (!is_inlined_once(specializer, id))
             continue;
         uint32_t caller = callers->items[0].function;
         is_copied[id] |= is_copied[caller];

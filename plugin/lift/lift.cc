@@ -133,6 +133,7 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
     function->is_irregular = context_switchers.count(node);
     function->is_absorbed = is_absorbed(node);
+    function->is_always_inlined = DECL_DISREGARD_INLINE_LIMITS(declaration);
     function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);
     if (const ipa_size_summary *size = ipa_size_summaries ? ipa_size_summaries->get(node) : nullptr)
         function->has_large_frame =
