@@ -200,6 +200,10 @@ bool body_lifter::lift_call(gcall *call)
         return false;
     if (lift_start(call) || lift_builtin(call))
         return true;
+    /* A watched site of a training build only looks, and lets no pointer out. */
+    if (!result && gimple_call_fndecl(call) &&
+        lookup_attribute(WATCHES_ATTRIBUTE, DECL_ATTRIBUTES(gimple_call_fndecl(call))))
+        return true;
 
     if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
         return false;

@@ -59,4 +59,7 @@ member lift_member(void *owner, uint32_t function, uint32_t index, const int64_t
 /* variadic.cc */
 const contents *lift_argument_table(lifted_module &lifted, uint32_t global);
 
+/* Of the function that marks the watched sites of a training build. */
+#define WATCHES_ATTRIBUTE "ramet watches"
+
 #endif
