@@ -12,7 +12,7 @@ struct chooser {
     struct arena *arena;
     struct specializer *specializer;
     credit_vector *credits; /* of each function, best first; none if it is not worth watching */
-    bool *is_counted;
+    bool *is_counted, *is_brief;
     struct watch_list *list;
 };
 
@@ -23,6 +23,30 @@ static struct subject sampled_result(const struct solution *solution, const stru
     return subject;
 }
 
+/* Whether a trip of the loop, or with NO_ID the function, has no loop within it and calls only what
+ * is brief too.  No value can speed up a callee without a body. */
+static bool is_brief(const struct chooser *chooser, uint32_t function, uint32_t loop)
+{
+    const struct ir_module *module = chooser->specializer->module;
+    const struct ir_function *body = module->functions.items[function];
+    const struct shape *shape = solver_shape(&chooser->specializer->solver, function);
+    EACH (region, shape->cfg.order) {
+        if (loop != NO_ID && !loop_contains(&shape->forest, loop, *region))
+            continue;
+        if (shape->forest.innermost[*region] != loop)
+            return false;
+        EACH (id, body->regions.items[*region].instructions) {
+            if (ir_at(body, *id)->opcode != OP_CALL)
+                continue;
+            const struct ir_instruction *target = ir_operand(body, ir_at(body, *id), 0);
+            uint32_t callee = ir_direct_callee(module, body, ir_at(body, *id));
+            if (target->opcode != OP_CONSTANT || (callee != NO_ID && !chooser->is_brief[callee]))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* A sample of the result, with the other credited values that are known there. */
 static void watch_result(struct chooser *chooser, const struct appraisal *appraisal,
                          const struct credit *own)
@@ -30,6 +54,8 @@ static void watch_result(struct chooser *chooser, const struct appraisal *apprai
     const struct solution *solution = appraisal->solution;
     const struct ir_instruction *result = ir_at(solution->function, own->instruction);
     struct watch watch = {solution->context->function, result->statement, .kind = SITE_RESULT};
+    watch.is_brief =
+        is_brief(chooser, watch.function, solution->shape->forest.innermost[result->region]);
     PUSH(chooser->arena, watch.subjects, sampled_result(solution, own));
     EACH (credit, appraisal->credits) {
         uint32_t id = credit->instruction;
@@ -158,7 +184,9 @@ static void add_watch(struct chooser *chooser, struct watch_list *list, uint32_t
     const struct ir_function *caller = chooser->specializer->module->functions.items[site.function];
     const struct ir_instruction *call =
         site.instruction == NO_ID ? NULL : ir_at(caller, site.instruction);
-    struct watch watch = {.function = site.function, .statement = call ? call->statement : NO_ID};
+    struct watch watch = {.function = site.function,
+                          .statement = call ? call->statement : NO_ID,
+                          .is_brief = chooser->is_brief[callee]};
     double saving = 0;
     EACH (credit, chooser->credits[callee]) {
         const struct ir_instruction *argument =
@@ -238,12 +266,17 @@ void choose_watches(struct arena *arena, const struct ir_module *module, struct 
     struct specializer specializer;
     specializer_begin(&specializer, module, session, false);
     uint32_t function_count = specializer.solver.survey.function_count;
-    struct chooser chooser = {arena, &specializer, NEW_ARRAY(arena, credit_vector, function_count),
-                              NEW_ARRAY(arena, bool, function_count), list};
+    struct chooser chooser = {arena,
+                              &specializer,
+                              NEW_ARRAY(arena, credit_vector, function_count),
+                              NEW_ARRAY(arena, bool, function_count),
+                              NEW_ARRAY(arena, bool, function_count),
+                              list};
     *list = (struct watch_list){0};
     count_static_candidates(&chooser);
     watch_library_calls(arena, &specializer, list, chooser.is_counted);
     EACH (function, specializer.costs.bottom_up) {
+        chooser.is_brief[*function] = is_brief(&chooser, *function, NO_ID);
         watch_function(&chooser, *function);
         if (module->functions.items[*function]->is_open)
             add_watch(&chooser, list, *function, (struct instruction_place){*function, NO_ID});

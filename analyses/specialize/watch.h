@@ -14,6 +14,9 @@ struct watch {
     VECTOR(struct subject) subjects;
     const char *gauge; /* at a call of the library, computes what stands for argument 0; or null */
     enum site_kind kind;
+    /* Its values decide a bounded amount of work.  So it matters only if it runs very often, and
+     * then it need not be seen each time. */
+    bool is_brief;
     /* Of a walker, as in values/walkers.h, but with the statements of its calls. */
     VECTOR(struct descent) descents;
     uint32_t children;

@@ -4,6 +4,7 @@
 
 #include "../../runtime/profiler/abi.h"
 #include "base/allocators.h"
+#include "instrument/sites.h"
 
 namespace
 {
@@ -150,19 +151,10 @@ tree word_sum(tree a, tree b)
     return b ? fold_build2(PLUS_EXPR, pointer_sized_int_node, as_word(a), as_word(b)) : as_word(a);
 }
 
-/* Without the profiler the filter stays empty, so only the hooks that it does not guard need this.
- */
-void skip_unless_linked(gcall *hook)
-{
-    tree result = gimple_call_lhs(hook);
-    make_conditional(hook, is_linked(gimple_call_fndecl(hook)), nullptr,
-                     result ? build_zero_cst(TREE_TYPE(result)) : NULL_TREE);
-}
-
-/* Calls `hook` before `statement`, with the address and `extra`, if the address may be watched or
+/* Calls `hook` before `statement`, with the address and `extras`, if the address may be watched or
  * `anyway` is not zero. */
-void test_address(gimple *statement, tree address, const char *hook, tree extra,
-                  tree anyway = NULL_TREE)
+void test_address(gimple *statement, tree address, const char *hook,
+                  const std::vector<tree> &extras, tree anyway = NULL_TREE)
 {
     gimple_seq code = nullptr, rare = nullptr;
     tree word = evaluate(&code, as_word(address));
@@ -181,10 +173,10 @@ void test_address(gimple *statement, tree address, const char *hook, tree extra,
         byte = evaluate(&code, fold_build2(BIT_IOR_EXPR, type, as_word(byte), anyway));
 
     std::vector<tree> arguments = {word};
-    if (extra)
+    for (tree extra : extras)
         arguments.push_back(evaluate(&rare, as_word(extra)));
     gcall *call = add_hook(&rare, hook, arguments, false);
-    insert_unlikely(statement, code, byte, false, rare);
+    insert_unlikely(statement, code, byte, NE_EXPR, rare);
     if (is_forced)
         skip_unless_linked(call);
 }
@@ -284,23 +276,24 @@ private:
 };
 
 /* Small blocks are watched whole, so a short range is tested by its start alone. */
-void report_range(gimple *statement, tree start, tree bytes)
+void report_range(gimple *statement, tree start, tree bytes, tree weight)
 {
     tree is_long = fold_build2(RSHIFT_EXPR, pointer_sized_int_node, bytes,
                                build_int_cst(integer_type_node, RAMET_LINE_SHIFT + 2));
     if (integer_nonzerop(is_long))
-        call_before(statement, "__ramet_range", {start, bytes}, false);
+        call_before(statement, "__ramet_range", {start, bytes, weight}, false);
     else
-        test_address(statement, start, "__ramet_range", bytes, is_long);
+        test_address(statement, start, "__ramet_range", {bytes, weight}, is_long);
 }
 
-void report_access(const access &found)
+void report_access(const access &found, tree weight)
 {
+    tree count = build_int_cst(pointer_sized_int_node, static_cast<int>(found.count + 0.499));
     if (found.bytes > LINE_BYTES)
-        report_range(found.statement, found.address, as_word(size_int(found.bytes)));
+        report_range(found.statement, found.address, as_word(size_int(found.bytes)), weight);
     else
         test_address(found.statement, found.address, "__ramet_access",
-                     build_int_cst(pointer_sized_int_node, static_cast<int>(found.count + 0.499)));
+                     {fold_build2(MULT_EXPR, pointer_sized_int_node, weight, count)});
 }
 
 /* The parameter's type if there is one, since GIMPLE does not keep conversions of pointers. */
@@ -328,23 +321,31 @@ tree byte_count(const gcall *call, const char *letters)
     return bytes;
 }
 
-void report_library_argument(gcall *call, unsigned position, const char *letters)
+void report_library_use(gcall *call, unsigned position, const char *letters, tree weight)
 {
-    tree pointer = gimple_call_arg(call, position);
-    char letter = position < strlen(letters) ? letters[position] : '-';
-    tree bytes = byte_count(call, letters);
-    if (!*letters && is_string_argument(call, position))
-        test_address(call, pointer, "__ramet_string", NULL_TREE);
-    else if (!*letters)
-        test_address(call, pointer, "__ramet_access", build_one_cst(pointer_sized_int_node));
-    else if (letter == 'f')
-        call_before(call, "__ramet_release", {pointer});
-    else if (letter == 'm' && bytes)
-        report_range(call, pointer, bytes);
-    else if (letter == 'c' && bytes)
+    tree pointer = gimple_call_arg(call, position), bytes = byte_count(call, letters);
+    if (!*letters)
+        test_address(call, pointer,
+                     is_string_argument(call, position) ? "__ramet_string" : "__ramet_access",
+                     {weight});
+    else if (letters[position] == 'm' && bytes)
+        report_range(call, pointer, bytes, weight);
+    else if (bytes)
         test_address(call, pointer, "__ramet_range",
-                     fold_build2(MIN_EXPR, pointer_sized_int_node, bytes,
-                                 build_int_cst(pointer_sized_int_node, LONGEST_SCAN)));
+                     {fold_build2(MIN_EXPR, pointer_sized_int_node, bytes,
+                                  build_int_cst(pointer_sized_int_node, LONGEST_SCAN)),
+                      weight});
+}
+
+void report_library_argument(gcall *call, unsigned position, const char *letters,
+                             std::vector<probe> &in_bursts)
+{
+    char letter = position < strlen(letters) ? letters[position] : '-';
+    if (letter == 'f')
+        call_before(call, "__ramet_release", {gimple_call_arg(call, position)});
+    else if (!*letters || letter == 'm' || letter == 'c')
+        in_bursts.push_back(
+            {call, [=](tree weight) { report_library_use(call, position, letters, weight); }});
 }
 
 bool holds_pointers(tree type)
@@ -374,9 +375,23 @@ void report_descriptor(gcall *call, tree address)
                      build_fold_addr_expr(weak_marker(gimple_call_fndecl(call)))});
 }
 
-void report_call(gcall *call)
+/* Whether a call through a pointer is declared as free and realloc are. */
+bool may_release(const gcall *call, unsigned position)
+{
+    tree parameters = TYPE_ARG_TYPES(gimple_call_fntype(call));
+    return !position && TREE_CODE(gimple_call_fn(call)) != OBJ_TYPE_REF &&
+           gimple_call_num_args(call) <= RAMET_ALLOCATOR_ARGUMENTS &&
+           (!parameters || !POINTER_TYPE_P(TREE_VALUE(parameters)) ||
+            !RECORD_OR_UNION_TYPE_P(TREE_TYPE(TREE_VALUE(parameters))));
+}
+
+void report_call(gcall *call, std::vector<probe> &in_bursts)
 {
     tree callee = gimple_call_fndecl(call);
+    if (is_site(call)) {
+        expand_site(call, in_bursts);
+        return;
+    }
     if (is_hook(callee)) {
         skip_unless_linked(call);
         return;
@@ -398,12 +413,18 @@ void report_call(gcall *call)
             report_descriptor(call, argument);
         if (!may_point_to_heap(argument))
             continue;
+        auto report_pass = [=](tree) {
+            test_address(call, argument, "__ramet_pass_indirect", {target});
+        };
         if (letters)
-            report_library_argument(call, i, letters);
+            report_library_argument(call, i, letters, in_bursts);
         else if (callee)
-            test_address(call, argument, "__ramet_pass", build_fold_addr_expr(weak_marker(callee)));
+            test_address(call, argument, "__ramet_pass",
+                         {build_fold_addr_expr(weak_marker(callee))});
+        else if (may_release(call, i))
+            report_pass(NULL_TREE);
         else
-            test_address(call, argument, "__ramet_pass_indirect", target);
+            in_bursts.push_back({call, report_pass});
     }
 }
 
@@ -444,8 +465,14 @@ unsigned instrument_accesses()
     free_dominance_info(CDI_DOMINATORS);
 
     /* From the end, so that each split of a long block moves few statements. */
-    std::for_each(finder.accesses.rbegin(), finder.accesses.rend(), report_access);
-    std::for_each(calls.rbegin(), calls.rend(), report_call);
+    std::vector<probe> in_bursts;
+    for (auto call = calls.rbegin(); call != calls.rend(); ++call)
+        report_call(*call, in_bursts);
+    for (auto found = finder.accesses.rbegin(); found != finder.accesses.rend(); ++found)
+        in_bursts.push_back(
+            {found->statement, [found](tree weight) { report_access(*found, weight); }});
+    add_probes(in_bursts);
     mark_virtual_operands_for_renaming(cfun);
-    return TODO_update_ssa_only_virtuals;
+    update_ssa(TODO_update_ssa);
+    return TODO_cleanup_cfg;
 }

@@ -147,12 +147,7 @@ public:
     }
 
 private:
-    tree top() const
-    {
-        tree variable = external_variable("__ramet_top", ptr_type_node);
-        set_decl_tls_model(variable, TLS_MODEL_INITIAL_EXEC);
-        return variable;
-    }
+    static tree top() { return thread_variable("__ramet_top", ptr_type_node); }
 
     /* The layout of struct ramet_slot on the target. */
     static int check_offset() { return POINTER_SIZE_UNITS; }
@@ -208,7 +203,7 @@ private:
         tree is_outside = gimple_build(&code, BIT_AND_EXPR, half, depth,
                                        build_int_cstu(half, RAMET_OUTSIDE_WINDOW));
         tree entered = enter(&rare, current);
-        basic_block rare_block = insert_unlikely(anchor, code, is_outside, false, rare);
+        basic_block rare_block = insert_unlikely(anchor, code, is_outside, NE_EXPR, rare);
 
         slot = make_ssa_name(slot_type);
         gphi *choice = create_phi_node(slot, gimple_bb(anchor));

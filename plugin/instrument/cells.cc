@@ -73,7 +73,7 @@ bool is_plain_scalar(tree value)
            lift_type(TREE_TYPE(value)).kind != IR_OTHER;
 }
 
-tree unit_cells::cell(size_t index)
+tree unit_cells::at(size_t index)
 {
     if (!array)
         array = define_array("__ramet_cells", cell_type(), count);
@@ -82,48 +82,48 @@ tree unit_cells::cell(size_t index)
 
 /* Relaxed atomics would keep GCC from optimizing around them, so only the sanitizer gets them.
  */
-gcall *unit_cells::access_atomically(built_in_function access, size_t index, tree value)
+static gcall *access_atomically(built_in_function access, tree cell, tree value = NULL_TREE)
 {
-    tree function = builtin_decl_explicit(access), address = build_fold_addr_expr(cell(index));
+    tree function = builtin_decl_explicit(access), address = build_fold_addr_expr(cell);
     tree order = build_int_cst(integer_type_node, MEMMODEL_RELAXED);
     return value ? gimple_build_call(function, 3, address, value, order)
                  : gimple_build_call(function, 2, address, order);
 }
 
-tree unit_cells::read(gimple_seq *code, size_t index)
+tree read_cell(gimple_seq *code, tree cell)
 {
+    cell = unshare_expr(cell);
     if (!(flag_sanitize & SANITIZE_THREAD))
-        return load(code, cell(index));
-    gcall *call = access_atomically(BUILT_IN_ATOMIC_LOAD_8, index);
+        return load(code, cell);
+    gcall *call = access_atomically(BUILT_IN_ATOMIC_LOAD_8, cell);
     gimple_call_set_lhs(call, make_ssa_name(long_long_unsigned_type_node));
     gimple_seq_add_stmt(code, call);
     return gimple_convert(code, cell_type(), gimple_call_lhs(call));
 }
 
-void unit_cells::write(gimple_seq *code, size_t index, tree value)
+void write_cell(gimple_seq *code, tree cell, tree value)
 {
+    cell = unshare_expr(cell);
     if (flag_sanitize & SANITIZE_THREAD) {
         value = gimple_convert(code, long_long_unsigned_type_node, value);
-        gimple_seq_add_stmt(code, access_atomically(BUILT_IN_ATOMIC_STORE_8, index, value));
+        gimple_seq_add_stmt(code, access_atomically(BUILT_IN_ATOMIC_STORE_8, cell, value));
     } else {
-        gimple_seq_add_stmt(code, gimple_build_assign(cell(index), value));
+        gimple_seq_add_stmt(code, gimple_build_assign(cell, value));
     }
 }
 
-tree unit_cells::add(gimple_seq *code, size_t index, tree amount)
+tree change_cell(gimple_seq *code, tree cell, tree_code operation, tree amount)
 {
-    tree sum = gimple_build(code, PLUS_EXPR, cell_type(), read(code, index), amount);
-    write(code, index, sum);
-    return sum;
+    amount = gimple_convert(code, cell_type(), amount);
+    tree changed = gimple_build(code, operation, cell_type(), read_cell(code, cell), amount);
+    write_cell(code, cell, changed);
+    return changed;
 }
 
-void unit_cells::insert_countdown(gimple *statement, size_t countdown, gimple_seq rare,
-                                  tree skipped)
+void insert_countdown(gimple *statement, tree countdown, tree calls, gimple_seq rare, tree skipped)
 {
     gimple_seq code = nullptr;
-    write(&rare, countdown, skipped);
-    tree left = add(&code, countdown, build_minus_one_cst(cell_type()));
-    tree is_due =
-        gimple_build(&code, LT_EXPR, boolean_type_node, left, build_zero_cst(cell_type()));
-    insert_unlikely(statement, code, is_due, false, rare);
+    write_cell(&rare, countdown, skipped);
+    tree left = change_cell(&code, countdown, MINUS_EXPR, calls);
+    insert_unlikely(statement, code, left, LT_EXPR, rare);
 }

@@ -21,25 +21,21 @@ void insert_behind(gimple *statement, const std::function<void(gimple *)> &inser
 tree load(gimple_seq *code, tree place);
 bool is_plain_scalar(tree value);
 
+tree read_cell(gimple_seq *code, tree cell);
+void write_cell(gimple_seq *code, tree cell, tree value);
+
+/* Appends `cell += amount` or `cell -= amount`, and returns the new value. */
+tree change_cell(gimple_seq *code, tree cell, tree_code operation, tree amount);
+
+/* Counts `calls` off.  `rare` computes `skipped`, the calls until it is to run again. */
+void insert_countdown(gimple *statement, tree countdown, tree calls, gimple_seq rare, tree skipped);
+
 /* The counters come first, then the countdowns. */
-class unit_cells
-{
-public:
+struct unit_cells {
     tree array = NULL_TREE; /* until one is used */
     size_t count = 0, next_counter = 0, next_countdown = 0;
 
-    tree read(gimple_seq *code, size_t index);
-    void write(gimple_seq *code, size_t index, tree value);
-
-    /* Appends `cell += amount`, and returns the sum. */
-    tree add(gimple_seq *code, size_t index, tree amount);
-
-    /* `rare` computes `skipped`, the calls until it is to run again. */
-    void insert_countdown(gimple *statement, size_t countdown, gimple_seq rare, tree skipped);
-
-private:
-    tree cell(size_t index);
-    gcall *access_atomically(built_in_function access, size_t index, tree value = NULL_TREE);
+    tree at(size_t index);
 };
 
 #endif

@@ -60,7 +60,9 @@ std::string stand_in_variables()
     return ".comm __ramet_filter, " + std::to_string(RAMET_FILTER_SIZE) + "\n.pushsection .data\n" +
            define("__ramet_spare", "STT_OBJECT", RAMET_SPARE_SLOTS * slot) + ".rept " +
            std::to_string(RAMET_SPARE_SLOTS) + "\n.dc.a 0\n.long 0, " +
-           std::to_string(RAMET_NO_WINDOW) + "\n.endr\n.section .tdata, \"awT\"\n" +
+           std::to_string(RAMET_NO_WINDOW) + "\n.endr\n" +
+           define("__ramet_has_gaps", "STT_OBJECT", 1) + ".byte 0\n.section .tdata, \"awT\"\n" +
+           define("__ramet_gap", "STT_TLS", 4) + ".long 0\n" +
            define("__ramet_top", "STT_TLS", word) + ".dc.a __ramet_spare + " +
            std::to_string(slot) + "\n.popsection";
 }
@@ -115,6 +117,12 @@ bool is_hook(tree function)
            !strncmp(linkage_name(function), "__ramet_", strlen("__ramet_"));
 }
 
+bool calls_hook(const gimple *statement, const char *name)
+{
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    return is_hook(callee) && !strcmp(linkage_name(callee), name);
+}
+
 tree declare_hook(const char *name, size_t argument_count, bool uses_memory, tree result)
 {
     std::vector<tree> parameters(argument_count, pointer_sized_int_node);
@@ -158,20 +166,27 @@ tree external_variable(const char *name, tree type)
     return variable;
 }
 
+tree thread_variable(const char *name, tree type)
+{
+    tree variable = external_variable(name, type);
+    set_decl_tls_model(variable, TLS_MODEL_INITIAL_EXEC);
+    return variable;
+}
+
 tree filter_variable()
 {
     return external_variable("__ramet_filter",
                              build_array_type_nelts(unsigned_char_type_node, RAMET_FILTER_SIZE));
 }
 
-basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, bool if_zero,
+basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, tree_code comparison,
                             gimple_seq rare)
 {
     gimple *last = gimple_seq_last_stmt(code);
     gimple_stmt_iterator position = gsi_for_stmt(statement);
     gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
-    gcond *condition = gimple_build_cond(if_zero ? EQ_EXPR : NE_EXPR, test,
-                                         build_zero_cst(TREE_TYPE(test)), NULL_TREE, NULL_TREE);
+    gcond *condition =
+        gimple_build_cond(comparison, test, build_zero_cst(TREE_TYPE(test)), NULL_TREE, NULL_TREE);
     basic_block block =
         insert_cond_bb(gimple_bb(last), last, condition, profile_probability::very_unlikely());
     position = gsi_start_bb(block);
@@ -201,6 +216,13 @@ void make_conditional(gcall *call, tree test, gimple_seq instead, tree other_res
         add_phi_arg(choice, gimple_call_lhs(call), done, UNKNOWN_LOCATION);
         add_phi_arg(choice, other_result, single_succ_edge(other), UNKNOWN_LOCATION);
     }
+}
+
+void skip_unless_linked(gcall *hook)
+{
+    tree result = gimple_call_lhs(hook);
+    make_conditional(hook, is_linked(gimple_call_fndecl(hook)), nullptr,
+                     result ? build_zero_cst(TREE_TYPE(result)) : NULL_TREE);
 }
 
 void insert_after_return(gcall *call, gimple_seq code)

@@ -1,7 +1,8 @@
 /* Instrumentation for a training run.  runtime/profiler/abi.h describes the code that it adds.
  *
  * Calls are instrumented where a profile is matched later, so that both see the same frames.
- * Accesses are instrumented after all optimization, where there are fewest of them. */
+ * Accesses are instrumented after all optimization, where there are fewest of them.  Watched sites
+ * are marked early and get their code late. */
 #ifndef RAMET_INSTRUMENT_INSTRUMENT_H
 #define RAMET_INSTRUMENT_INSTRUMENT_H
 
@@ -36,6 +37,7 @@ void instrument_main();
  * could not use yet. */
 tree declare_hook(const char *name, tree type);
 bool is_hook(tree function);
+bool calls_hook(const gimple *statement, const char *name);
 
 /* The condition that the program has this hook. */
 tree is_linked(tree hook);
@@ -50,19 +52,24 @@ gcall *add_hook(gimple_seq *code, const char *name, const std::vector<tree> &arg
 
 /* An external variable, declared on first use. */
 tree external_variable(const char *name, tree type);
+tree thread_variable(const char *name, tree type);
 tree filter_variable();
 
 /* A value as a word, the unsigned integer of a pointer's size. */
 tree to_word(gimple_seq *code, tree value);
 
-/* Puts `code` before `statement`, and then `rare` in a block that runs if `test` is zero, or if it
- * is not.  Returns that block. */
-basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, bool if_zero,
+/* Puts `code` before `statement`, and then `rare` in a block that runs if `test` compares thus with
+ * zero.  Returns that block. */
+basic_block insert_unlikely(gimple *statement, gimple_seq code, tree test, tree_code comparison,
                             gimple_seq rare);
 
 /* Makes `call` run only if `test` is true.  Otherwise `instead` runs, and `other_result` stands
  * for the call's.  The call must not end its block. */
 void make_conditional(gcall *call, tree test, gimple_seq instead, tree other_result);
+
+/* Without the profiler the filter stays empty, so only the hooks that it does not guard need this.
+ */
+void skip_unless_linked(gcall *hook);
 
 /* Puts `code` where it runs once `call` has returned normally. */
 void insert_after_return(gcall *call, gimple_seq code);

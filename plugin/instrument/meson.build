@@ -1,2 +1,2 @@
-plugin_sources += files('accesses.cc', 'calls.cc', 'cells.cc', 'instrument.cc', 'runs.cc',
-  'values.cc')
+plugin_sources += files('accesses.cc', 'bursts.cc', 'calls.cc', 'cells.cc', 'instrument.cc',
+  'runs.cc', 'sites.cc', 'values.cc')

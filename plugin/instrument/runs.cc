@@ -29,8 +29,8 @@ struct run_instrumenter {
             add_hook(&rare, "__ramet_step", {current, address, value, kind}, false, cell_type());
         gimple_call_set_lhs(call, make_ssa_name(cell_type()));
         gimple_seq_add_stmt(&rare, gimple_build_assign(token, gimple_call_lhs(call)));
-        insert_behind(read,
-                      [&](gimple *anchor) { insert_unlikely(anchor, code, current, false, rare); });
+        insert_behind(
+            read, [&](gimple *anchor) { insert_unlikely(anchor, code, current, NE_EXPR, rare); });
     }
 
     static tree low_half(gimple_seq *code, tree word)
@@ -53,7 +53,7 @@ struct run_instrumenter {
                               {string_address(function), string_address(site)}, 2);
         gimple_seq_add_stmt(&rare, gimple_build_assign(token, low_half(&rare, both)));
         tree skipped = shifted(&rare, RSHIFT_EXPR, both);
-        cells.insert_countdown(anchor, countdown, rare, skipped);
+        insert_countdown(anchor, cells.at(countdown), integer_one_node, rare, skipped);
     }
 
     void watch_runs()
@@ -96,14 +96,14 @@ struct run_instrumenter {
         auto constant = [](int64_t value) { return build_int_cst(cell_type(), value); };
         insert_on(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), [&](gimple *anchor) {
             gimple_seq code = nullptr;
-            tree given = cells.read(&code, link);
-            cells.write(&code, link, constant(0));
+            tree given = read_cell(&code, cells.at(link));
+            write_cell(&code, cells.at(link), constant(0));
             number = low_half(&code, given);
             gimple_seq_add_stmt(
                 &code,
                 gimple_build_assign(token, low_half(&code, shifted(&code, RSHIFT_EXPR, given))));
             gimple *at_root = gimple_build_nop();
-            insert_unlikely(anchor, code, given, true, gimple_seq_alloc_with_stmt(at_root));
+            insert_unlikely(anchor, code, given, EQ_EXPR, gimple_seq_alloc_with_stmt(at_root));
             begin_run_before(at_root, countdown, token);
         });
         class loop *around = gimple_bb(statements[wanted.statement])->loop_father;
@@ -123,9 +123,9 @@ struct run_instrumenter {
         EACH (descent, wanted.descents) {
             gimple_seq code = nullptr;
             tree child = low_half(&code, scaled(&code, wanted.children + 1, descent->child));
-            cells.write(&code, link,
-                        gimple_build(&code, BIT_IOR_EXPR, cell_type(),
-                                     shifted(&code, LSHIFT_EXPR, load(&code, token)), child));
+            write_cell(&code, cells.at(link),
+                       gimple_build(&code, BIT_IOR_EXPR, cell_type(),
+                                    shifted(&code, LSHIFT_EXPR, load(&code, token)), child));
             gimple_stmt_iterator position = gsi_for_stmt(statements[descent->call]);
             gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
         }

@@ -10,6 +10,7 @@
 #include "base/library.h"
 #include "base/options.h"
 #include "instrument/runs.h"
+#include "instrument/sites.h"
 #include "lift/lift.h"
 #include "lift/observe.h"
 #include "stor-layout.h"
@@ -23,25 +24,6 @@ static_assert(SUBJECT_LIMIT <= RAMET_SUBJECTS && SUBJECT_DEPTH_LIMIT < RAMET_REA
 
 namespace
 {
-
-tree assign(gimple_seq *code, tree type, tree_code operation, tree operand)
-{
-    tree result = make_ssa_name(type);
-    gimple_seq_add_stmt(code, gimple_build_assign(result, build1(operation, type, operand)));
-    return result;
-}
-
-/* The bits of a scalar as a uint64_t. */
-tree widen(gimple_seq *code, tree value)
-{
-    tree type = TREE_TYPE(value);
-    if (POINTER_TYPE_P(type))
-        value = to_word(code, value);
-    else if (SCALAR_FLOAT_TYPE_P(type))
-        value = assign(code, build_nonstandard_integer_type(TYPE_PRECISION(type), true),
-                       VIEW_CONVERT_EXPR, value);
-    return assign(code, long_long_unsigned_type_node, NOP_EXPR, value);
-}
 
 bool can_load(tree global, int64_t end)
 {
@@ -161,7 +143,7 @@ private:
     gimple_seq addition(size_t index, tree amount)
     {
         gimple_seq code = nullptr;
-        cells.add(&code, index, amount);
+        change_cell(&code, cells.at(index), PLUS_EXPR, amount);
         return code;
     }
 
@@ -217,40 +199,36 @@ private:
         gsi_commit_edge_inserts();
     }
 
-    /* The subject's value, or the first address that the profiler must read; null if it cannot be
+    /* The subject's value, or the first pointer that the profiler must follow; null if it cannot be
      * had. */
     tree fetch(gimple_seq *code, const subject &wanted, const std::vector<tree> &arguments)
     {
         if (wanted.offset > INT32_MAX)
             return NULL_TREE;
-        int64_t offset = wanted.path.length ? wanted.path.offsets[0] : wanted.offset;
-        tree value;
         if (wanted.kind == SUBJECT_RESULT) {
-            value =
+            tree value =
                 names.count(wanted.index) ? gimple_get_lhs((*statements)[wanted.index]) : NULL_TREE;
             if (!is_plain_scalar(value) || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(value))
                 return NULL_TREE;
-        } else if (wanted.kind == SUBJECT_GLOBAL) {
-            tree global = symbols.global(wanted.index);
-            unsigned size = wanted.path.length ? POINTER_SIZE_UNITS : wanted.size;
-            if (wanted.path.is_span > wanted.path.length || !can_load(global, offset + size))
-                return NULL_TREE;
-            tree type = build_aligned_type(
-                build_nonstandard_integer_type(size * BITS_PER_UNIT, true), BITS_PER_UNIT);
-            tree address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(global)), global);
-            value = load(code, build2(MEM_REF, type, address,
-                                      build_int_cst(build_pointer_type(char_type_node), offset)));
-            offset = wanted.path.length > 1 ? wanted.path.offsets[1]
-                     : wanted.path.length   ? wanted.offset
-                                            : 0;
-        } else {
-            value = wanted.index < arguments.size() ? arguments[wanted.index] : NULL_TREE;
-            if (!is_plain_scalar(value))
-                return NULL_TREE;
+            tree type = TREE_TYPE(value);
+            return INTEGRAL_TYPE_P(type) ? gimple_build(code, BIT_AND_EXPR, type, value,
+                                                        build_int_cstu(type, ~wanted.ignored_bits))
+                                         : value;
         }
-        value = widen(code, value);
-        return gimple_build(code, PLUS_EXPR, TREE_TYPE(value), value,
-                            build_int_cst(TREE_TYPE(value), offset));
+        if (wanted.kind != SUBJECT_GLOBAL) {
+            tree value = wanted.index < arguments.size() ? arguments[wanted.index] : NULL_TREE;
+            return is_plain_scalar(value) ? value : NULL_TREE;
+        }
+        tree global = symbols.global(wanted.index);
+        int64_t offset = wanted.path.length ? wanted.path.offsets[0] : wanted.offset;
+        unsigned size = wanted.path.length ? POINTER_SIZE_UNITS : wanted.size;
+        if (wanted.path.is_span > wanted.path.length || !can_load(global, offset + size))
+            return NULL_TREE;
+        tree type = build_aligned_type(build_nonstandard_integer_type(size * BITS_PER_UNIT, true),
+                                       BITS_PER_UNIT);
+        tree address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(global)), global);
+        return load(code, build2(MEM_REF, type, address,
+                                 build_int_cst(build_pointer_type(char_type_node), offset)));
     }
 
     std::string subject_text(const subject &wanted) const
@@ -273,7 +251,8 @@ private:
     /* The beginning of the text for a site's subjects. */
     std::string site_words(bool enters_part, const watch &wanted) const
     {
-        std::string words(1, enters_part ? RAMET_ENTERS_PART : '-');
+        std::string words(wanted.is_brief, RAMET_BRIEF);
+        words += enters_part ? RAMET_ENTERS_PART : '-';
         if (wanted.kind != SITE_CALL)
             words += RAMET_WITHIN +
                      ((wanted.kind == SITE_RUN ? " from " : " at ") + names.at(wanted.statement)) +
@@ -284,22 +263,22 @@ private:
     void sample_before(gimple *statement, const std::string &place, bool enters_part,
                        const watch &wanted, const std::vector<tree> &arguments)
     {
-        gimple_seq rare = nullptr;
+        gimple_seq code = nullptr;
         std::string subjects = site_words(enters_part, wanted);
         std::vector<tree> passed(2);
         EACH (watched, wanted.subjects)
-            if (tree value = fetch(&rare, *watched, arguments)) {
+            if (tree value = fetch(&code, *watched, arguments)) {
                 subjects += subject_text(*watched);
-                passed.push_back(
-                    gimple_build(&rare, BIT_AND_EXPR, TREE_TYPE(value), value,
-                                 build_int_cstu(TREE_TYPE(value), ~watched->ignored_bits)));
+                passed.push_back(value);
             }
         if (passed.size() == 2)
             return;
         passed[0] = string_address(place);
         passed[1] = string_address(subjects);
-        tree skipped = call_hook(&rare, "__ramet_sample", passed, 2);
-        cells.insert_countdown(statement, cells.next_countdown++, rare, skipped);
+        gimple_seq_add_stmt(&code,
+                            mark_site(cells.at(cells.next_countdown++), wanted.is_brief, passed));
+        gimple_stmt_iterator position = gsi_for_stmt(statement);
+        gsi_insert_seq_before(&position, code, GSI_SAME_STMT);
     }
 
     void watch_entry(cgraph_node *node, const watch &wanted)

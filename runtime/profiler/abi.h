@@ -22,6 +22,16 @@
  * slot for a caller to free; RAMET_LEAVES_SLOT then ends the text, if the callee is named.
  *
  * Accesses.  Code tests the byte of __ramet_filter for an address, and calls a hook unless it is 0.
+ * Most functions have a fast copy without most of these tests, and choose a copy at checkpoints:
+ *
+ *     weight = 1;
+ *     if (__ramet_has_gaps) {
+ *         if (--__ramet_gap >= 0)
+ *             go on in the copy;
+ *         weight = __ramet_tick();
+ *     }
+ *
+ * Up to the next checkpoint, each access then counts `weight` times.
  *
  * Values.  A unit has 64-bit cells: counters of calls and iterations, and a countdown for each
  * watched site.  Threads may lose each other's updates.  At a site, code does
@@ -30,9 +40,10 @@
  *         countdown = __ramet_sample(place, subjects, (uint64_t)first, ...);
  *
  * `place` is the text of a call, or for an entry the one line of its function.  `subjects` starts
- * with RAMET_ENTERS_PART or '-'.  A line for each subject follows: the reads that lead to it
- * from what is passed as a digit, RAMET_POINTER or '-', its size as a digit, and its word in a
- * `values` record.  Each read after the first is at the next of the word's last offsets.
+ * with RAMET_BRIEF if the site is, and then RAMET_ENTERS_PART or '-'.  A line for each subject
+ * follows: the reads that lead to it from what is passed as a digit, RAMET_POINTER or '-', its size
+ * as a digit, and its word in a `values` record.  Each read is at the next of the word's last
+ * offsets.  A brief site is not in the fast copy, and counts `weight` calls off.
  *
  * At a site within a function, the first line is RAMET_WITHIN and the words that name the site.  A
  * loop that reads a program does
@@ -64,6 +75,8 @@
 /* An access counts once for each this many bytes. */
 #define RAMET_ACCESS_BYTES 8
 
+#define RAMET_LARGEST_WEIGHT 32
+
 #define RAMET_WINDOW_BYTES 8192U
 #define RAMET_OUTSIDE_WINDOW (~(RAMET_WINDOW_BYTES - 2))
 #define RAMET_NO_WINDOW 1U
@@ -85,6 +98,7 @@ struct ramet_slot {
 #define RAMET_SUBJECTS 12
 #define RAMET_READS 4
 #define RAMET_ENTERS_PART 's'
+#define RAMET_BRIEF 'b'
 #define RAMET_POINTER 'p'
 #define RAMET_WITHIN '@'
 #define RAMET_STEP_POINTER 16
@@ -130,6 +144,8 @@ static inline uint32_t ramet_site_check(const char *text)
 #pragma GCC visibility push(default)
 
 extern __thread struct ramet_slot *__ramet_top __attribute__((tls_model("initial-exec")));
+extern __thread int __ramet_gap __attribute__((tls_model("initial-exec")));
+extern _Bool __ramet_has_gaps; /* not before there is thread-local storage */
 extern unsigned char __ramet_filter[RAMET_FILTER_SIZE];
 extern struct ramet_slot __ramet_spare[RAMET_SPARE_SLOTS];
 
@@ -160,6 +176,9 @@ void __ramet_remove_unit(const struct ramet_unit *loaded);
 /* Returns how many calls to skip. */
 int64_t __ramet_sample(const char *place, const char *subjects, ...);
 
+/* Stands for a site until code is optimized.  It stays if that is inlined into code that is not. */
+void __ramet_watch(void);
+
 int64_t __ramet_begin_run(const char *place, const char *subjects);
 int64_t __ramet_step(uintptr_t token, uintptr_t address, uintptr_t value, uintptr_t kind);
 
@@ -174,14 +193,16 @@ void __ramet_called(struct ramet_slot *slot, uintptr_t target, uintptr_t result,
 /* Before a tail call through a pointer, which only an allocator is worth giving up for. */
 uintptr_t __ramet_is_allocator(uintptr_t target);
 
+uintptr_t __ramet_tick(void);
+
 /* These need no test of the filter.  `marker` is null unless the callee is instrumented. */
 void __ramet_pass_object(uintptr_t start, uintptr_t size, uintptr_t marker);
 void __ramet_release(uintptr_t block);
-void __ramet_range(uintptr_t start, uintptr_t size);
+void __ramet_range(uintptr_t start, uintptr_t size, uintptr_t weight);
 
 /* These come after one. */
 void __ramet_access(uintptr_t address, uintptr_t count);
-void __ramet_string(uintptr_t address);
+void __ramet_string(uintptr_t address, uintptr_t weight);
 void __ramet_pass(uintptr_t address, uintptr_t marker);
 void __ramet_pass_indirect(uintptr_t address, uintptr_t target);
 

@@ -35,8 +35,8 @@ static __attribute__((noinline)) void record_string(struct ramet_slot *slot, uin
 {
     size_t size = strlen((const char *)copy) + 1;
     record_allocation(slot, (uint32_t)allocator, copy, size, allocators[allocator].name);
-    __ramet_range(original, size);
-    __ramet_range(copy, size);
+    __ramet_range(original, size, 1);
+    __ramet_range(copy, size, 1);
 }
 
 void __ramet_allocated(struct ramet_slot *slot, uintptr_t allocator, uintptr_t result,

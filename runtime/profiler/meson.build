@@ -2,8 +2,8 @@
 profiler_name = 'ramet-profile-1'
 
 profiler = static_library(profiler_name,
-  'calls.c', 'lock.c', 'memory.c', 'output.c', 'process.c', 'runs.c', 'shadow.c', 'threads.c',
-  'tree.c', 'values.c', 'watch.c',
+  'bursts.c', 'calls.c', 'lock.c', 'memory.c', 'output.c', 'process.c', 'runs.c', 'shadow.c',
+  'threads.c', 'tree.c', 'values.c', 'watch.c',
   pic: true, override_options: runtime_options, install: true)
 
 # Shared by default, so that all the instrumented modules of a process have one profiler.  Its

@@ -245,6 +245,9 @@ static void put_place(const struct site *site, uint64_t calls)
 static void put_samples(const struct site *site)
 {
     static struct sample samples[MAX_SAMPLES];
+    /* So few could make any value look steady. */
+    if (site->interval > 1 && site->sample_count < MAX_SAMPLES / 2)
+        return;
     censor_samples(site, samples);
     for (unsigned at = 0; at < site->sample_count; at++) {
         uint64_t count = count_equals(samples, site->sample_count, at);

@@ -185,7 +185,16 @@ void count_allocation(uintptr_t block, size_t size, uint32_t context) PRIVATE(co
 void start_threads(void) PRIVATE(start_threads);
 struct tally sum_tallies(uint32_t context) PRIVATE(sum_tallies);
 
+/* bursts.c */
+
+/* Counts all that the thread does next.  Most of a block's accesses may come soon after its birth.
+ */
+void count_exactly(void) PRIVATE(count_exactly);
+
 /* watch.c: sampling, and the accesses to watched blocks. */
+
+/* An estimate of the live heap, in which a larger block counts as a small one. */
+extern uint64_t small_block_bytes PRIVATE(small_block_bytes);
 
 extern struct watch **buckets PRIVATE(buckets);
 extern uintptr_t bucket_mask PRIVATE(bucket_mask);
@@ -229,10 +238,14 @@ struct site {
     uint32_t stack;       /* of the call */
     const char *within;   /* the words that name a site within the function, or null */
     struct runs *runs;    /* if it is a loop that reads a program */
-    bool is_part;
+    uint32_t runs_id;
+    bool is_part, is_brief;
     unsigned subject_count, sample_count;
     uint64_t interval; /* the calls that each sample stands for */
     uint64_t random;
+    bool is_settled;
+    unsigned varying; /* a bit for each subject that did when the site settled */
+    unsigned repeats; /* of the last sample, which are added with the next */
     struct subject subjects[RAMET_SUBJECTS];
     struct sample samples[MAX_SAMPLES];
 };
@@ -278,6 +291,7 @@ void forget_values(void) PRIVATE(forget_values);
 /* runs.c: the programs that interpreters ran. */
 
 #define MAX_CELLS 256
+#define MAX_STEPS 1024 /* of one run */
 #define MAX_PROGRAMS 12
 
 /* A value that is seen less often is not written. */
@@ -296,10 +310,14 @@ struct program {
 };
 
 struct runs {
-    uint64_t origin; /* the first address of the pending run */
     uint16_t serial;
     uint64_t runs, steps; /* of all programs */
     struct program pending, programs[MAX_PROGRAMS];
+    unsigned trace_length;
+    struct run_step {
+        uintptr_t address, value;
+        uint16_t kind;
+    } trace[MAX_STEPS]; /* of the pending run */
 };
 
 void finish_run(struct site *site) PRIVATE(finish_run);

@@ -3,16 +3,17 @@
  * SPDX-License-Identifier: MIT */
 #include "profiler.h"
 
-/* Of one run. */
-#define MAX_STEPS 1024
-
 #define LEAST_STEP_PERCENT 4
 
 /* Of a program's cells, on average.  What is read less often is more likely the user's text. */
 #define LEAST_VISITS 64
 
-/* A token has the site's id above the serial number of its run. */
+/* A token has a place in `followed` above the serial number of its run. */
 #define SERIAL_BITS 16
+#define MAX_FOLLOWED 4096
+
+static struct runs *followed[MAX_FOLLOWED];
+static uint16_t followed_count;
 
 static struct cell *cell_at(struct program *program, uint32_t offset, uint16_t kind)
 {
@@ -54,10 +55,33 @@ static struct program *program_for(struct runs *runs)
     return lightest;
 }
 
+/* Returns whether the run is worth following further. */
+static bool take_step(struct program *pending, uint64_t offset, uint64_t value, uint16_t kind)
+{
+    pending->steps++;
+    bool is_pointer = kind & RAMET_STEP_POINTER;
+    struct cell cell = {!is_pointer ? value & UINT64_MAX >> (64 - 8 * kind)
+                        : value     ? (uintptr_t)function_at(value)
+                                    : 0,
+                        (uint32_t)offset, kind, 1};
+    if (offset > INT32_MAX || (is_pointer && value && !cell.value))
+        return true;
+    if (!agrees(pending, &cell))
+        return false;
+    add_cell(pending, cell);
+    return pending->cell_count < MAX_CELLS;
+}
+
 void finish_run(struct site *site)
 {
     struct runs *runs = site->runs;
     struct program *pending = &runs->pending;
+    const struct run_step *first = runs->trace, *end = first + LOAD(runs->trace_length);
+    /* A step lacks its kind if another thread is still writing it. */
+    for (const struct run_step *step = first; step != end && LOAD(step->kind); step++)
+        if (!take_step(pending, (uint64_t)LOAD(step->address) - LOAD(first->address),
+                       LOAD(step->value), LOAD(step->kind)))
+            break;
     if (pending->cell_count) {
         struct program *program = program_for(runs);
         for (unsigned i = 0; i < pending->cell_count; i++)
@@ -68,7 +92,8 @@ void finish_run(struct site *site)
         runs->steps += pending->runs * pending->steps;
     }
     pending->steps = pending->cell_count = 0;
-    runs->serial = runs->serial % UINT16_MAX + 1;
+    STORE(runs->trace_length, 0);
+    STORE(runs->serial, runs->serial % UINT16_MAX + 1);
 }
 
 bool is_common(const struct runs *runs, const struct program *program)
@@ -79,51 +104,44 @@ bool is_common(const struct runs *runs, const struct program *program)
     return program->runs && is_hot && 100 * program->steps >= LEAST_STEP_PERCENT * runs->steps;
 }
 
+static bool follow(struct site *site)
+{
+    if (!site->runs && followed_count < MAX_FOLLOWED &&
+        (site->runs = take_memory(sizeof *site->runs))) {
+        site->runs_id = followed_count++;
+        PUBLISH(followed[site->runs_id], site->runs);
+    }
+    return site->runs;
+}
+
 int64_t __ramet_begin_run(const char *place, const char *subjects)
 {
     if (!ACQUIRE(has_started) || !lock())
         return 0;
     uint32_t id = find_site(place, subjects), token = 0;
-    struct site *site = id <= UINT16_MAX ? values.sites.items[id] : NULL;
+    struct site *site = id != LOST ? values.sites.items[id] : NULL;
     uint64_t skipped = MAX_SAMPLES;
-    if (site && (site->runs || (site->runs = take_memory(sizeof *site->runs)))) {
+    if (site && follow(site)) {
         finish_run(site);
         next_sample(site, &skipped);
         site->runs->pending.runs = site->interval;
-        token = id << SERIAL_BITS | site->runs->serial;
+        token = site->runs_id << SERIAL_BITS | site->runs->serial;
     }
     unlock();
     return (int64_t)((skipped < INT32_MAX ? skipped : INT32_MAX) << 32 | token);
 }
 
-/* Returns whether the run is worth following further. */
-static bool take_step(struct runs *runs, uint64_t address, uint64_t value, uint16_t kind)
-{
-    struct program *pending = &runs->pending;
-    if (!pending->steps++)
-        runs->origin = address;
-    bool is_pointer = kind & RAMET_STEP_POINTER;
-    struct cell cell = {!is_pointer ? value & UINT64_MAX >> (64 - 8 * kind)
-                        : value     ? (uintptr_t)function_at(value)
-                                    : 0,
-                        (uint32_t)(address - runs->origin), kind, 1};
-    if (address - runs->origin > INT32_MAX || (is_pointer && value && !cell.value))
-        return true;
-    if (!agrees(pending, &cell))
-        return false;
-    add_cell(pending, cell);
-    return pending->cell_count < MAX_CELLS;
-}
-
+/* This only notes the step, since the lock would cost far more than the step does.  Threads may mix
+ * up the halves of a token, or one another's steps, which spoils no more than that run. */
 int64_t __ramet_step(uintptr_t token, uintptr_t address, uintptr_t value, uintptr_t kind)
 {
-    if (!lock())
+    struct runs *runs = ACQUIRE(followed[(token >> SERIAL_BITS) % MAX_FOLLOWED]);
+    unsigned length = runs ? LOAD(runs->trace_length) : MAX_STEPS;
+    if (length == MAX_STEPS || LOAD(runs->serial) != (uint16_t)token)
         return 0;
-    /* Threads may have mixed up the halves of a token. */
-    uintptr_t id = token >> SERIAL_BITS;
-    struct runs *runs = id < values.sites.count ? values.sites.items[id]->runs : NULL;
-    bool goes_on = runs && runs->pending.steps < MAX_STEPS && runs->serial == (uint16_t)token &&
-                   take_step(runs, address, value, (uint16_t)kind);
-    unlock();
-    return goes_on ? (int64_t)token : 0;
+    STORE(runs->trace[length].address, address);
+    STORE(runs->trace[length].value, value);
+    STORE(runs->trace[length].kind, (uint16_t)kind);
+    STORE(runs->trace_length, length + 1);
+    return (int64_t)token;
 }

@@ -20,6 +20,17 @@
 #define LEAST_POINTER_PERCENT 3
 #define COMMONEST_POINTERS 8
 
+/* Fields in one aligned stretch of this many are read together. */
+#define PIECE_BYTES ((uintptr_t)1024)
+
+/* At a site that has settled, this many samples repeat each one that is taken. */
+#define REPEATS 3
+
+/* A brief site that runs a few thousand times gains nothing in a program of any size.  Once brief
+ * sites have taken this many samples before reaching the interval, they start at it. */
+#define BRIEF_INTERVAL 256
+#define FINE_SAMPLES 2048
+
 struct values values;
 
 /* From a function's address to its place in `names`, and from a site's hash to its id. */
@@ -105,13 +116,13 @@ const char *function_at(uint64_t address)
     return map_find(&name_ids, address, &id) ? names.items[id] : NULL;
 }
 
-/* The word ends in OFFSET>OFFSET...:SIZE, or in :span. */
+/* The word ends in +OFFSET>OFFSET...:SIZE, or in :span. */
 static void read_path(struct subject *subject)
 {
     const char *at = strrchr(subject->word, ':');
     subject->is_span = subject->reads && at[1] == 's';
-    for (unsigned read = 0; read + 1 < subject->reads; read++)
-        for (uint32_t scale = 1; *--at != '>'; scale *= 10)
+    for (unsigned read = 0; read < subject->reads; read++)
+        for (uint32_t scale = 1; *--at != '>' && *at != '+'; scale *= 10)
             subject->offsets[read] += scale * (uint32_t)(*at - '0');
 }
 
@@ -121,6 +132,8 @@ static bool describe_site(struct site *site, const char *place, const char *subj
         site->stack = tree_call(ROOT, place, ramet_site_check(place));
     else
         site->function = copy_string(place);
+    site->is_brief = *subjects == RAMET_BRIEF;
+    subjects += site->is_brief;
     site->is_part = *subjects++ == RAMET_ENTERS_PART;
     if (*subjects == RAMET_WITHIN) {
         site->within = copy_text(subjects + 1, strchr(subjects, '\n'));
@@ -162,6 +175,38 @@ static uint64_t next_random(struct site *site)
     return site->random >> 24;
 }
 
+/* Whether the subject varies so much that it would be left out even if it then kept one value for
+ * as long again.  Values that collide in the table only make it look steadier. */
+static bool is_noise(const struct site *site, unsigned subject)
+{
+    uint8_t counts[256] = {0};
+    unsigned covered = COMMONEST * (REPEATS + 1); /* by the commonest values, at most */
+    for (unsigned i = 0; i < MAX_SAMPLES; i++)
+        covered += ++counts[scramble(site->samples[i].values[subject]) >> 56] > REPEATS + 1;
+    return !site->subjects[subject].is_pointer &&
+           100 * (covered + MAX_SAMPLES) < LEAST_COMMON_PERCENT * 2 * MAX_SAMPLES;
+}
+
+/* A bit for each subject. */
+static unsigned differences(const struct site *site, const struct sample *a, const struct sample *b)
+{
+    unsigned different = (unsigned)(a->absent ^ b->absent);
+    for (unsigned i = 0; i < site->subject_count; i++)
+        different |= (unsigned)(a->values[i] != b->values[i]) << i;
+    return different;
+}
+
+/* Each sample takes system calls, and few are needed where every subject is constant or noise. */
+static void settle(struct site *site)
+{
+    site->varying = 0;
+    for (unsigned i = 1; i < MAX_SAMPLES; i++)
+        site->varying |= differences(site, &site->samples[i], site->samples);
+    site->is_settled = true;
+    for (unsigned i = 0; i < site->subject_count && site->is_settled; i++)
+        site->is_settled = !(site->varying >> i & 1) || is_noise(site, i);
+}
+
 /* Keeps either one of each pair: a fixed choice would hide every second value of a cycle. */
 static void thin_out(struct site *site)
 {
@@ -179,51 +224,97 @@ static void note_unreadable_memory(void)
     has_warned = true;
 }
 
-/* Reads on in the subjects that have `left` more reads after this one.  The kernel does that, since
- * an address may be bad where the program would not have used it. */
-static void read_fields(const struct site *site, struct sample *sample, unsigned left)
-{
+/* What one call of the kernel is to read.  Each piece costs nearly as much as the call, so fields
+ * that lie close together in a page share one. */
+struct reading {
+    unsigned count;
     struct iovec from[RAMET_SUBJECTS], to[RAMET_SUBJECTS];
-    uintptr_t pointers[RAMET_SUBJECTS][2] = {0};
-    unsigned subjects[RAMET_SUBJECTS], count = 0;
-    for (unsigned i = 0; i < site->subject_count; i++) {
-        const struct subject *subject = &site->subjects[i];
-        if (subject->reads <= left || sample->absent >> i & 1)
-            continue;
-        size_t size = subject->size;
-        size_t low_end = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(uint64_t) - size : 0;
-        to[count] = left || subject->is_span
-                        ? (struct iovec){pointers[i], sizeof(uintptr_t) * (left ? 1 : 2)}
-                        : (struct iovec){(char *)&sample->values[i] + low_end, size};
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        from[count] = (struct iovec){(void *)(uintptr_t)sample->values[i], to[count].iov_len};
-        sample->values[i] = 0;
-        subjects[count++] = i;
+    unsigned char bytes[RAMET_SUBJECTS][PIECE_BYTES + 2 * sizeof(uint64_t)];
+};
+
+/* Returns the piece that holds these bytes. */
+static unsigned add_piece(struct reading *reading, uintptr_t address, size_t size)
+{
+    uintptr_t start = address & -PIECE_BYTES;
+    unsigned at = 0;
+    while (at < reading->count && ((uintptr_t)reading->from[at].iov_base & -PIECE_BYTES) != start)
+        at++;
+    uintptr_t end = address + size;
+    if (at < reading->count) {
+        uintptr_t known = (uintptr_t)reading->from[at].iov_base;
+        end = end > known + reading->from[at].iov_len ? end : known + reading->from[at].iov_len;
+        address = address < known ? address : known;
+    } else {
+        reading->count++;
     }
-    /* The process's own id stops working when the main thread ends. */
-    pid_t thread = count ? (pid_t)syscall(SYS_gettid) : 0;
-    for (unsigned at = 0; at < count; at++) {
-        ssize_t got = process_vm_readv(thread, to + at, count - at, from + at, count - at, 0);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    reading->from[at] = (struct iovec){(void *)address, end - address};
+    reading->to[at] = (struct iovec){reading->bytes[at] + (address - start), end - address};
+    return at;
+}
+
+/* Returns a bit for each piece that cannot be read.  The kernel does this, since an address may be
+ * bad where the program would not have used it. */
+static unsigned read_pieces(const struct reading *reading, pid_t *thread)
+{
+    unsigned failed = 0;
+    for (unsigned at = 0, count = reading->count; at < count; at++) {
+        /* The process's own id stops working when the main thread ends. */
+        *thread = *thread ?: (pid_t)syscall(SYS_gettid);
+        ssize_t got = process_vm_readv(*thread, reading->to + at, count - at, reading->from + at,
+                                       count - at, 0);
         if (got < 0 && errno != EFAULT)
             note_unreadable_memory();
-        for (; at < count && got >= (ssize_t)to[at].iov_len; at++)
-            got -= (ssize_t)to[at].iov_len;
-        if (at < count)
-            sample->absent |= 1U << subjects[at];
+        for (; at < count && got >= (ssize_t)reading->to[at].iov_len; at++)
+            got -= (ssize_t)reading->to[at].iov_len;
+        failed |= 1U << at;
     }
-    for (unsigned at = 0; at < count; at++) {
-        unsigned i = subjects[at];
-        if (left)
-            sample->values[i] = pointers[i][0] + site->subjects[i].offsets[left - 1];
-        else if (site->subjects[i].is_span)
-            sample->values[i] = pointers[i][1] - pointers[i][0];
+    return failed;
+}
+
+/* Takes each subject one step further, if it has that many. */
+static void read_fields(const struct site *site, struct sample *sample, unsigned step,
+                        pid_t *thread)
+{
+    static struct reading reading;
+    unsigned pieces[RAMET_SUBJECTS], wanted = 0;
+    reading.count = 0;
+    for (unsigned i = 0; i < site->subject_count; i++) {
+        const struct subject *subject = &site->subjects[i];
+        if (step >= subject->reads || sample->absent >> i & 1)
+            continue;
+        wanted |= 1U << i;
+        sample->values[i] += subject->offsets[subject->reads - 1 - step];
+        size_t size = step + 1 < subject->reads ? sizeof(uintptr_t)
+                      : subject->is_span        ? 2 * sizeof(uintptr_t)
+                                                : subject->size;
+        pieces[i] = add_piece(&reading, (uintptr_t)sample->values[i], size);
+    }
+    unsigned failed = read_pieces(&reading, thread);
+    for (unsigned i = 0; i < site->subject_count; i++) {
+        if (!(wanted >> i & 1))
+            continue;
+        const struct subject *subject = &site->subjects[i];
+        const unsigned char *bytes = reading.bytes[pieces[i]] + sample->values[i] % PIECE_BYTES;
+        uintptr_t pointers[2];
+        memcpy(pointers, bytes, sizeof pointers);
+        memcpy(&sample->values[i], bytes, sizeof(uint64_t));
+        if (step + 1 < subject->reads)
+            sample->values[i] = pointers[0];
+        else if (subject->is_span)
+            sample->values[i] = pointers[1] - pointers[0];
+        else if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+            sample->values[i] >>= 64 - 8 * subject->size;
+        sample->absent |= (failed >> pieces[i] & 1) << i;
     }
 }
 
 struct sample *next_sample(struct site *site, uint64_t *skipped)
 {
-    if (site->sample_count == MAX_SAMPLES)
+    if (site->sample_count == MAX_SAMPLES) {
+        settle(site);
         thin_out(site);
+    }
     /* Jitter keeps the samples from falling in step with the program. */
     uint64_t spread = site->interval / 2;
     *skipped = site->interval - 1 - spread + next_random(site) % (2 * spread + 1);
@@ -231,12 +322,13 @@ struct sample *next_sample(struct site *site, uint64_t *skipped)
     return &site->samples[site->sample_count++];
 }
 
-static void take_sample(const struct site *site, struct sample *sample, va_list given)
+static void read_sample(const struct site *site, struct sample *sample, va_list given)
 {
     for (unsigned i = 0; i < site->subject_count; i++)
         sample->values[i] = va_arg(given, uint64_t);
-    for (unsigned left = RAMET_READS; left-- > 0;)
-        read_fields(site, sample, left);
+    pid_t thread = 0;
+    for (unsigned step = 0; step < RAMET_READS; step++)
+        read_fields(site, sample, step, &thread);
     for (unsigned i = 0; i < site->subject_count; i++) {
         if (site->subjects[i].is_pointer && sample->values[i]) {
             sample->values[i] = (uintptr_t)function_at(sample->values[i]);
@@ -249,6 +341,29 @@ static void take_sample(const struct site *site, struct sample *sample, va_list 
     }
 }
 
+/* Returns how many calls to skip. */
+static uint64_t take_sample(struct site *site, va_list given)
+{
+    static unsigned fine_samples;
+    if (site->is_brief && site->interval < BRIEF_INTERVAL && ++fine_samples > FINE_SAMPLES) {
+        while (site->interval < BRIEF_INTERVAL)
+            thin_out(site);
+        site->repeats = 0;
+        return BRIEF_INTERVAL - 1;
+    }
+    uint64_t skipped;
+    struct sample last = site->samples[site->sample_count - !!site->sample_count];
+    for (; site->repeats; site->repeats--)
+        *next_sample(site, &skipped) = last;
+    struct sample *sample = next_sample(site, &skipped);
+    read_sample(site, sample, given);
+    site->is_settled &= !(differences(site, sample, &last) & ~site->varying);
+    /* All the repeats must come before the interval changes. */
+    if (site->is_settled && site->sample_count + REPEATS <= MAX_SAMPLES)
+        site->repeats = REPEATS;
+    return skipped + site->repeats * site->interval;
+}
+
 int64_t __ramet_sample(const char *place, const char *subjects, ...)
 {
     if (!ACQUIRE(has_started) || !lock())
@@ -258,12 +373,14 @@ int64_t __ramet_sample(const char *place, const char *subjects, ...)
     if (id != LOST) {
         va_list given;
         va_start(given, subjects);
-        take_sample(values.sites.items[id], next_sample(values.sites.items[id], &skipped), given);
+        skipped = take_sample(values.sites.items[id], given);
         va_end(given);
     }
     unlock();
     return (int64_t)skipped;
 }
+
+void __ramet_watch(void) {}
 
 /* How many samples agree with this one in a subject; 0 if that is too few to matter. */
 static unsigned count_agreeing(const struct site *site, const struct sample *sample,
@@ -331,6 +448,7 @@ void forget_values(void)
     for (uint32_t id = 0; id < values.sites.count; id++) {
         values.sites.items[id]->sample_count = 0;
         values.sites.items[id]->interval = 1;
+        values.sites.items[id]->repeats = values.sites.items[id]->is_settled = 0;
         if (values.sites.items[id]->runs)
             memset(values.sites.items[id]->runs, 0, sizeof(struct runs));
     }

@@ -37,6 +37,9 @@
 /* The default interval grows by itself for each this many lines, to keep the filter sparse. */
 #define CROWDED_LINES 8192
 
+/* Placement matters most to blocks of up to this size. */
+#define SMALL_BLOCK 256
+
 /* A string is taken to fill the rest of its block if that is at most this, and else one line. */
 #define LONGEST_STRING 256
 
@@ -70,6 +73,7 @@ __attribute__((section(".data"))) unsigned char __ramet_filter[RAMET_FILTER_SIZE
 static struct watch *no_bucket;
 struct watch **buckets = &no_bucket;
 uintptr_t bucket_mask;
+uint64_t small_block_bytes;
 
 static unsigned char *filter_copy;
 static uint64_t chosen_interval;
@@ -86,6 +90,8 @@ void start_watching(uint64_t sample_bytes)
     chosen_interval = sample_bytes;
     if (sample_bytes == 1)
         access_limit = UINTPTR_MAX;
+    else
+        STORE(__ramet_has_gaps, true);
     size_t count = sample_bytes && sample_bytes < 4096 ? 1 << 21 : 1 << 15;
     struct watch **table = take_memory(count * sizeof(struct watch *));
     if (table) {
@@ -163,25 +169,26 @@ void __ramet_access(uintptr_t address, uintptr_t count)
         count_accesses(watch, count);
 }
 
-void __ramet_range(uintptr_t start, uintptr_t size)
+void __ramet_range(uintptr_t start, uintptr_t size, uintptr_t weight)
 {
     for (uintptr_t end = start + size, next; start < end; start = next) {
         next = (start | (LINE_BYTES - 1)) + 1;
         if (!next || next > end)
             next = end;
         if (LOAD(*filter_byte(start)))
-            __ramet_access(start, (next - start + RAMET_ACCESS_BYTES - 1) / RAMET_ACCESS_BYTES);
+            __ramet_access(start,
+                           (next - start + RAMET_ACCESS_BYTES - 1) / RAMET_ACCESS_BYTES * weight);
     }
 }
 
 /* The profiler must not look for the string's end: the call may not read through the pointer. */
-void __ramet_string(uintptr_t address)
+void __ramet_string(uintptr_t address, uintptr_t weight)
 {
     struct watch *watch = find_watch(address);
     if (!watch)
         return;
     uintptr_t room = LOAD(LOAD(watch->block)->end) - address;
-    __ramet_range(address, room <= LONGEST_STRING ? room : LINE_BYTES);
+    __ramet_range(address, room <= LONGEST_STRING ? room : LINE_BYTES, weight);
 }
 
 void note_unobserved(uintptr_t address)
@@ -221,10 +228,17 @@ static void remove_watch(struct watch *watch)
     free_watches = watch;
 }
 
+static uint64_t as_small_blocks(const struct block *block)
+{
+    uint64_t size = block->end - block->start;
+    return size > SMALL_BLOCK ? block->represented / size * SMALL_BLOCK : block->represented;
+}
+
 static void close_block(struct block *block)
 {
     struct context *context = &tree.contexts.items[block->context];
     add_findings(&context->closed, block);
+    STORE(small_block_bytes, small_block_bytes - as_small_blocks(block));
     if (block->serial == context->samples)
         context->last_freed = block->represented;
     for (struct watch *watch = block->watches, *next; watch; watch = next) {
@@ -349,6 +363,7 @@ static void open_block(uintptr_t address, size_t size, uint32_t id, uint64_t rep
     block->start = address;
     STORE(block->end, address + size);
     block->represented = represented;
+    STORE(small_block_bytes, small_block_bytes + as_small_blocks(block));
     block->birth = LOAD(logical_clock);
     block->serial = ++context->samples;
     block->context = id;
@@ -376,6 +391,7 @@ static void take_sample(uintptr_t address, size_t size, uint32_t context, struct
     tally->sampled_bytes = tally->next_sample = tally->bytes;
     if (tally->allocations >= EAGER_SAMPLES && gap)
         tally->next_sample += random_below(2 * gap);
+    count_exactly();
     unlock();
 }
 

@@ -37,6 +37,48 @@ def test_sampling_estimates_what_watching_every_block_counts(tools):
         assert sampled[stack].counts == pytest.approx(context.counts, rel=0.1)
 
 
+@pytest.mark.parametrize("flags", ["-g", "-O3 -fPIC"])
+def test_bursts_estimate_what_the_late_phases_of_a_long_run_do(tools, flags):
+    source = """
+        volatile long sink;
+        struct Node { Node *next; long value; };
+        #define LIST(name) APART Node *name() { Node *first = 0; \\
+            for (int i = 0; i < 4000; i++) first = new Node{first, i}; \\
+            return first; }
+        LIST(walked) LIST(nested) LIST(caught) LIST(fixed)
+        APART long walk(Node *n) { long sum = 0; for (; n; n = n->next) sum += n->value; return sum; }
+        APART long nest(Node *n) {
+            long sum = 0;
+            for (; n; n = n->next)
+                for (long i = n->value % 3; i < 3; i++) sum += *(volatile long *)&n->value;
+            return sum;
+        }
+        APART void check(Node *n) { if (!n->next) throw n; }
+        APART long attempt(Node *n) {
+            for (;; n = n->next) try { check(n); } catch (Node *last) { return last->value; }
+        }
+        APART long stay(Node *n) {
+            asm("defined_once:");
+            for (; n->next; n = n->next) {}
+            return n->value;
+        }
+        int main() {
+            Node *lists[] = {walked(), nested(), caught(), fixed()};
+            touch(keep(calloc(1, 1)), 10000000);
+            for (int i = 0; i < 200; i++)
+                sink = i, keep(lists), printf("%ld\\n",
+                    walk(lists[0]) + nest(lists[1]) + attempt(lists[2]) + stay(lists[3]));
+        }
+    """
+    instrument(tools, tools.write("program.cc", PRELUDE + source), *flags.split())
+    output = tools.run("./train").stdout
+    assert tools.run("./train", env={**EVERY_BLOCK, "RAMET_PROFILE_DIR": "exact"}).stdout == output
+    sampled, exact = contexts(tools), contexts(tools, "exact")
+    assert len(exact) == 5
+    for stack in exact.keys() - {"main;calloc"}:
+        assert sampled[stack].counts == pytest.approx(exact[stack].counts, rel=0.3), stack
+
+
 @pytest.mark.parametrize("kernel", ["hash_cache.c", "order_book.cc"])
 def test_one_input_gives_one_profile_and_lto_and_g_give_the_same_frames(tools, kernel):
     source = TESTSUITE / "benchmarks" / "heap" / kernel

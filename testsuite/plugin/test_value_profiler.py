@@ -95,6 +95,43 @@ def test_cycles_and_phases_get_their_shares(tools, choice, share):
     assert found["-5"] / found.total() == pytest.approx(share, abs=0.17)
 
 
+def test_a_long_run_estimates_brief_sites_and_misses_no_other_call(tools):
+    parts = "".join(f"PART({i}) " for i in range(12))
+    calls = "".join(f"sum += part{i}(i, i < 2000000 ? seven : three); " for i in range(12))
+    train(tools, FILTER + f"""
+    #define PART(k) APART static int part##k(unsigned n, unsigned d) {{ return (n + k) / d; }}
+    {parts} PART(99)
+    int main(void)
+    {{
+        unsigned sum = 0;
+        for (int i = 0; i < 3000000; i++) {{
+            {calls}
+            if (i % 300000 == 299999)
+                sum += run(&(struct filter){{three, seven}}, sum) + part99(sum, i * 977);
+        }}
+        data[0] = sum;
+    }}
+    """)  # fmt: skip
+    assert calls_by_value(tools, "arg1+4:4")["7"] == 10
+    divisors = calls_by_value(tools, "arg2")
+    assert divisors["7"] == pytest.approx(12 * 2000000, rel=0.2)
+    assert divisors["3"] == pytest.approx(12 * 1000000, rel=0.3)
+    assert not divisors.keys() & {str(i * 977) for i in range(299999, 3000000, 300000)}
+
+
+def test_a_watched_object_is_still_specialized_for(tools):
+    source = tools.write("app.c", FILTER + """
+    int main(int argc, char **argv)
+    {
+        struct filter filter = {3, 7};
+        return run(&filter, argc) + run(&(struct filter){three, seven}, argc);
+    }
+    """)  # fmt: skip
+    flags = plugin("profile-generate", "stress")
+    remarks = tools.compile("-O2", "-fopt-info-ipa", "-c", *flags, source).stderr
+    assert "filter->divisor = 7" in remarks
+
+
 def test_a_field_that_cannot_be_read_is_left_out(tools):
     text = """
     #include <errno.h>
