@@ -53,10 +53,11 @@ struct speculation {
 };
 
 /* A change within a version that is decided on its own: a speculation, an interpreter's loop
- * unfolded into pieces, or else a vector copy of a loop. */
+ * unfolded into pieces, or else a copy of a loop. */
 struct change {
     uint32_t statement;
     const struct speculation *speculation;
+    enum loop_action action; /* of a loop's copy */
     route_vector routes; /* of a dynamic_cast */
     piece_vector pieces;
     uint32_t operations; /* the trips that those stand for */
@@ -67,10 +68,9 @@ struct change {
     const struct library_edit *expansion; /* if not null, it is this instead */
 };
 
-static inline bool is_vector_copy(const struct change *change)
+static inline bool is_loop_copy(const struct change *change)
 {
-    return !change->speculation && !change->pieces.count && !change->routes.count &&
-           !change->expansion;
+    return change->action != LOOP_UNROLL;
 }
 
 static inline bool copies_pieces(const struct change *change)
@@ -164,7 +164,20 @@ uint32_t enclosing_dominator(const struct shape *shape, uint32_t region);
 
 /* An instruction by whose statement the plan can name the loop, or NO_ID. */
 uint32_t loop_anchor(const struct solution *solution, uint32_t loop);
-bool is_vectorizable(const struct solution *solution, uint32_t loop, int64_t *strides);
+
+/* With `is_promoted`, as if no store could change what the loop loads from a steady address. */
+bool is_vectorizable(const struct solution *solution, uint32_t loop, bool is_promoted,
+                     int64_t *strides);
+
+/* The time that keeping such values saves in one run, and the size of its tests; or 0 for both.  `stays` marks the loops that are not unrolled. */
+struct cost weigh_promotion(const struct solution *solution, const struct estimate *estimate,
+ const bool *stays, uint32_t loop);
+
+/* Its size, and its time in one run of the version. */
+struct cost loop_cost(const struct solution *solution, const struct estimate *estimate, uint32_t loop);
+
+/* What a phi is advanced by, on one of the ways to it; otherwise NO_ID. */
+uint32_t counter_increment(const struct ir_function *function, uint32_t phi);
 
 /* One guess, solved. */
 struct guess_gains {
@@ -213,6 +226,9 @@ bool is_worth_guess(const struct costs *costs, const struct candidate *with,
 /* The candidate that is worth calling for a link, accepted or not; otherwise null. */
 struct candidate *link_target(const struct costs *costs, const struct link *link);
 
+/* Of one call, if it goes to a clone.  The link may be null. */
+double callee_saving(const struct costs *costs, const struct link *link);
+
 /* What the link gains over the same call in the root. */
 double link_gain(const struct costs *costs, const struct candidate *caller,
                  const struct link *link);
@@ -225,6 +241,12 @@ double link_calls(const struct costs *costs, const struct candidate *caller,
 
 /* Sends the measured calls through these versions, and sets the frequency of each. */
 void distribute_calls(struct costs *costs, const candidate_vector *versions);
+
+/* Of an accepted clone, as GCC is to take it. */
+double share_of_calls(const struct costs *costs, const struct candidate *clone);
+
+/* Over how many copies the accepted versions spread the runs of a block, by the time it takes. */
+double find_dilution(const struct costs *costs);
 
 /* `budget` is what earlier passes and rounds have left.  Returns the instructions that it adds. */
 double select_candidates(struct costs *costs, double budget, double spent_before);

@@ -43,19 +43,24 @@ uint32_t enclosing_dominator(const struct shape *shape, uint32_t region)
     return above;
 }
 
+uint32_t counter_increment(const struct ir_function *function, uint32_t phi)
+{
+    for (uint32_t way = 0; way < ir_at(function, phi)->operand_count; way++) {
+        const struct ir_instruction *next = ir_operand(function, ir_at(function, phi), way);
+        if ((next->opcode == OP_ADD || next->opcode == OP_SUBTRACT || next->opcode == OP_OFFSET) &&
+            next->operands[0] == phi)
+            return next->operands[1];
+    }
+    return NO_ID;
+}
+
 /* Loops that follow links or halve a range are short, or else bound by memory. */
 static bool has_counter(const struct ir_function *function, uint32_t header)
 {
-    for (uint32_t i = 0, count = ir_phi_count(function, header); i < count; i++) {
-        uint32_t phi = function->regions.items[header].instructions.items[i];
-        for (uint32_t way = 0; way < ir_at(function, phi)->operand_count; way++) {
-            const struct ir_instruction *next = ir_operand(function, ir_at(function, phi), way);
-            if ((next->opcode == OP_ADD || next->opcode == OP_SUBTRACT ||
-                 next->opcode == OP_OFFSET) &&
-                next->operands[0] == phi)
-                return true;
-        }
-    }
+    for (uint32_t i = 0, count = ir_phi_count(function, header); i < count; i++)
+        if (counter_increment(function, function->regions.items[header].instructions.items[i]) !=
+            NO_ID)
+            return true;
     return false;
 }
 

@@ -11,6 +11,9 @@
 /* Of a version's runs, the most that its own calls are taken to make. */
 #define SELF_CALL_LIMIT 0.9999
 
+/* Of an equal share of its function's calls, what any clone is taken to get. */
+#define EVEN_SHARE 0.25
+
 static uint32_t next_callee(const void *owner, uint32_t function, uint32_t *cursor)
 {
     const struct ir_module *module = owner;
@@ -92,9 +95,13 @@ double link_calls(const struct costs *costs, const struct candidate *caller,
 {
     const struct function_costs *callee = &costs->functions[link->context->function];
     const struct candidate *target = link_target(costs, link);
-    double calls = link->instruction == NO_ID ? callee->entering * link->frequency
-                                              : caller->frequency * activations(costs, caller) *
-                                                    link->frequency * callee->scale;
+    /* A version that does not recur has only the calls that come to it. */
+    double scale = callee->is_recursive && target && !target->recurs && costs->has_profile
+                       ? callee->flow_scale
+                       : callee->scale;
+    double calls = link->instruction == NO_ID
+                       ? callee->entering * link->frequency
+                       : caller->frequency * activations(costs, caller) * link->frequency * scale;
     bool is_measured = body_of(costs, callee->root)->calls >= 0;
     double most = is_measured          ? callee->frequency
                   : costs->has_profile ? INFINITY
@@ -102,63 +109,119 @@ double link_calls(const struct costs *costs, const struct candidate *caller,
     return fmin(calls, most / (target ? activations(costs, target) : 1));
 }
 
-/* By the id of each version. */
-struct flows {
-    double *runs;
-    double *arriving, *passed; /* from calls, and from the original's entry */
-    double *repeating;         /* the calls of itself in one run */
+/* Of one version. */
+struct flow {
+    double runs;
+    double arriving;  /* from the calls of others */
+    double repeating; /* the calls of itself in one run */
+    double passed;    /* the share that it gets of the calls that enter the original */
 };
 
+/* A negative frequency takes calls back. */
 static void send_calls(const struct costs *costs, const struct candidate *caller,
-                       const link_vector *links, const struct flows *flows)
+                       const struct link *link, double frequency, struct flow *flows)
 {
-    EACH (link, *links) {
-        const struct candidate *callee = link_destination(costs, link);
-        const struct function_costs *state = &costs->functions[link->context->function];
-        if (callee && link->instruction == NO_ID)
-            flows->passed[callee->context->id] += state->entering * link->frequency;
-        else if (callee == caller)
-            flows->repeating[callee->context->id] += link->frequency * state->flow_scale;
-        else if (callee)
-            flows->arriving[callee->context->id] +=
-                flows->runs[caller->context->id] * link->frequency * state->flow_scale;
-    }
+    const struct function_costs *state = &costs->functions[link->context->function];
+    const struct candidate *callee = link_destination(costs, link);
+    struct flow *flow = &flows[(callee ? callee : state->root)->context->id];
+    if (link->instruction == NO_ID)
+        flow->passed += callee ? frequency : 0;
+    else if (callee == caller)
+        flow->repeating += frequency * state->flow_scale;
+    else
+        flow->arriving += flows[caller->context->id].runs * frequency * state->flow_scale;
 }
 
 static void send_all_calls(const struct costs *costs, const struct candidate *caller,
-                           const struct flows *flows)
+                           struct flow *flows)
 {
-    send_calls(costs, caller, &caller->links, flows);
+    EACH (link, caller->links)
+        send_calls(costs, caller, link, link->frequency, flows);
     EACH (change, caller->changes)
         if (change->is_accepted && change->speculation)
             EACH (copy, change->speculation->copies)
-                send_calls(costs, caller, &copy->links, flows);
+                EACH (link, copy->links) {
+                    const struct link *generic = find_link(caller, link->instruction);
+                    send_calls(costs, caller, link, link->frequency, flows);
+                    if (generic)
+                        send_calls(costs, caller, generic, -link->frequency, flows);
+                }
+}
+
+static double runs_from(const struct flow *flow, double calls)
+{
+    return fmax(calls, 0) / (1 - fmin(flow->repeating, SELF_CALL_LIMIT));
+}
+
+/* The weights are averages over all versions, so the flows give only the proportions.  The sum is
+ * the measured one, and what no call accounts for comes from outside, if any can. */
+static void divide_calls(const struct costs *costs, struct function_costs *state,
+                         struct flow *flows, bool is_last)
+{
+    struct flow *original = &flows[state->root->context->id];
+    double direct = 0, spread = 1, entering = fmax(original->arriving, 0);
+    EACH (clone, state->accepted) {
+        const struct flow *flow = &flows[(*clone)->context->id];
+        direct += runs_from(flow, flow->arriving);
+        spread += runs_from(flow, flow->passed) - flow->passed;
+    }
+    if (body_of(costs, state->root)->is_open || !state->accepted.count || (is_last && !direct))
+        entering = fmax(entering, (state->frequency - direct) / spread);
+    double total = direct + entering * spread, scale = total > 0 ? state->frequency / total : 0;
+    state->entering = state->staying = entering * scale;
+    EACH (clone, state->accepted) {
+        struct flow *flow = &flows[(*clone)->context->id];
+        double passed = state->entering * flow->passed;
+        state->staying = fmax(state->staying - passed, 0);
+        *flow = (struct flow){.runs = runs_from(flow, flow->arriving * scale + passed)};
+        (*clone)->frequency = flow->runs / activations(costs, *clone);
+    }
+    *original = (struct flow){.runs = state->root->frequency = state->staying};
 }
 
 void distribute_calls(struct costs *costs, const candidate_vector *versions)
 {
     struct arena *scratch = arena_create();
-    uint32_t count = costs->candidates.count;
-    double *runs = NEW_ARRAY(scratch, double, count), *arriving = NEW_ARRAY(scratch, double, count);
-    double *passed = NEW_ARRAY(scratch, double, count),
-           *repeating = NEW_ARRAY(scratch, double, count);
-    for (uint32_t round = 0; round < FLOW_ROUNDS; round++) {
+    struct flow *flows = NEW_ARRAY(scratch, struct flow, costs->candidates.count);
+    for (uint32_t round = 1; round <= FLOW_ROUNDS; round++) {
         EACH (caller, *versions)
-            send_all_calls(costs, *caller, &(struct flows){runs, arriving, passed, repeating});
-        EACH (id, costs->bottom_up) {
-            struct function_costs *state = &costs->functions[*id];
-            state->entering = state->staying = state->frequency;
-            EACH (clone, state->accepted) {
-                uint32_t at = (*clone)->context->id;
-                double times = 1 / (1 - fmin(repeating[at], SELF_CALL_LIMIT));
-                runs[at] = fmin((arriving[at] + passed[at]) * times, state->frequency);
-                (*clone)->frequency = runs[at] / activations(costs, *clone);
-                state->entering = fmax(state->entering - runs[at] + passed[at], 0);
-                state->staying = fmax(state->staying - runs[at], 0);
-                arriving[at] = passed[at] = repeating[at] = 0;
-            }
-            runs[state->root->context->id] = state->root->frequency = state->staying;
-        }
+            send_all_calls(costs, *caller, flows);
+        EACH (id, costs->bottom_up)
+            divide_calls(costs, &costs->functions[*id], flows, round == FLOW_ROUNDS);
     }
     arena_destroy(scratch);
+}
+
+/* Where the flows are wrong, GCC would optimize a hot clone for size.  So each gets a least share.
+ */
+double share_of_calls(const struct costs *costs, const struct candidate *clone)
+{
+    const struct function_costs *state = costs_of(costs, clone);
+    double estimated =
+        fmin(clone->frequency * activations(costs, clone) / fmax(state->frequency, 1), 1);
+    return fmax(estimated, EVEN_SHARE / (state->accepted.count + state->is_live));
+}
+
+static double count_copies(const struct candidate *version)
+{
+    double copies = 1;
+    EACH (change, version->changes)
+        if (change->is_accepted)
+            copies +=
+                change->speculation ? change->speculation->copies.count : sqrt(change->operations);
+    return copies;
+}
+
+double find_dilution(const struct costs *costs)
+{
+    double time = 0, weighted = 0;
+    EACH (id, costs->bottom_up) {
+        const struct function_costs *state = &costs->functions[*id];
+        double copies = state->is_live ? count_copies(state->root) : 0;
+        EACH (clone, state->accepted)
+            copies += count_copies(*clone);
+        time += state->frequency * state->root->time;
+        weighted += state->frequency * state->root->time * fmax(copies, 1);
+    }
+    return time > 0 ? weighted / time : 1;
 }

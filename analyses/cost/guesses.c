@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static double callee_saving(const struct costs *costs, const struct link *link)
+double callee_saving(const struct costs *costs, const struct link *link)
 {
     const struct candidate *target = link ? link_target(costs, link) : NULL;
     return target ? fmax(target->saving, 0) : 0;
@@ -83,8 +83,8 @@ static bool frees_vectorizer(const struct guess_gains *found)
     int64_t *strides = NEW_ARRAY(found->guessed->arena, int64_t, function->instructions.count);
     for (uint32_t loop = 0; loop < found->plain->shape->forest.loops.count; loop++)
         if (function->is_vectorized && function->is_seldom_vectorized &&
-            is_vectorizable(found->guessed, loop, strides) &&
-            !is_vectorizable(found->plain, loop, strides))
+            is_vectorizable(found->guessed, loop, false, strides) &&
+            !is_vectorizable(found->plain, loop, false, strides))
             return true;
     return false;
 }

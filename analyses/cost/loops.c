@@ -10,6 +10,9 @@
 #define VECTOR_GROWTH 3
 #define VECTOR_OVERHEAD 25
 
+/* Of one function, whose SSA form is rebuilt after each. */
+#define PROMOTION_LIMIT 32
+
 uint32_t loop_anchor(const struct solution *solution, uint32_t loop)
 {
     const struct loop_forest *forest = &solution->shape->forest;
@@ -74,22 +77,56 @@ static void credit_unrolling(const struct costs *costs, const struct solution *s
         candidate->size -= estimate->size[*region];
 }
 
-/* At -O2, GCC vectorizes a loop only if it can prove the count and that the arrays are apart.  A
- * second copy behind a test for both saves about half of a long loop's time. */
-static void offer_vector_copy(struct costs *costs, const struct solution *solution,
-                              struct candidate *candidate, const struct estimate *estimate,
-                              uint32_t loop)
+struct cost loop_cost(const struct solution *solution, const struct estimate *estimate,
+                      uint32_t loop)
+{
+    struct cost cost = {0, 0};
+    EACH (region, solution->shape->forest.loops.items[loop].regions) {
+        cost.size += estimate->size[*region];
+        cost.time += estimate->size[*region] * estimate->frequency[*region];
+    }
+    return cost;
+}
+
+static void offer_copy(struct costs *costs, const struct solution *solution,
+                       struct candidate *candidate, uint32_t loop, struct change copy)
 {
     uint32_t anchor = loop_anchor(solution, loop);
     if (anchor == NO_ID)
         return;
-    struct change copy = {ir_at(solution->function, anchor)->statement, .size = VECTOR_OVERHEAD};
-    EACH (region, solution->shape->forest.loops.items[loop].regions) {
-        copy.size += VECTOR_GROWTH * estimate->size[*region];
-        copy.saving +=
-            costs->model->guess_odds * estimate->size[*region] * estimate->frequency[*region] / 2;
-    }
+    copy.statement = ir_at(solution->function, anchor)->statement;
     PUSH(costs->arena, candidate->changes, copy);
+}
+
+/* At -O2, GCC vectorizes a loop only if it can prove the count and that the arrays are apart.  A
+ * second copy behind a test for both saves about half of a long loop's time. */
+static struct change vector_copy(const struct cost_model *model, struct cost loop)
+{
+    return (struct change){.action = LOOP_VECTORIZE,
+                           .saving = model->guess_odds * loop.time / 2,
+                           .size = VECTOR_OVERHEAD + VECTOR_GROWTH * loop.size};
+}
+
+static void offer_promotion(struct costs *costs, const struct solution *solution,
+                            struct candidate *candidate, const struct estimate *estimate,
+                            const bool *stays, uint32_t id, int64_t *strides)
+{
+    const struct cost_model *model = costs->model;
+    struct cost found = weigh_promotion(solution, estimate, stays, id),
+                loop = loop_cost(solution, estimate, id);
+    if (!found.size)
+        return;
+    struct change copy = {.action = LOOP_PROMOTE};
+    if (solution->function->is_vectorized && is_vectorizable(solution, id, true, strides)) {
+        copy = vector_copy(model, loop);
+        copy.action =
+            solution->function->is_seldom_vectorized ? LOOP_PROMOTE_AND_VECTORIZE : LOOP_PROMOTE;
+    }
+    copy.saving +=
+        (costs->has_profile ? 1 : model->guess_odds) * found.time - model->margin * loop.time;
+    copy.size += found.size + loop.size;
+    if (copy.saving > 0 || is_exhaustive(model))
+        offer_copy(costs, solution, candidate, id, copy);
 }
 
 void choose_loops(struct costs *costs, const struct solution *solution, struct candidate *candidate,
@@ -100,6 +137,8 @@ void choose_loops(struct costs *costs, const struct solution *solution, struct c
     const struct loop_forest *forest = &solution->shape->forest;
     uint32_t *trips = NEW_ARRAY(solution->arena, uint32_t, forest->loops.count);
     bool *is_covered = NEW_ARRAY(solution->arena, bool, forest->loops.count);
+    bool *is_left = NEW_ARRAY(solution->arena, bool, forest->loops.count);
+    bool *stays = NEW_ARRAY(solution->arena, bool, forest->loops.count);
     int64_t *strides =
         NEW_ARRAY(solution->arena, int64_t, forest->loops.count ? function->instructions.count : 0);
     bool knows_more = !candidate->is_root || estimate->has_folds || function->has_pieces;
@@ -121,7 +160,8 @@ void choose_loops(struct costs *costs, const struct solution *solution, struct c
                 add_edit(costs, solution, candidate, loop->parent, LOOP_KEEP_SCALAR, 0);
             continue;
         }
-        candidate->has_loops |= solution->is_live_region[loop->header] && unrolling->trips != 1;
+        stays[id] = solution->is_live_region[loop->header] && unrolling->trips != 1;
+        candidate->has_loops |= stays[id];
         bool is_counted = unrolling->trips > 1 && knows_more;
         bool may_be_long = !unrolling->trips || unrolling->trips >= model->vector_trips;
         /* GCC would unroll any loop that our constants let it count, even ahead of the vectorizer.
@@ -129,11 +169,16 @@ void choose_loops(struct costs *costs, const struct solution *solution, struct c
         if (is_counted && !trips[id] && unrolling->is_nested)
             add_edit(costs, solution, candidate, id, LOOP_KEEP_ROLLED, 0);
         else if (!function->is_vectorized || !may_be_long ||
-                 !is_vectorizable(solution, id, strides))
-            continue;
+                 !is_vectorizable(solution, id, false, strides))
+            is_left[id] = may_be_long;
         else if (function->is_seldom_vectorized)
-            offer_vector_copy(costs, solution, candidate, estimate, id);
+            offer_copy(costs, solution, candidate, id,
+                       vector_copy(model, loop_cost(solution, estimate, id)));
         else if (is_counted)
             add_edit(costs, solution, candidate, id, LOOP_VECTORIZE, 0);
     }
+    uint32_t most = function->is_promoted ? 0 : candidate->changes.count + PROMOTION_LIMIT;
+    for (uint32_t id = 0; id < forest->loops.count && candidate->changes.count < most; id++)
+        if (is_left[id] && stays[id] && !candidate->context->guess)
+            offer_promotion(costs, solution, candidate, estimate, stays, id, strides);
 }

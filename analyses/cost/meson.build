@@ -1,3 +1,3 @@
 analyses_sources += files(
   'estimate.c', 'frequency.c', 'guesses.c', 'instructions.c', 'judge.c', 'loops.c', 'measured.c', 'model.c',
-  'select.c', 'unrolling.c', 'vector_loops.c')
+  'promotion.c', 'select.c', 'unrolling.c', 'vector_loops.c')

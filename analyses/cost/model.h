@@ -28,7 +28,7 @@ struct cost_model {
 
     double guessed_price;  /* the time that one added instruction must save */
     double price_rise;     /* how many times that is added to it by when the budget is spent */
-    double measured_price; /* the same as a share of a measured run */
+    double measured_price; /* with a profile, it is always this share of the run */
 
     double growth;       /* the budget, as a share of the unit's size; may be infinite */
     double small_unit;   /* a smaller unit counts as this large */

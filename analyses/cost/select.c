@@ -35,10 +35,11 @@ struct candidate *link_destination(const struct costs *costs, const struct link 
     if (best && best->is_accepted)
         return best;
     best = NULL;
-    if (!link->unsplit && !(link->callee && link->callee->needs_own_key))
+    if (!(link->callee && link->callee->needs_own_key))
         EACH (clone, costs->functions[link->context->function].accepted)
             if ((!best || (*clone)->saving > best->saving) &&
-                is_served_by(link->context, (*clone)->context))
+                is_served_by(link->context, (*clone)->context) &&
+                !(link->unsplit && context_implies(link->unsplit, (*clone)->context)))
                 best = *clone;
     return best;
 }
@@ -99,13 +100,13 @@ static void make_offers(struct selector *selector, struct candidate *version)
 
 static double price(const struct selector *selector, const struct cost_model *model)
 {
+    if (selector->costs->has_profile)
+        return model->measured_price * selector->run_time;
     double spent = selector->spent_before + selector->spent;
     double used = spent > 0 ? fmin(spent / (selector->spent_before + selector->budget), 1) : 0;
     /* The more code there is, the less likely is any one piece to be hot. */
-    double base = selector->costs->has_profile
-                      ? model->measured_price * selector->run_time
-                      : model->guessed_price * fmax(selector->unit_size / model->small_unit, 1);
-    return base * (1 + model->price_rise * used * (selector->costs->has_profile ? used : 1));
+    return model->guessed_price * fmax(selector->unit_size / model->small_unit, 1) *
+           (1 + model->price_rise * used);
 }
 
 /* The one rule.  Sizes are estimates too, so what replaces other code still pays the margin. */
@@ -144,7 +145,13 @@ static void take_offer(struct selector *selector, const struct offer *offer)
         return;
     double replaced = offer->change ? 0 : offer->link ? state->credit : candidate->rolled_size;
     double added = fmax(whole_size(offer) - replaced, 0);
-    enum reason refusal = judge_offer(selector, offer, added);
+    struct offer marginal = *offer;
+    /* A clone that is there already may serve the call nearly as well. */
+    const struct candidate *other =
+        offer->link ? link_destination(selector->costs, offer->link) : NULL;
+    if (other && candidate->saving > 0)
+        marginal.gain *= 1 - other->saving / candidate->saving;
+    enum reason refusal = judge_offer(selector, &marginal, added);
     selector->spent += refusal ? 0 : added;
     if (offer->change) {
         offer->change->refusal = refusal;

@@ -56,13 +56,8 @@ static int64_t scaled_sum(int64_t first, int64_t second, int64_t scale)
 
 static int64_t counter_stride(const struct loop_walk *walk, uint32_t phi)
 {
-    const struct ir_function *function = walk->solution->function;
-    for (uint32_t i = 0; i < ir_at(function, phi)->operand_count; i++) {
-        const struct ir_instruction *next = ir_operand(function, ir_at(function, phi), i);
-        if ((next->opcode == OP_ADD || next->opcode == OP_OFFSET) && next->operands[0] == phi)
-            return small_constant(walk, next->operands[1]);
-    }
-    return IRREGULAR;
+    uint32_t increment = counter_increment(walk->solution->function, phi);
+    return increment == NO_ID ? IRREGULAR : small_constant(walk, increment);
 }
 
 static int64_t find_stride(const struct loop_walk *walk, uint32_t id)
@@ -168,14 +163,14 @@ static bool suits_lanes(struct loop_walk *walk, uint32_t id)
     }
 }
 
-bool is_vectorizable(const struct solution *solution, uint32_t loop, int64_t *strides)
+bool is_vectorizable(const struct solution *solution, uint32_t loop, bool is_promoted, int64_t *strides)
 {
     const struct loop_forest *forest = &solution->shape->forest;
     struct loop_walk walk = {solution, loop, strides, .narrowest = UINT32_MAX};
     EACH (region, forest->loops.items[loop].regions)
         EACH (id, solution->function->regions.items[*region].instructions)
             if (ir_at(solution->function, *id)->opcode == OP_STORE &&
-                solution->is_live_region[*region])
+                solution->is_live_region[*region] && !is_promoted)
                 walk.stored |= 1U << ir_at(solution->function, *id)->access;
     EACH (region, forest->loops.items[loop].regions) {
         if (forest->innermost[*region] != loop)

@@ -186,6 +186,7 @@ struct ir_region {
     X(is_for_size, "small")           /* it is optimized for size */                               \
     X(is_profiled, "profiled")        /* all its weights were measured */                          \
     X(has_pieces, "pieces")           /* an earlier round copied parts of it for constants */      \
+    X(is_promoted, "promoted")        /* ... or copied loops behind tests for overlap */           \
     X(has_large_frame, "large_frame") /* GCC would not add its locals to a small caller's */       \
     X(is_cold, "cold")                                                                             \
     X(is_vectorized, "vectorized")               /* GCC vectorizes its loops */                    \
@@ -195,6 +196,7 @@ struct ir_region {
 #define IR_GLOBAL_FLAGS(X)                                                                         \
     X(is_constant, "constant")                                                                     \
     X(is_enclosed, "enclosed")     /* only the module's instructions can name it */                \
+    X(is_unaliased, "unaliased")   /* no pointer leads to it */                                    \
     X(is_duplicated, "duplicated") /* each function that names it may get its own copy */          \
     X(is_nonnull, "nonnull")                                                                       \
     X(is_discardable, "discardable")                                                               \
@@ -224,6 +226,7 @@ struct ir_global {
     IR_GLOBAL_FLAGS(IR_MEMBER)
     uint32_t
         guard; /* of a function's static: the global that tells whether it is built, or NO_ID */
+    uint32_t entry_size, entry_count;   /* if it is a constant array of structs; otherwise 0 */
     const struct contents *initializer; /* read it through ir_initializer */
 };
 

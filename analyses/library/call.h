@@ -11,6 +11,7 @@ struct library_call {
     struct arena *arena;
     const struct ir_module *module;
     const struct ir_function *function;
+    uint32_t id; /* of the call */
     const struct value *values;
     const double *readings;
     const struct routine *routine;

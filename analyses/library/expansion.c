@@ -24,6 +24,9 @@
  */
 #define CHOICE_TIME 7
 
+/* About as many as a processor runs while a store is on its way. */
+#define RECENT_INSTRUCTIONS 48
+
 /* What a constant is worth to each family that needs one, before its details are known. */
 static const double usual_savings[FAMILY_COMPARE] = {
     [FAMILY_PRINT] = 200,
@@ -223,6 +226,23 @@ static uint32_t choose_depth(struct library_call *call)
     return chosen;
 }
 
+/* Whether the pointer is to a local that a store or a callee has written just before the call.  A
+ * wide load of it then has to wait until those narrower stores have reached the cache. */
+static bool is_just_written(const struct library_call *call, uint32_t index)
+{
+    const struct ir_function *function = call->function;
+    uint32_t local = call->arguments[index];
+    for (uint32_t id = call->id; ir_at(function, local)->opcode == OP_LOCAL && id-- > 0 &&
+                                 id + RECENT_INSTRUCTIONS > call->id;) {
+        const struct ir_instruction *earlier = ir_at(function, id);
+        for (uint32_t i = 0; i < earlier->operand_count; i++)
+            if (earlier->operands[i] == local &&
+                (earlier->opcode == OP_CALL || earlier->opcode == OP_ELEMENT))
+                return true;
+    }
+    return false;
+}
+
 /* Byte by byte, so that neither string is read past its end. */
 static bool expand_comparison(struct library_call *call)
 {
@@ -234,7 +254,8 @@ static bool expand_comparison(struct library_call *call)
     uint32_t second = read_text(call, 1, most, is_string, literal);
     uint32_t length = first < second ? first : second;
     /* GCC has its own ways for these. */
-    if (most <= 1 || (first != NO_ID && second != NO_ID) || (is_bounded && !is_string))
+    if (most <= 1 || (first != NO_ID && second != NO_ID) ||
+ (is_bounded && !is_string && (length != NO_ID || !(is_just_written(call, 0) || is_just_written(call, 1)))))
         return false;
 
     const char *decide = arena_format(call->arena, "deciding_index(a0, a1, %s, %d",
@@ -297,7 +318,7 @@ struct expansion expand_call(struct arena *arena, const struct ir_module *module
     uint32_t first = instruction->opcode == OP_CALL;
     struct library_call call = {arena,
                                 module,
-                                function,
+                                function, id,
                                 values,
                                 readings,
                                 &routines[instruction->routine],

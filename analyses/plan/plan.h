@@ -84,8 +84,17 @@ enum loop_action {
     LOOP_UNROLL,    /* it runs its body at most `trips` times */
     LOOP_VECTORIZE, /* it gets a vector copy, behind any tests that this needs */
     LOOP_KEEP_ROLLED,
-    LOOP_KEEP_SCALAR
+    LOOP_KEEP_SCALAR,
+    /* Once others are unrolled: a copy behind tests for overlap keeps in registers what it would
+     * load again.  For the second, that copy gets a vector copy. */
+    LOOP_PROMOTE,
+    LOOP_PROMOTE_AND_VECTORIZE,
 };
+
+static inline bool is_promotion(enum loop_action action)
+{
+    return action == LOOP_PROMOTE || action == LOOP_PROMOTE_AND_VECTORIZE;
+}
 
 /* For the innermost loop around `statement`. */
 struct loop_edit {
@@ -98,6 +107,7 @@ struct loop_edit {
 struct guess {
     double probability;
     VECTOR(struct constant_edit) values; /* by instruction; the first is where the guess begins */
+    uint32_t unrepeated; /* if not 0, the header of a loop that is taken to end in its first trip */
 };
 
 /* The guess may be null. */
@@ -185,6 +195,8 @@ struct plan {
     VECTOR(struct version) versions;
     id_vector kept_whole; /* functions that GCC must neither inline nor clone from now on */
     id_vector inlined;    /* functions that GCC must inline at every call, whatever their size */
+    id_vector welcome;    /* functions that it should take as declared inline */
+    double dilution;      /* the copies that a block's runs are now spread over, on average */
     VECTOR(struct remark) remarks;
 };
 

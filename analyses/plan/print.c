@@ -54,6 +54,8 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
     fputc('\n', out);
     if (version->description)
         fprintf(out, "  for %s\n", version->description);
+    if (version->share > 0)
+        fprintf(out, "  it gets %.1f%% of the calls\n", 100 * version->share);
     if (version->optimize_harder)
         fputs("  optimize harder\n", out);
     if (version->inlining != INLINING_DEFAULT)
@@ -73,7 +75,7 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
         fprintf(out, "  expand %s at statement %u\n", expansion->description, expansion->statement);
     EACH (loop, version->loops) {
         static const char *const actions[] = {"unroll", "vectorize", "do not unroll",
-                                              "do not vectorize"};
+                                              "do not vectorize", "promote the loads of", "promote and vectorize"};
         fprintf(out, "  %s the loop at statement %u", actions[loop->action], loop->statement);
         fprintf(out, loop->action == LOOP_UNROLL ? " by %u\n" : "\n", loop->trips);
     }

@@ -118,8 +118,12 @@ static uint32_t take_edge(struct worklist *work, uint32_t edge)
     struct solution *solution = work->solution;
     if (solution->is_live_edge[edge] || (solution->is_dead_exit && solution->is_dead_exit[edge]))
         return NO_ID;
-    solution->is_live_edge[edge] = true;
     uint32_t region = solution->function->edges.items[edge].to;
+    const struct guess *guess = solution->context->guess;
+    if (guess && guess->unrepeated == region &&
+        cfg_dominates(&solution->shape->cfg, region, solution->function->edges.items[edge].from))
+        return NO_ID;
+    solution->is_live_edge[edge] = true;
     bool is_new = !solution->is_live_region[region];
     solution->is_live_region[region] = true;
     enqueue_phis(work, region);

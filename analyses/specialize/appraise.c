@@ -186,6 +186,10 @@ static void appraise_instruction(struct appraisal *appraisal, uint32_t id)
         appraisal->is_constant_data[id] = true;
         saving += appraisal->specializer->costs.model->long_call_time;
     }
+    /* Likewise, an index into a table of descriptors. */
+    if (indexed_table(module, solution->function, instruction) != NO_ID &&
+        appraisal->sources[instruction->operands[1]])
+        saving += appraisal->specializer->costs.model->long_call_time;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         subject_set behind = appraisal->sources[instruction->operands[i]];
         if (instruction->opcode == OP_CALL && i == 0 && behind)

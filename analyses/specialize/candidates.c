@@ -284,6 +284,7 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
     struct arena *scratch = arena_create();
     struct estimate estimate;
     const struct solution *solution = solve_candidate(specializer, candidate, scratch, &estimate);
+    peel_iterators(specializer, solution, candidate, &estimate);
     unfold_interpreter(specializer, solution, candidate, &estimate);
     if (context->expectation)
         speculate(specializer, solution, candidate, &estimate);

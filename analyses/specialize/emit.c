@@ -132,8 +132,9 @@ static bool add_changes(struct specializer *specializer, const struct candidate 
                 MOVE_VECTOR(arena, route->guards);
         }
         /* The options of -O3 vectorize it with more care. */
-        if (change->is_accepted && is_vector_copy(change) && !version->optimize_harder)
-            PUSH(arena, version->loops, {change->statement, LOOP_VECTORIZE, 0});
+        if (change->is_accepted && is_loop_copy(change) &&
+            !(change->action == LOOP_VECTORIZE && version->optimize_harder))
+            PUSH(arena, version->loops, {change->statement, change->action, 0});
     }
     bool has_waiting_loops = version->pieces.count && version->loops.count;
     version->loops.count *= !has_waiting_loops;
@@ -184,9 +185,7 @@ static bool write_version(struct specializer *specializer, struct candidate *can
                                   versions);
     }
     if (costs->has_profile && version.is_clone)
-        version.share = fmin(candidate->frequency * activations(costs, candidate) /
-                                 fmax(costs_of(costs, candidate)->frequency, 1),
-                             1);
+        version.share = share_of_calls(costs, candidate);
     specializer->plan->versions.items[candidate->edits->version] = version;
     explain_version(specializer, candidate);
     return reveals_more || (candidate->is_accepted && candidate->reveals_more);
@@ -285,6 +284,7 @@ bool emit_plan(struct specializer *specializer)
         EACH (link, (*caller)->links)
             hide_withheld(specializer, link);
     keep_inlining(specializer);
+    plan->dilution = find_dilution(costs);
 
     if (!specializer->session->explains || specializer->session->rounds)
         return reveals_more;

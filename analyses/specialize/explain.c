@@ -75,6 +75,10 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
         double saving = 0;
         EACH (change, candidate->changes)
             saving += change->statement == loop->statement ? change->saving : 0;
+        if (is_promotion(loop->action))
+            add_done(specializer, candidate, loop->statement,
+                     "asked for a copy of this loop for buffers that do not overlap", saving,
+                     saving);
         if (loop->action == LOOP_VECTORIZE)
             add_done(specializer, candidate, loop->statement,
                      "asked for a vector copy of this loop", saving, saving);
@@ -83,7 +87,7 @@ void explain_version(struct specializer *specializer, const struct candidate *ca
         add_done(specializer, candidate, block->statement,
                  arena_format(plan->arena, "moved these %u bytes to the stack", block->size), 0, 0);
     EACH (change, candidate->changes)
-        if (change->is_accepted && !is_vector_copy(change))
+        if (change->is_accepted && !is_loop_copy(change))
             add_done(specializer, candidate, change->statement,
                      describe_change(specializer, change), change->saving, change->saving);
     const char *text;
@@ -219,7 +223,7 @@ static void explain_guesses(struct specializer *specializer, const struct candid
 {
     uint32_t function = candidate->context->function;
     EACH (change, candidate->changes) {
-        if (is_vector_copy(change) || !change->refusal)
+        if (is_loop_copy(change) || !change->refusal)
             continue;
         struct remark *miss =
             add_miss(specializer, function, change->statement, function, candidate->frequency,
@@ -235,7 +239,7 @@ static void explain_guesses(struct specializer *specializer, const struct candid
     EACH (statement, candidate->edits->idle_loads)
         add_miss(specializer, function, *statement, function, candidate->frequency,
                  "did not speculate on the steady value here",
-                 candidate->obstacle ? candidate->obstacle : REASON_SMALL_GAIN);
+                 candidate->obstacle ? candidate->obstacle : candidate->edits->has_run_out ? REASON_TOO_MUCH_WORK : REASON_SMALL_GAIN);
 }
 
 void explain_misses(struct specializer *specializer, const struct candidate *candidate)

@@ -89,5 +89,7 @@ void keep_inlining(struct specializer *specializer)
                               (function->result.kind == IR_POINTER &&
                                specializer->functions[caller].relies_on_inlining)))
             PUSH(plan->arena, plan->inlined, id);
+        else if (is_copied[id] && function->calls > 0)
+            PUSH(plan->arena, plan->welcome, id);
     }
 }

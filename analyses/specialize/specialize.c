@@ -1,7 +1,5 @@
 #include "specialize/specializer.h"
 
-#define ROUND_LIMIT 3
-
 void specializer_begin(struct specializer *specializer, const struct ir_module *module,
                        struct session *session, bool may_borrow)
 {
@@ -14,9 +12,9 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
     EACH (function, module->functions)
         specializer->has_sensitive_pointer |= (*function)->is_sensitive && (*function)->is_open;
     solver_begin(arena, module, &specializer->solver);
-    specializer->guess_steps = specializer->solver.steps_left / 2;
     specializer->solver.may_borrow = may_borrow;
     costs_begin(arena, &session->model, &specializer->solver, &specializer->costs);
+    allot_guess_steps(specializer);
     index_fields(specializer);
     find_sensitive_parameters(specializer);
     find_reliance_on_inlining(specializer);
@@ -53,10 +51,10 @@ static bool choose(struct specializer *specializer)
         unit_size += costs->functions[*function].root->rolled_size;
     double budget = session_budget(specializer->session, unit_size);
     /* What copies and unrolling bring out is often the larger gain, so a measured choice that has
-     * such leaves half of the budget to the next round. */
+     * such leaves a third of the budget to the next round. */
     bool may_reserve = costs->has_profile && specializer->session->rounds + 1 < ROUND_LIMIT;
     double spent =
-        select_candidates(costs, may_reserve ? budget / 2 : budget, specializer->session->spent);
+        select_candidates(costs, may_reserve ? budget * 2 / 3 : budget, specializer->session->spent);
     if (may_reserve && !counts_on_next_round(costs))
         spent = select_candidates(costs, budget, specializer->session->spent);
     spent += copy_constructors(specializer);

@@ -8,6 +8,7 @@
  *     casts.c       to answer a dynamic_cast for likely types,
  *     expect.c      for what a call's own samples suggest, or else makers.c,
  *     unfold.c      to evaluate an interpreter's loop on its program,
+ *     iterators.c   to peel a loop whose counter is in an iterator,
  *     paths.c       to split calls whose constants depend on the path,
  *     key.c         to drop the constants that buy nothing
  *   emit.c        writes the plan, with copies.c for speculations, and explain.c its remarks,
@@ -22,6 +23,8 @@
 #include "values/values.h"
 #include "values/walkers.h"
 
+#define ROUND_LIMIT 3
+
 /* What a candidate's constants allow. */
 struct edits {
     bool has_guessed_way; /* how often some call leads here was not counted */
@@ -35,6 +38,7 @@ struct edits {
     bool hides_literal;               /* from one in its caller, as long as it is not inlined */
     bool proves_assertion;            /* its constants remove a call that may fail the build */
     bool uses_expectation;            /* it guesses what its callers expect */
+    bool has_run_out;                 /* of steps for its guesses */
     bool needs_program;               /* its constants are what its interpreter runs */
     bool borrows;                     /* it relies on the body of a replaceable constructor */
     uint32_t version;                 /* in the plan, or NO_ID */
@@ -54,6 +58,7 @@ struct function_state {
     bool is_copied;         /* others rely on this very body, so all calls go to a private copy */
     uint32_t copy;          /* its version in the plan */
     uint32_t evaluated;     /* candidates so far */
+    int64_t guess_steps;    /* set aside for it */
     struct walker *walker;  /* null until it is asked for */
     id_vector misses;       /* among the plan's remarks */
 };
@@ -83,6 +88,14 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
                        struct session *session, bool may_borrow);
 void specializer_end(struct specializer *specializer);
 
+void allot_guess_steps(struct specializer *specializer);
+bool has_guess_steps(const struct specializer *specializer, uint32_t function);
+void spend_guess_steps(struct specializer *specializer, uint32_t function, int64_t steps);
+
+/* As solve_candidate, on those steps, for a context that has a guess. */
+const struct solution *solve_guess(struct specializer *specializer, struct candidate *guessed,
+                                   struct arena *scratch, struct estimate *estimate);
+
 void find_candidates(struct specializer *specializer);
 
 /* Estimates the candidate, and finds its edits and links. */
@@ -106,6 +119,10 @@ void index_fields(struct specializer *specializer);
 
 /* A few of them; or with `must_be_whole`, none if there are more, or some of unknown origin. */
 value_vector stored_values(struct specializer *specializer, uint32_t field, bool must_be_whole);
+
+/* The constant array of structs that the instruction picks or steps to an entry of; or NO_ID. */
+uint32_t indexed_table(const struct ir_module *module, const struct ir_function *function,
+                       const struct ir_instruction *pointer);
 
 /* The values that are stored in the field or the global that is loaded. */
 site_vector stored_in_place(struct specializer *specializer, const struct ir_function *function,
@@ -194,6 +211,10 @@ bool may_copy_pieces(const struct candidate *candidate, const struct ir_function
 /* Adds to the changes of a candidate that has its obstacle, and to its savings. */
 void unfold_interpreter(struct specializer *specializer, const struct solution *solution,
                         struct candidate *candidate, struct estimate *estimate);
+
+/* Likewise, to its loops. */
+void peel_iterators(struct specializer *specializer, const struct solution *solution,
+                    struct candidate *candidate, const struct estimate *estimate);
 
 /* Adds to the changes of a candidate that has its links. */
 void speculate(struct specializer *specializer, const struct solution *solution,

@@ -64,14 +64,16 @@ static struct guess_gains try_guess(struct speculator *speculator, const struct 
     context.guess = guess;
     struct candidate guessed = {&context, .edits = &(struct edits){.version = NO_ID}};
     struct estimate estimate;
-    int64_t steps = specializer->solver.steps_left, allowed = specializer->guess_steps;
-    const struct solution *solution = solve_candidate(specializer, &guessed, scratch, &estimate);
+    const struct solution *solution = solve_guess(specializer, &guessed, scratch, &estimate);
+    int64_t steps = specializer->solver.steps_left;
     bool is_allowed = !guessed.obstacle && !guessed.needs_own_key;
+    /* At one of the solver's limits, a guess may know less than the version itself. */
+    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
+        is_allowed &= !solution->calls[id] || speculator->solution->calls[id];
     link_vector links = is_allowed ? expect_in_copy(specializer, speculator->guesser,
                                                     speculator->solution, solution)
                                    : (link_vector){0};
-    specializer->guess_steps =
-        MIN(specializer->guess_steps, allowed - (steps - specializer->solver.steps_left));
+    spend_guess_steps(specializer, context.function, steps - specializer->solver.steps_left);
     specializer->solver.steps_left = steps;
     struct guess_gains found = {&specializer->costs,
                                 speculator->solution,
@@ -245,7 +247,11 @@ static double offer_guesses(struct speculator *speculator, uint32_t site, uint32
     offer.speculation.is_for_first_trip =
         may_restart && expected->kind == SITE_RUN && scope != NO_ID &&
         speculator->solution->shape->forest.loops.items[scope].header == load->region;
-    for (uint32_t i = 0; i < guesses->count && specializer->guess_steps > 0; i++) {
+    for (uint32_t i = 0; i < guesses->count; i++) {
+        if (!has_guess_steps(specializer, speculator->candidate->context->function)) {
+            speculator->candidate->edits->has_run_out = true;
+            break;
+        }
         struct arena *scratch = arena_create();
         struct guess_gains found = try_guess(speculator, &guesses->items[i], scratch);
         if (found.guess.values.count)

@@ -103,19 +103,16 @@ static bool add_source(struct search *search, struct source source)
     return true;
 }
 
-static bool add_value(struct search *search, const struct ir_instruction *literal,
-                      struct instruction_place origin)
+static bool add_value(struct search *search, struct value literal, struct instruction_place origin)
 {
-    if (literal->type.kind == IR_POINTER && ir_is_null(literal))
-        return true;
-    PUSH(search->specializer->arena, search->origins, {literal->constant, origin});
+    PUSH(search->specializer->arena, search->origins, {literal, origin});
     EACH (known, search->found)
-        if (value_equal(*known, literal->constant))
+        if (value_equal(*known, literal))
             return true;
     /* One more than is ever guessed, since an abstract base's vtable is often among them. */
-    if (search->found.count > STORED_GUESS_LIMIT || !value_is_constant(literal->constant))
+    if (search->found.count > STORED_GUESS_LIMIT || !value_is_constant(literal))
         return false;
-    PUSH(search->specializer->arena, search->found, literal->constant);
+    PUSH(search->specializer->arena, search->found, literal);
     return true;
 }
 
@@ -131,6 +128,42 @@ static bool add_stores(struct search *search, uint32_t field)
     return true;
 }
 
+uint32_t indexed_table(const struct ir_module *module, const struct ir_function *function,
+                       const struct ir_instruction *pointer)
+{
+    if (pointer->opcode != OP_ELEMENT && pointer->opcode != OP_OFFSET)
+        return NO_ID;
+    const struct ir_instruction *base = ir_operand(function, pointer, 0);
+    uint32_t table = ir_named_global(base);
+    for (uint32_t i = 0; base->opcode == OP_PHI && table == NO_ID && i < base->operand_count; i++)
+        table = ir_named_global(ir_operand(function, base, i));
+    return table != NO_ID && module->globals.items[table]->entry_count ? table : NO_ID;
+}
+
+static bool add_entries(struct search *search, uint32_t table, struct instruction_place origin)
+{
+    const struct ir_global *global =
+        table == NO_ID ? NULL : search->specializer->module->globals.items[table];
+    bool is_whole = global;
+    for (uint32_t i = 0; is_whole && i < global->entry_count; i++)
+        is_whole = add_value(
+            search, value_make(VALUE_GLOBAL, table, (int64_t)i * global->entry_size), origin);
+    return is_whole;
+}
+
+static bool add_results(struct search *search, uint32_t callee, struct instruction_place origin)
+{
+    const struct ir_function *body =
+        callee == NO_ID ? NULL : search->specializer->module->functions.items[callee];
+    for (uint32_t region = 0; body && region < body->regions.count; region++) {
+        const struct ir_instruction *last = ir_terminator(body, region);
+        if (last && last->opcode == OP_RETURN && last->operand_count &&
+            !add_source(search, (struct source){{callee, last->operands[0]}, origin}))
+            return false;
+    }
+    return body;
+}
+
 static bool trace_source(struct search *search, struct instruction_place place,
                          struct instruction_place origin)
 {
@@ -139,7 +172,17 @@ static bool trace_source(struct search *search, struct instruction_place place,
     const struct ir_instruction *source = ir_at(functions[place.function], place.instruction);
     switch (source->opcode) {
     case OP_CONSTANT:
-        return add_value(search, source, origin);
+        return (source->type.kind == IR_POINTER && ir_is_null(source)) ||
+               add_value(search, source->constant, origin);
+    case OP_ELEMENT:
+    case OP_OFFSET:
+        return add_entries(
+            search, indexed_table(specializer->module, functions[place.function], source), origin);
+    case OP_CALL:
+        return source->type.kind == IR_POINTER &&
+               add_results(search,
+                           ir_direct_callee(specializer->module, functions[place.function], source),
+                           origin);
     case OP_PHI:
     case OP_CONVERT:
     case OP_SELECT:

@@ -338,6 +338,27 @@ static bool yields_constants(const struct solution *solution, uint32_t call)
     return false;
 }
 
+/* Past a test for overlap, GCC carries what a loop stores to the loads that follow. */
+static void drop_revealing_promotions(const struct flow *flow, struct candidate *candidate)
+{
+    bool reveals = false;
+    EACH (store, flow->function->instructions) {
+        const struct ir_instruction *stored =
+            store->opcode == OP_STORE ? ir_operand(flow->function, store, 1) : NULL;
+        reveals |= stored && stored->type.kind != IR_POINTER &&
+                   kind_of(stored) & flow->specializer->fed_loads &&
+                   flow->solution->shape->forest.innermost[store->region] != NO_ID &&
+                   (stored->opcode == OP_CONSTANT
+                        ? is_nonzero_literal(stored)
+                        : stored->opcode == OP_PARAMETER || may_be_constant(flow, store->operands[1]));
+    }
+    uint32_t kept = 0;
+    EACH (change, candidate->changes)
+        if (!reveals || !is_promotion(change->action))
+            candidate->changes.items[kept++] = *change;
+    candidate->changes.count = kept;
+}
+
 void find_sensitive_calls(struct specializer *specializer, const struct solution *solution,
                           struct candidate *candidate)
 {
@@ -365,6 +386,7 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             yields_constants(solution, link->instruction))
             link->callee = NULL;
     }
+    drop_revealing_promotions(&flow, candidate);
     candidate->needs_own_key = !candidate->is_root && edits->proves_assertion;
     flow.state->is_fragile |= edits->shows_constant && !candidate->context->guess;
     if ((flow.state->is_fragile || edits->shows_constant) && !candidate->obstacle)

@@ -8,6 +8,9 @@
 /* Of the subjects that callers inherit, and of the others. */
 #define KIND_LIMIT 8
 
+/* Of one table, the entries that a sampled pointer can be named by. */
+#define ENTRY_LIMIT 512
+
 struct chooser {
     struct arena *arena;
     struct specializer *specializer;
@@ -249,12 +252,16 @@ static void add_constant_data(struct chooser *chooser, struct watch_list *list,
         PUSH(chooser->arena, list->constant_data, address);
 }
 
-/* The start of each constant, and the addresses within one that are stored, as those of vtables
- * are. */
+/* The start of each constant and of a table's entries, and the addresses within one that are
+ * stored, as those of vtables are. */
 static void list_constant_data(struct chooser *chooser, struct watch_list *list)
 {
-    for (uint32_t id = 0; id < chooser->specializer->solver.survey.global_count; id++)
-        add_constant_data(chooser, list, value_make(VALUE_GLOBAL, id, 0));
+    for (uint32_t id = 0; id < chooser->specializer->solver.survey.global_count; id++) {
+        const struct ir_global *global = chooser->specializer->module->globals.items[id];
+        for (uint32_t i = 0; !i || (i < global->entry_count && i < ENTRY_LIMIT); i++)
+            add_constant_data(chooser, list,
+                              value_make(VALUE_GLOBAL, id, (int64_t)i * global->entry_size));
+    }
     EACH (address, *stored_addresses(chooser->specializer))
         if (address->bits > 0)
             add_constant_data(chooser, list, *address);

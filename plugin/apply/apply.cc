@@ -7,6 +7,7 @@
 #include "apply/guards.h"
 #include "apply/library_calls.h"
 #include "apply/pieces.h"
+#include "apply/promote.h"
 #include "apply/record.h"
 #include "apply/rewrite.h"
 #include "apply/variadic.h"
@@ -17,9 +18,15 @@
 #include "base/thunks.h"
 #include "base/warnings.h"
 #include "lift/observe.h"
+#include "predict.h"
+#include "profile.h"
+#include "tree-ssa-loop-manip.h"
 
 namespace
 {
+
+/* By GCC's numbers for loops, which outlast their statements. */
+using loop_actions = std::map<int, loop_action>;
 
 class plan_writer
 {
@@ -51,6 +58,7 @@ private:
     void follow_routes(gcall *call, const call_edit &wanted) const;
     void follow_entry_routes(const call_edit &wanted) const;
     void edit_loops(const version &wanted, body_edit &body);
+    loop_actions find_promotions(const version &wanted, body_edit &body);
 };
 
 void plan_writer::make_clones()
@@ -80,15 +88,25 @@ void plan_writer::make_clones()
  * counts follow its node's when the body is next repaired. */
 void give_share(cgraph_node *node, cgraph_node *original, double share)
 {
-    lineage whole = lineage_of(original);
-    lineage_of(node) = {whole.share * share, whole.is_reshaped};
+    lineage_of(node) = lineage_of(original);
+    lineage_of(node).share *= share;
     if (original->count.ipa().nonzero_p())
         node->count =
             original->count.apply_scale(MAX(node == original ? 10 : 1, int(share * 1000)), 1000);
 }
 
+/* A link calls code hot if it ran as often as the blocks that made up 99% of the training run.  The
+ * copies of such a block share its count, and would each be optimized for size. */
+void keep_copies_hot(double dilution)
+{
+    if (in_lto_p && profile_info)
+        set_hot_bb_threshold(gcov_type(double(get_hot_bb_threshold()) / MAX(dilution, 1)));
+}
+
 void plan_writer::split_profile_counts()
 {
+    if (!nodes.empty())
+        keep_copies_hot(changes.dilution);
     for (uint32_t i = 0; i < nodes.size(); i++)
         if (const version &wanted = changes.versions.items[i]; wanted.is_clone) {
             give_share(nodes[i], symbols.function(wanted.function), wanted.share);
@@ -250,6 +268,40 @@ void plan_writer::edit_loops(const version &wanted, body_edit &body)
     loop_optimizer_finalize();
 }
 
+loop_actions plan_writer::find_promotions(const version &wanted, body_edit &body)
+{
+    loop_actions found;
+    EACH (edit, wanted.loops) {
+        if (!is_promotion(edit->action))
+            continue;
+        if (found.empty()) {
+            body.repair();
+            number_statements(wanted.function);
+        }
+        for (gimple *anchor : find(edit->statement))
+            found[gimple_bb(anchor)->loop_father->num] = edit->action;
+    }
+    return found;
+}
+
+/* Returns whether it has copied any. */
+bool promote_loops(const loop_actions &wanted, body_edit &body)
+{
+    bool has_copied = false;
+    for (auto [number, action] : wanted) {
+        loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
+        rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
+        loop_p found = get_loop(cfun, number);
+        bool is_copied = found && loop_outer(found) && promote_loads(found);
+        if (is_copied && action == LOOP_PROMOTE_AND_VECTORIZE && !found->dont_vectorize)
+            found->force_vectorize = cfun->has_force_vectorize_loops = true;
+        has_copied |= is_copied;
+        loop_optimizer_finalize();
+        body.repair();
+    }
+    return has_copied;
+}
+
 void plan_writer::edit(const version &wanted, cgraph_node *node)
 {
     set_optimization(node, wanted);
@@ -296,11 +348,16 @@ void plan_writer::edit(const version &wanted, cgraph_node *node)
     flatten_lists(symbols, wanted);
     if (wanted.loops.count)
         edit_loops(wanted, body);
+    loop_actions promotions = find_promotions(wanted, body);
     bool is_unrolled =
         std::any_of(wanted.loops.items, wanted.loops.items + wanted.loops.count,
                     [](const loop_edit &loop) { return loop.action == LOOP_UNROLL; });
     if (wanted.parameters.count || wanted.folds.count || wanted.pieces.count || is_unrolled) {
         lineage_of(node).is_reshaped = true;
+        body.simplify();
+    }
+    if (promote_loops(promotions, body)) {
+        lineage_of(node).is_reshaped = lineage_of(node).is_promoted = true;
         body.simplify();
     }
 }
@@ -320,6 +377,8 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
         excuse_callbacks_from_inlining();
         EACH (function, changes.kept_whole)
             keep_whole(symbols.function(*function));
+        EACH (function, changes.welcome)
+            declare_inline(symbols.function(*function));
         EACH (function, changes.inlined)
             DECL_DISREGARD_INLINE_LIMITS(symbols.function(*function)->decl) = true;
     }

@@ -62,6 +62,12 @@ static void optimize_harder(tree declaration)
     DECL_FUNCTION_SPECIFIC_OPTIMIZATION(declaration) = build_optimization_node(&wanted, &chosen);
 }
 
+void declare_inline(cgraph_node *node)
+{
+    if (!DECL_UNINLINABLE(node->decl))
+        DECL_DECLARED_INLINE_P(node->decl) = DECL_NO_INLINE_WARNING_P(node->decl) = true;
+}
+
 void set_optimization(cgraph_node *node, const version &wanted)
 {
     tree declaration = node->decl;
@@ -69,11 +75,8 @@ void set_optimization(cgraph_node *node, const version &wanted)
         optimize_harder(declaration);
     if (wanted.inlining == INLINING_NEVER && !DECL_DISREGARD_INLINE_LIMITS(declaration))
         DECL_UNINLINABLE(declaration) = true;
-    /* GCC allows a function declared inline to be several times as large. */
-    if (wanted.inlining == INLINING_WELCOME && !DECL_UNINLINABLE(declaration)) {
-        DECL_DECLARED_INLINE_P(declaration) = true;
-        DECL_NO_INLINE_WARNING_P(declaration) = true;
-    }
+    if (wanted.inlining == INLINING_WELCOME)
+        declare_inline(node);
 }
 
 static void forget_parameter_registers(void *, void *)

@@ -21,4 +21,7 @@ void keep_whole(cgraph_node *node);
  * for always_inline.  This turns that demand into a wish, for functions whose address is taken. */
 void excuse_callbacks_from_inlining();
 
+/* GCC allows such a function to be several times as large. */
+void declare_inline(cgraph_node *node);
+
 #endif

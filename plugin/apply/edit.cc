@@ -1,6 +1,7 @@
 #include "apply/edit.h"
 
 #include "base/warnings.h"
+#include "cfganal.h"
 #include "predict.h"
 #include "tree-cfgcleanup.h"
 
@@ -33,6 +34,35 @@ void forget_parameter_uses(cgraph_node *node)
         if (type && POINTER_TYPE_P(type) && !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(type)))
             ipa_set_controlled_uses(summary, i, IPA_UNDESCRIBED_USE);
     }
+}
+
+/* A branch that was decided gives its whole count to one side, but GCC leaves the measured counts
+ * behind it as they were.  A loop's header grows as the way into it has. */
+void pass_on_counts()
+{
+    std::vector<int> order(n_basic_blocks_for_fn(cfun));
+    order.resize(pre_and_rev_post_order_compute(nullptr, order.data(), false));
+    mark_dfs_back_edges();
+    std::vector<profile_count> before(last_basic_block_for_fn(cfun),
+                                      ENTRY_BLOCK_PTR_FOR_FN(cfun)->count);
+    for (int index : order) {
+        basic_block block = BASIC_BLOCK_FOR_FN(cfun, index);
+        profile_count was = profile_count::zero(), is = was;
+        bool is_header = false;
+        for (edge in : block->preds) {
+            is_header |= in->flags & EDGE_DFS_BACK;
+            if (!(in->flags & EDGE_DFS_BACK)) {
+                was += before[in->src->index].apply_probability(in->probability);
+                is += in->count();
+            }
+        }
+        before[index] = block->count;
+        if (is_header && was.nonzero_p() && is > was && block->count > was)
+            is = block->count.apply_scale(is, was);
+        if (is > block->count && is.ipa_p())
+            block->count = is;
+    }
+    update_max_bb_count();
 }
 
 opt_pass *make_simplifying_passes()
@@ -101,6 +131,8 @@ void body_edit::simplify()
     /* What was one of many guessed paths may now be the only one, and must not look cold. */
     if (profile_status_for_fn(cfun) == PROFILE_GUESSED)
         rebuild_frequencies();
+    else if (profile_status_for_fn(cfun) == PROFILE_READ)
+        pass_on_counts();
 }
 
 body_edit::~body_edit()

@@ -47,6 +47,7 @@ private:
 struct lineage {
     double share = 1;         /* of the calls that a profile counted for its source */
     bool is_reshaped = false; /* its loops may no longer be the profile's */
+    bool is_promoted = false; /* some have copies behind tests for overlap */
 };
 
 lineage &lineage_of(cgraph_node *node);

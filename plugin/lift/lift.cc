@@ -145,6 +145,7 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_seldom_vectorized =
         function->is_vectorized &&
         opt_for_fn(declaration, flag_vect_cost_model) == VECT_COST_MODEL_VERY_CHEAP;
+    function->is_promoted = lineage_of(node).is_promoted;
     function->is_cold = node->frequency == NODE_FREQUENCY_UNLIKELY_EXECUTED;
     function->is_requested = lookup_attribute("ramet_specialize", DECL_ATTRIBUTES(declaration));
     function->is_profiled = function->calls >= 0;
@@ -177,7 +178,15 @@ void lifted_module::declare_global(tree object)
     global->is_nonnull = !node || (!DECL_WEAK(object) && node->nonzero_address());
     global->is_discardable = discardable.count(node);
     global->is_enclosed = node && is_enclosed(node);
+    global->is_unaliased = global->is_enclosed && !TREE_ADDRESSABLE(object);
     global->is_duplicated = is_duplicated(object);
+    tree type = TREE_TYPE(object);
+    if (global->is_constant && TREE_CODE(type) == ARRAY_TYPE &&
+        TREE_CODE(TREE_TYPE(type)) == RECORD_TYPE && int_size_in_bytes(TREE_TYPE(type)) > 0 &&
+        IN_RANGE(int_size_in_bytes(type), 1, INT32_MAX)) {
+        global->entry_size = int_size_in_bytes(TREE_TYPE(type));
+        global->entry_count = int_size_in_bytes(type) / global->entry_size;
+    }
 }
 
 void lifted_module::declare_new_symbols()

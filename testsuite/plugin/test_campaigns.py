@@ -39,6 +39,12 @@ def test_random_interpreter(shop, case):
     assert shop.changed
 
 
+@each(random_programs.loops(range(6), trained=False))
+def test_random_overlaps(shop, case):
+    case.check(shop)
+    assert shop.changed
+
+
 @each(suites.trained_traps()[: len(suites.traps())])
 def test_trap_with_a_profile(shop, case):
     case.check(shop)

@@ -450,3 +450,64 @@ def test_a_walker_may_hand_its_own_results_to_libm(tools):
     )
     assert "specialized walk for a tree of 5 tags" in train_and_rebuild(tools, source, ["-O2"])
     assert_same_as_plain(tools, source, [], ["power"])
+
+
+# With an argument, it also lays out a record that training never saw.
+ITERATOR = """
+#include <stdio.h>
+#define APART __attribute__((noinline))
+struct layout { unsigned count; const unsigned short *words; };
+struct field { const struct layout *layout; unsigned index, kind, radix; const unsigned *data; };
+APART static void load(struct field *f)
+{
+    unsigned word = f->layout->words[f->index];
+    f->kind = word & 3, f->radix = word >> 2;
+}
+APART static int next(struct field *f)
+{
+    if (++f->index == f->layout->count)
+        return 0;
+    load(f);
+    return 1;
+}
+APART static unsigned encode(const struct field *f)
+{
+    unsigned x = f->data[f->index];
+    return f->kind == 0 ? x / f->radix : f->kind == 1 ? x % f->radix : x * f->radix;
+}
+APART unsigned encode_all(const struct layout *layout, const unsigned *data)
+{
+    struct field f = {layout, .data = data};
+    unsigned sum = 0;
+    load(&f);
+    do
+        sum = sum * 3 + encode(&f);
+    while (next(&f));
+    return sum;
+}
+static const unsigned short words[20] = {40, 29, 14, 21, 36, 9, 9, 9, 9, 9,
+                                         12, 13, 14, 16, 17, 18, 20, 21, 22, 44};
+static const struct layout short_record = {5, words}, long_record = {20, words};
+int main(int argc, char **argv)
+{
+    unsigned data[20] = {0}, sum = 0;
+    for (unsigned i = 0; i < 50000; i++) {
+        data[i % 20] = i * 2654435761u;
+        sum += encode_all(&short_record, data);
+        if (argc > 1)
+            sum += encode_all(&long_record, data);
+    }
+    printf("%u\\n", sum);
+}
+"""
+
+
+@pytest.mark.parametrize("flags", ["-O2 -g", "-O2 -flto"])
+def test_an_iterator_over_descriptors_is_stepped_at_compile_time(tools, flags):
+    source = tools.write("a.c", ITERATOR)
+    remarks = train_and_rebuild(tools, source, [*flags.split(), "-fchecking"])
+    for radix in (10, 7, 5, 9):
+        assert re.search(rf"specialized encode\S* for .*f->radix = {radix}\b", remarks), remarks
+    assert_same_as_plain(tools, source, [], ["long"])
+    tools.compile("-O2", *plugin("stress", "check"), source)
+    assert_same_as_plain(tools, source, ["long"])

@@ -391,3 +391,44 @@ def test_a_mismatch_behind_a_loop_does_not_start_over(tools):
     code = tools.run("objdump", "-d", "a.out").stdout
     clones = re.findall(r"(?s)<late\.ramet\S*>:.*?\n\n", code)
     assert not any("<late>" in clone for clone in clones)
+
+
+def test_a_pointer_to_a_tables_entry_is_guessed(tools):
+    source = tools.write(
+        "formats.c",
+        """
+        #include <stdio.h>
+        #include <stdlib.h>
+        #define APART __attribute__((noinline))
+        struct format { unsigned id, channels, shifts[4]; };
+        static const struct format formats[] = {
+            {1, 1}, {2, 2, {0, 8}}, {3, 3, {0, 8, 16}}, {4, 3, {16, 8}}, {5, 4, {0, 8, 16, 24}},
+            {6, 4, {8, 16, 24}}, {7, 2, {8}}, {0, 1}};
+        struct image { const struct format *format; } *volatile shared;
+        APART static const struct format *find(unsigned id)
+        {
+            const struct format *each = formats;
+            while (each->id && each->id != id)
+                each++;
+            return each;
+        }
+        APART static unsigned brightness(const struct image *image, unsigned pixel)
+        {
+            unsigned sum = 0;
+            for (unsigned i = 0; i < image->format->channels; i++)
+                sum += pixel >> image->format->shifts[i] & 255;
+            return sum / image->format->channels;
+        }
+        int main(int argc, char **argv)
+        {
+            unsigned sum = 0;
+            shared = malloc(sizeof *shared);
+            shared->format = find(atoi(argv[1]));
+            for (unsigned i = 0; i < 50000; i++)
+                sum += brightness(shared, i * 2654435761u);
+            printf("%u\\n", sum);
+        }
+        """,
+    )
+    remarks = remarks_after_training(tools, source, "4", ["3", "5", "9"])
+    assert "speculated that this value is &formats+72" in remarks

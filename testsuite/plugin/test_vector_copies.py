@@ -53,10 +53,9 @@ def test_a_hot_loop_over_whole_arrays_gets_one(tools, body, lto):
         "to[2 * i] = from[i] * 0.5f",
         "sum += from[i]",
         "to[i] = from[(int)to[i] & 7] * 0.5f",
-        "((char *)to)[i] = ((const char *)from)[(int)cells[3000] + i]",
         "if (from[i] > 9) break; else to[i] = from[i] * 0.5f",
     ],
-    ids=["strided", "ordered_sum", "gathered", "reloaded_offset", "early_exit"],
+    ids=["strided", "ordered_sum", "gathered", "early_exit"],
 )
 def test_other_loops_do_not(tools, body):
     assert build(tools, body, *plugin()) == (False, False)

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from .. import argument_lists, machines
+from .. import argument_lists, machines, overlaps
 from ..generator import OPTIONAL, generate
 from ..process import Failure, run
 from .case import STRESS, Case, Skip, Workshop, unless_gcc_fails_too
@@ -101,6 +101,7 @@ def written_by(write: Callable[[int], str], seeds: Iterable[int], trained: bool)
 
 lists = functools.partial(written_by, argument_lists.generate)
 interpreters = functools.partial(written_by, machines.generate)
+loops = functools.partial(written_by, overlaps.generate)
 
 
 def generated(seeds: Iterable[int], trained: bool, reducing: bool = False) -> list[Case]:

@@ -116,6 +116,14 @@ def variadic_calls(size: int) -> str:
     return program(lines, [f"x = g{group}(x);" for group in groups])
 
 
+def reloading_loops(size: int) -> str:
+    """One function, in which each loop may overwrite its own bound."""
+    loop = "for (unsigned i = 0; i < p->count; i++) out[i + {}] += p->divisor;"
+    lines = ["void fill(struct s *p, unsigned char *out) {", *map(loop.format, range(size)), "}"]
+    lines += ["__typeof__(fill) *volatile hidden = fill;", f"unsigned char bytes[{size + 9}];"]
+    return program(lines, ["hidden(&(struct s){x, 9}, bytes); x += bytes[8];"])
+
+
 SHAPES: dict[Callable[[int], str], int] = {
     many_functions: 50_000,
     deep_chain: 10_000,
@@ -126,6 +134,7 @@ SHAPES: dict[Callable[[int], str], int] = {
     exponential_contexts: 2_000,
     long_table: 1_000_000,
     variadic_calls: 10_000,
+    reloading_loops: 2_000,
 }
 
 
