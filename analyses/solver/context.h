@@ -51,7 +51,7 @@ struct summary {
     struct effect *effects;  /* of each slot, however the call ends */
     unsigned shared_classes; /* the set of those that it may write in memory that is not private */
     uint32_t outcome_count;  /* 0 if they are not known */
-    struct outcome outcomes[OUTCOME_LIMIT];
+    struct outcome *outcomes;
     /* The outcomes hold for the bodies that we saw, but the linker may choose others. */
     bool is_borrowed;
 };

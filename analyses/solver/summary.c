@@ -262,6 +262,7 @@ struct summary summarize_solution(const struct solution *solution)
             add_returns(&exits, *region);
     }
     summary.outcome_count = exits.count;
+    summary.outcomes = NEW_ARRAY(solution->solver->arena, struct outcome, exits.count);
     for (uint32_t i = 0; i < exits.count; i++) {
         summary.outcomes[i] = make_outcome(solution, summary.effects, exits.all[i]);
         summary.is_borrowed |= is_borrowed && has_values(&summary.outcomes[i]);
