@@ -55,6 +55,36 @@ template <typename visitor> void visit_statement_links(cgraph_node *node, visito
         visit(reference->lto_stmt_uid, reference->stmt);
 }
 
+void collect(const std::vector<tree> &kept)
+{
+    static tree root;
+    static const ggc_root_tab roots[] = {
+        {&root, 1, sizeof root, gt_ggc_mx_tree_node, gt_pch_nx_tree_node}, LAST_GGC_ROOT_TAB};
+    static bool is_registered;
+    if (!std::exchange(is_registered, true))
+        ggc_register_root_tab(roots);
+    root = make_tree_vec(int(kept.size()));
+    for (size_t i = 0; i < kept.size(); i++)
+        TREE_VEC_ELT(root, i) = kept[i];
+    ggc_collect(GGC_COLLECT_FORCE);
+    root = NULL_TREE;
+    garbage = 0;
+}
+
+/* GCC lets up to 256 MiB of garbage pile up before it first collects, so each clone in a partition
+ * would add to the link's peak. */
+void collect_sooner(void *, void *)
+{
+    static bool has_looked;
+    if (!flag_ltrans || std::exchange(has_looked, true) ||
+        global_options_set.x_param_ggc_min_heapsize)
+        return;
+    cgraph_node *node;
+    FOR_EACH_DEFINED_FUNCTION (node)
+        if (options.profile_generate || strstr(node->asm_name(), ".ramet."))
+            param_ggc_min_heapsize = std::min(param_ggc_min_heapsize, int(LEAST_GARBAGE >> 10));
+}
+
 } // namespace
 
 bool borrow_body(cgraph_node *node, const std::function<void()> &read)
@@ -98,26 +128,19 @@ void collect_bodies(const std::vector<tree> &kept)
         is_exhaustive(&options.session.model)
             ? all_garbage / 2
             : std::max(LEAST_GARBAGE, (timevar_ggc_mem_total - all_garbage) / GARBAGE_SHARE);
-    if (garbage <= limit)
-        return;
-
-    static tree root;
-    static const ggc_root_tab roots[] = {
-        {&root, 1, sizeof root, gt_ggc_mx_tree_node, gt_pch_nx_tree_node}, LAST_GGC_ROOT_TAB};
-    if (garbage == all_garbage)
-        ggc_register_root_tab(roots);
-    root = make_tree_vec(int(kept.size()));
-    for (size_t i = 0; i < kept.size(); i++)
-        TREE_VEC_ELT(root, i) = kept[i];
-    ggc_collect(GGC_COLLECT_FORCE);
-    root = NULL_TREE;
-    garbage = 0;
+    if (garbage > limit)
+        collect(kept);
 }
 
-void return_memory()
+void return_memory(const std::vector<tree> &kept)
 {
     if (all_garbage < LEAST_GARBAGE)
         return;
-    ggc_collect(GGC_COLLECT_FORCE);
+    collect(kept);
     ggc_trim();
+}
+
+void register_collection(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_ALL_PASSES_START, collect_sooner, nullptr);
 }

@@ -14,7 +14,10 @@ bool borrow_body(cgraph_node *node, const std::function<void()> &read);
 void collect_bodies(const std::vector<tree> &kept);
 
 /* After a large program was read, gives the system the pages that this and the edits have left
- * empty. */
-void return_memory();
+ * empty.  This collects too. */
+void return_memory(const std::vector<tree> &kept = {});
+
+/* Has GCC collect its garbage sooner in an LTO partition that has clones or instrumentation. */
+void register_collection(const char *plugin_name);
 
 #endif

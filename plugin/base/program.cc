@@ -99,6 +99,11 @@ void program::read_briefly(uint32_t function, const std::function<void()> &read)
     }
 }
 
+void program::return_memory() const
+{
+    ::return_memory(globals);
+}
+
 lineage &lineage_of(cgraph_node *node)
 {
     static std::map<int, lineage> by_uid;

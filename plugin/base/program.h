@@ -35,6 +35,9 @@ public:
      * neither GCC nor this object holds. */
     void read_briefly(uint32_t function, const std::function<void()> &read);
 
+    /* Makes room for the analyses once all bodies are read, with the same risk to trees. */
+    void return_memory() const;
+
 private:
     std::vector<cgraph_node *> functions;
     std::vector<tree> globals;

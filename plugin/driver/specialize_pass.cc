@@ -48,6 +48,7 @@ static bool run_round(unsigned &todo)
         if (!lifted.has_bodies)
             return false;
         observe(lifted);
+        symbols.return_memory();
         if (flag_checking)
             verify(lifted.module);
         if (!session.rounds)
