@@ -10,10 +10,17 @@ namespace
 {
 
 /* GCC's suffixes, such as ".part.0" and ".lto_priv.1", differ from build to build. */
+/* An identifier would not do, since GCC collects those that no tree has. */
+const char *lasting(std::string name)
+{
+    static std::set<std::string> names;
+    return names.insert(std::move(name)).first->c_str();
+}
+
 const char *without_suffix(const char *name)
 {
     const char *dot = name[0] ? strchr(name + 1, '.') : nullptr;
-    return dot ? IDENTIFIER_POINTER(get_identifier_with_length(name, dot - name)) : name;
+    return dot ? lasting({name, dot}) : name;
 }
 
 bool is_unified(const char *name)
@@ -34,7 +41,7 @@ const char *unified_name(const char *name)
             continue;
         text[i] = '4';
         if (is_unified(text.c_str()))
-            return IDENTIFIER_POINTER(get_identifier(text.c_str()));
+            return lasting(text);
         text[i] = name[i];
     }
     return name;
@@ -103,13 +110,13 @@ public:
         auto known = assigned.find(instance);
         if (known != assigned.end())
             return known->second;
-        return assigned[instance] =
-                   counts[{surrounding, frame.callee, frame.line_offset, frame.column}]++;
+        return assigned[instance] = counts[{surrounding, frame.callee ? frame.callee : "",
+                                            frame.line_offset, frame.column}]++;
     }
 
 private:
     std::map<const void *, uint32_t> assigned;
-    std::map<std::tuple<const void *, const char *, int32_t, uint32_t>, uint32_t> counts;
+    std::map<std::tuple<const void *, std::string, int32_t, uint32_t>, uint32_t> counts;
 };
 
 /* It does more than work on the function's own variables. */

@@ -48,6 +48,7 @@ private:
 };
 
 struct measured_heat {
+    bool is_counted = false;
     double calls = 0;
     std::map<uint32_t, double> iterations; /* by loop number */
 };
@@ -69,6 +70,26 @@ public:
         }
     }
 
+    /* Takes the matches of one function. */
+    void add(const site_match *first, const site_match *end)
+    {
+        auto add_all = [&] {
+            heat = {};
+            std::for_each(first, end, [&](const site_match &match) { add(match); });
+            if (heat.is_counted)
+                set_heat(first->function);
+        };
+        /* Most functions never ran, and their bodies are not needed. */
+        if (std::any_of(first, end, [](const site_match &match) {
+                return match.site->calls || match.site->samples.count || match.site->place.result ||
+                       match.statement != NO_ID;
+            }))
+            symbols.read_briefly(first->function, add_all);
+        else
+            add_all();
+    }
+
+private:
     void add(const site_match &match)
     {
         cgraph_node *node = symbols.function(match.function);
@@ -83,7 +104,7 @@ public:
         } else if (site.place.is_part == bool(node->split_part)) {
             if (lifted.module.functions.items[match.function]->is_open || !node->split_part)
                 add_samples(match.function, NO_ID, match.function, site);
-            add_heat(match.function, site);
+            add_heat(site);
         } else if (site.place.is_part && site.samples.count) {
             for (const call_site &own : call_sites(symbols, match.function))
                 if (own.frames.empty())
@@ -91,27 +112,25 @@ public:
         }
     }
 
-    void set_heat() const
+    void set_heat(uint32_t id) const
     {
-        for (const auto &[id, measured] : heat) {
-            lineage version = lineage_of(symbols.function(id));
-            std::vector<class loop *> loops =
-                numbered_loops(DECL_STRUCT_FUNCTION(symbols.function(id)->decl));
+        lineage version = lineage_of(symbols.function(id));
+        std::vector<loop_count> counts;
+        if (heat.calls > 0 && !version.is_reshaped) {
             std::map<class loop *, uint32_t> branches;
             for (gimple *each : symbols.statements(id))
                 if (is_a<gcond *>(each) || is_a<gswitch *>(each))
                     branches.emplace(gimple_bb(each)->loop_father, statement_number(each));
-            std::vector<loop_count> counts;
-            for (const auto &[number, iterations] : measured.iterations)
-                if (!version.is_reshaped && number <= loops.size() &&
-                    branches.count(loops[number - 1]))
+            std::vector<class loop *> loops =
+                numbered_loops(DECL_STRUCT_FUNCTION(symbols.function(id)->decl));
+            for (const auto &[number, iterations] : heat.iterations)
+                if (number <= loops.size() && branches.count(loops[number - 1]))
                     counts.push_back({branches[loops[number - 1]], iterations * version.share});
-            set_measured_counts(lifted.module.functions.items[id], measured.calls * version.share,
-                                counts.data(), counts.size());
         }
+        set_measured_counts(lifted.module.functions.items[id], heat.calls * version.share,
+                            counts.data(), counts.size());
     }
 
-private:
     gimple *statement(uint32_t function, uint32_t number) const
     {
         return symbols.statements(function)[number];
@@ -126,13 +145,14 @@ private:
         return named->second.count(name) ? named->second[name] : NO_ID;
     }
 
-    void add_heat(uint32_t function, const profile_site &site)
+    void add_heat(const profile_site &site)
     {
         if (!site.is_counted)
             return;
-        heat[function].calls += double(site.calls);
+        heat.is_counted = true;
+        heat.calls += double(site.calls);
         EACH (counted, site.loops)
-            heat[function].iterations[counted->number] += double(counted->iterations);
+            heat.iterations[counted->number] += double(counted->iterations);
     }
 
     void add_call(uint32_t function, gcall *call, const profile_site &site)
@@ -235,8 +255,8 @@ private:
     symbol_finder globals, functions;
     std::map<uint32_t, std::map<std::string, uint32_t>> results; /* of each function, by name */
     std::map<std::tuple<uint32_t, uint32_t, site_kind>, uint32_t>
-        places; /* in a function's `observed` */
-    std::map<uint32_t, measured_heat> heat;
+        places;         /* in a function's `observed` */
+    measured_heat heat; /* of the function at hand */
 };
 
 } // namespace
@@ -286,8 +306,11 @@ void observe(lifted_module &lifted)
         warn_if_unfit(*trained, code, PART_VALUES, found.touches_unit, found.fit);
     lifted.declare_new_symbols(); /* such as strcmp, which the IR does not call by name */
     observer filler(lifted);
-    EACH (match, found.matches)
-        filler.add(*match);
+    const site_match *end = found.matches.items + found.matches.count;
+    for (const site_match *first = found.matches.items, *next; first != end; first = next) {
+        next = std::find_if(first, end,
+                            [&](auto &match) { return match.function != first->function; });
+        filler.add(first, next);
+    }
     lifted.declare_new_symbols();
-    filler.set_heat();
 }

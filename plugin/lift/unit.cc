@@ -8,9 +8,8 @@
 namespace
 {
 
-unit_call_vector read_calls(void *owner, uint32_t function, arena *memory)
+unit_call_vector list_calls(program &symbols, uint32_t function, arena *memory)
 {
-    program &symbols = *static_cast<program *>(owner);
     unit_call_vector calls = {};
     for (const call_site &site : call_sites(symbols, function)) {
         tree callee = gimple_call_fndecl(site.call);
@@ -27,6 +26,15 @@ unit_call_vector read_calls(void *owner, uint32_t function, arena *memory)
                   frame.ordinal, frame_fingerprint(frame)});
         PUSH(memory, calls, call);
     }
+    return calls;
+}
+
+/* A profile names many functions, of which few are edited. */
+unit_call_vector read_calls(void *owner, uint32_t function, arena *memory)
+{
+    program &symbols = *static_cast<program *>(owner);
+    unit_call_vector calls;
+    symbols.read_briefly(function, [&] { calls = list_calls(symbols, function, memory); });
     return calls;
 }
 
