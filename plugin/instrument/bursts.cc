@@ -6,7 +6,9 @@
  *               if (__ramet_has_gaps)                            goto tick;
  *                   goto check';                   body':    ...
  *     body:     ...
- *     tick:     weight = __ramet_tick();
+ *     tick:     weight = __ramet_weight;
+ *               if (the burst is over)
+ *                   __ramet_end_burst();
  *               goto body;
  *
  * No way leads from `tick` straight back.  So an innermost loop of the copy is still a natural
@@ -150,22 +152,31 @@ edge branch(basic_block block, tree_code comparison, tree value, basic_block tar
     return taken;
 }
 
+/* Returns the first of the blocks that lead from the copy's checkpoint to `body`. */
+basic_block add_tick(basic_block body, tree gap, tree weight)
+{
+    basic_block tick = create_empty_bb(body->prev_bb);
+    add_bb_to_loop(tick, current_loops->tree_root);
+    tick->count = body->count;
+    insert_on(make_single_succ_edge(tick, body, EDGE_FALLTHRU), [&](gimple *anchor) {
+        gimple_seq code = nullptr, rare = nullptr;
+        tree given =
+            to_word(&code, load(&code, thread_variable("__ramet_weight", unsigned_type_node)));
+        gimple_seq_add_stmt(&code, gimple_build_assign(weight, given));
+        tree left = gimple_build(&code, PLUS_EXPR, integer_type_node, gap,
+                                 build_int_cst(integer_type_node, RAMET_BURST_TICKS));
+        add_hook(&rare, "__ramet_end_burst", {}, true);
+        insert_unlikely(anchor, code, left, LE_EXPR, rare);
+    });
+    return tick;
+}
+
 void connect(basic_block check, tree gap, tree weight)
 {
     basic_block fast = get_bb_copy(check), body = single_succ(check);
     profile_probability rarely =
         profile_probability::always().guessed().apply_scale(1, RAMET_LARGEST_WEIGHT);
-    basic_block tick = create_empty_bb(check);
-    add_bb_to_loop(tick, current_loops->tree_root);
-    tick->count = body->count;
-    make_single_succ_edge(tick, body, EDGE_FALLTHRU);
-    gimple_seq code = nullptr;
-    tree given = make_ssa_name(TREE_TYPE(weight));
-    gimple_call_set_lhs(add_hook(&code, "__ramet_tick", {}, true, TREE_TYPE(weight)), given);
-    gimple_seq_add_stmt(&code, gimple_build_assign(weight, given));
-    append(tick, code);
-
-    code =
+    gimple_seq code =
         gimple_seq_alloc_with_stmt(gimple_build_assign(weight, build_one_cst(TREE_TYPE(weight))));
     tree has_gaps = load(&code, external_variable("__ramet_has_gaps", unsigned_char_type_node));
     append(check, code);
@@ -179,7 +190,7 @@ void connect(basic_block check, tree gap, tree weight)
         gimple_build(&code, PLUS_EXPR, integer_type_node, load(&code, gap), integer_minus_one_node);
     gimple_seq_add_stmt(&code, gimple_build_assign(gap, left));
     append(fast, code);
-    branch(fast, LT_EXPR, left, tick, rarely);
+    branch(fast, LT_EXPR, left, add_tick(body, left, weight), rarely);
 }
 
 /* Moves the gap between its variable and `held` on the edges that enter and leave quiet code. */

@@ -63,6 +63,7 @@ std::string stand_in_variables()
            std::to_string(RAMET_NO_WINDOW) + "\n.endr\n" +
            define("__ramet_has_gaps", "STT_OBJECT", 1) + ".byte 0\n.section .tdata, \"awT\"\n" +
            define("__ramet_gap", "STT_TLS", 4) + ".long 0\n" +
+           define("__ramet_weight", "STT_TLS", 4) + ".long 1\n" +
            define("__ramet_top", "STT_TLS", word) + ".dc.a __ramet_spare + " +
            std::to_string(slot) + "\n.popsection";
 }

@@ -28,7 +28,9 @@
  *     if (__ramet_has_gaps) {
  *         if (--__ramet_gap >= 0)
  *             go on in the copy;
- *         weight = __ramet_tick();
+ *         weight = __ramet_weight;
+ *         if (__ramet_gap <= -RAMET_BURST_TICKS)
+ *             __ramet_end_burst();
  *     }
  *
  * Up to the next checkpoint, each access then counts `weight` times.
@@ -75,6 +77,7 @@
 /* An access counts once for each this many bytes. */
 #define RAMET_ACCESS_BYTES 8
 
+#define RAMET_BURST_TICKS 64
 #define RAMET_LARGEST_WEIGHT 32
 
 #define RAMET_WINDOW_BYTES 8192U
@@ -145,6 +148,7 @@ static inline uint32_t ramet_site_check(const char *text)
 
 extern __thread struct ramet_slot *__ramet_top __attribute__((tls_model("initial-exec")));
 extern __thread int __ramet_gap __attribute__((tls_model("initial-exec")));
+extern __thread unsigned __ramet_weight __attribute__((tls_model("initial-exec")));
 extern _Bool __ramet_has_gaps; /* not before there is thread-local storage */
 extern unsigned char __ramet_filter[RAMET_FILTER_SIZE];
 extern struct ramet_slot __ramet_spare[RAMET_SPARE_SLOTS];
@@ -193,7 +197,7 @@ void __ramet_called(struct ramet_slot *slot, uintptr_t target, uintptr_t result,
 /* Before a tail call through a pointer, which only an allocator is worth giving up for. */
 uintptr_t __ramet_is_allocator(uintptr_t target);
 
-uintptr_t __ramet_tick(void);
+void __ramet_end_burst(void);
 
 /* These need no test of the filter.  `marker` is null unless the callee is instrumented. */
 void __ramet_pass_object(uintptr_t start, uintptr_t size, uintptr_t marker);
