@@ -11,6 +11,10 @@
 #define WORK_LIMIT 4000000
 #define ROUGH_FRACTION 32
 
+/* A context that has fewer bytes than a page, and than this fraction of all, is small. */
+#define PAGE_BYTES 4096
+#define SMALL_FRACTION 1000
+
 struct candidate {
     uint64_t bytes;
     uint32_t context;
@@ -37,6 +41,30 @@ static void set_admitted(struct selection *selection, uint32_t begin, uint32_t e
         selection->is_admitted[selection->candidates.items[i].context] = admitted;
 }
 
+static bool is_recursive(const struct context_graph *graph, const struct path *path)
+{
+    for (uint32_t i = 1; i < path->length; i++)
+        if (graph->calls.items[path->steps[i].call].function ==
+                graph->calls.items[path->steps[i].call].callee ||
+            path->is_extended)
+            return true;
+    return false;
+}
+
+/* Each way through a recursion would get its own copy of it.  A small context is not worth that, so
+ * it goes where the others go, unless that is among the cold. */
+static void free_small_recursions(struct context_graph *graph)
+{
+    uint64_t total = 0;
+    EACH (context, graph->contexts)
+        total += context->bytes;
+    EACH (path, graph->paths) {
+        uint64_t bytes = graph->contexts.items[path->context].bytes;
+        if (bytes < PAGE_BYTES && bytes < total / SMALL_FRACTION && is_recursive(graph, path))
+            path->accepts |= ACCEPTS_NEITHER | ACCEPTS_HOT;
+    }
+}
+
 static struct assignment *assign_admitted(struct selection *selection)
 {
     struct context_graph *graph = selection->graph;
@@ -45,6 +73,7 @@ static struct assignment *assign_admitted(struct selection *selection)
         if (path->is_inseparable || !selection->is_admitted[path->context])
             path->accepts |= ACCEPTS_NEITHER;
     }
+    free_small_recursions(graph);
     graph_trim(graph);
     selection->work += graph->functions.count + graph->calls.count;
     EACH (path, graph->paths)
@@ -87,6 +116,7 @@ static uint32_t admit_run(struct selection *selection, uint32_t begin, uint32_t 
 
 struct assignment *assign_within_budget(struct context_graph *graph, uint64_t budget)
 {
+    free_small_recursions(graph);
     graph_trim(graph);
     struct assignment *result = assign_clones(graph, budget);
     if (result)
