@@ -57,8 +57,8 @@ struct speculation {
 struct change {
     uint32_t statement;
     const struct speculation *speculation;
-    enum loop_action action; /* of a loop's copy */
-    route_vector routes; /* of a dynamic_cast */
+    enum loop_action action; /* of a loop's copy; unrolling is no change of its own */
+    route_vector routes;     /* of a dynamic_cast */
     piece_vector pieces;
     uint32_t operations; /* the trips that those stand for */
     double saving, size; /* for each run of the version */
@@ -169,12 +169,14 @@ uint32_t loop_anchor(const struct solution *solution, uint32_t loop);
 bool is_vectorizable(const struct solution *solution, uint32_t loop, bool is_promoted,
                      int64_t *strides);
 
-/* The time that keeping such values saves in one run, and the size of its tests; or 0 for both.  `stays` marks the loops that are not unrolled. */
+/* The time that keeping such values saves in one run, and the size of its tests; or 0 for both.
+ * `stays` marks the loops that are not unrolled. */
 struct cost weigh_promotion(const struct solution *solution, const struct estimate *estimate,
- const bool *stays, uint32_t loop);
+                            const bool *stays, uint32_t loop);
 
 /* Its size, and its time in one run of the version. */
-struct cost loop_cost(const struct solution *solution, const struct estimate *estimate, uint32_t loop);
+struct cost loop_cost(const struct solution *solution, const struct estimate *estimate,
+                      uint32_t loop);
 
 /* What a phi is advanced by, on one of the ways to it; otherwise NO_ID. */
 uint32_t counter_increment(const struct ir_function *function, uint32_t phi);

@@ -108,7 +108,24 @@ static bool add_access(struct loop_walk *walk, const struct ir_instruction *acce
            stride == (int64_t)walk->group * access->size;
 }
 
-/* Whether the callee, once it is inlined, is a little arithmetic that any vector can do. */
+/* Whether the vectors of every common machine have this operation, for lanes that differ. */
+static bool has_vector_form(const struct ir_instruction *instruction, bool is_second_shared)
+{
+    switch (instruction->opcode) {
+    case OP_MULTIPLY:
+        return instruction->type.bits <= 32;
+    case OP_DIVIDE:
+    case OP_REMAINDER:
+        return false;
+    case OP_SHIFT_LEFT:
+    case OP_SHIFT_RIGHT:
+        return is_second_shared;
+    default:
+        return ir_has(instruction, IS_PURE);
+    }
+}
+
+/* Whether the callee, once it is inlined, is a little arithmetic of that kind. */
 static bool is_lane_function(const struct loop_walk *walk, const struct call *call)
 {
     if (!call || !call->context)
@@ -116,18 +133,14 @@ static bool is_lane_function(const struct loop_walk *walk, const struct call *ca
     const struct ir_function *callee =
         walk->solution->solver->module->functions.items[call->callee];
     bool suits = is_sure_to_be_inlined(callee) && !callee->obstacle;
-    EACH (instruction, callee->instructions) {
-        enum ir_opcode opcode = instruction->opcode;
-        bool is_shift = opcode == OP_SHIFT_LEFT || opcode == OP_SHIFT_RIGHT;
-        suits &= (ir_has(instruction, IS_PURE) || opcode == OP_RETURN) && opcode != OP_DIVIDE &&
-                 opcode != OP_REMAINDER &&
-                 (opcode != OP_MULTIPLY || instruction->type.bits <= 32) &&
-                 (!is_shift || ir_operand(callee, instruction, 1)->opcode == OP_CONSTANT);
-    }
+    EACH (instruction, callee->instructions)
+        suits &= instruction->opcode == OP_RETURN ||
+                 has_vector_form(instruction,
+                                 instruction->operand_count == 2 &&
+                                     ir_operand(callee, instruction, 1)->opcode == OP_CONSTANT);
     return suits;
 }
 
-/* Whether the vectors of every common machine can do this to all of their lanes at once. */
 static bool suits_lanes(struct loop_walk *walk, uint32_t id)
 {
     const struct ir_function *function = walk->solution->function;
@@ -150,20 +163,15 @@ static bool suits_lanes(struct loop_walk *walk, uint32_t id)
                stride_of(walk, test->operands[0]) != IRREGULAR &&
                stride_of(walk, test->operands[1]) != IRREGULAR;
     }
-    case OP_MULTIPLY:
-        return !varies || instruction->type.bits <= 32;
-    case OP_DIVIDE:
-    case OP_REMAINDER:
-        return !varies;
-    case OP_SHIFT_LEFT:
-    case OP_SHIFT_RIGHT:
-        return !varies || !stride_of(walk, instruction->operands[1]);
     default:
-        return ir_has(instruction, IS_PURE);
+        return varies ? has_vector_form(instruction, instruction->operand_count == 2 &&
+                                                         !stride_of(walk, instruction->operands[1]))
+                      : ir_has(instruction, IS_PURE);
     }
 }
 
-bool is_vectorizable(const struct solution *solution, uint32_t loop, bool is_promoted, int64_t *strides)
+bool is_vectorizable(const struct solution *solution, uint32_t loop, bool is_promoted,
+                     int64_t *strides)
 {
     const struct loop_forest *forest = &solution->shape->forest;
     struct loop_walk walk = {solution, loop, strides, .narrowest = UINT32_MAX};

@@ -2,7 +2,7 @@
 #ifndef RAMET_SOLVER_CONTEXT_H
 #define RAMET_SOLVER_CONTEXT_H
 
-#include "plan/plan.h"
+#include "solver/guess.h"
 
 /* A function's slots are its parameters, its statics, the place for its result if it is given one,
  * and then the further objects that those lead to.  An object has the number of the first slot that
