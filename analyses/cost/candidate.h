@@ -62,6 +62,7 @@ struct change {
     piece_vector pieces;
     uint32_t operations; /* the trips that those stand for */
     double saving, size; /* for each run of the version */
+    bool stores_kept;    /* a promoted loop may store what it computes from kept values alone */
     bool reveals_more;   /* to another round */
     bool is_accepted;
     enum reason refusal;
@@ -172,7 +173,7 @@ bool is_vectorizable(const struct solution *solution, uint32_t loop, bool is_pro
 /* The time that keeping such values saves in one run, and the size of its tests; or 0 for both.
  * `stays` marks the loops that are not unrolled. */
 struct cost weigh_promotion(const struct solution *solution, const struct estimate *estimate,
-                            const bool *stays, uint32_t loop);
+                            const bool *stays, uint32_t loop, bool *stores_kept);
 
 /* Its size, and its time in one run of the version. */
 struct cost loop_cost(const struct solution *solution, const struct estimate *estimate,

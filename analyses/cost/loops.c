@@ -112,7 +112,8 @@ static void offer_promotion(struct costs *costs, const struct solution *solution
                             const bool *stays, uint32_t id, int64_t *strides)
 {
     const struct cost_model *model = costs->model;
-    struct cost found = weigh_promotion(solution, estimate, stays, id),
+    bool stores_kept = false;
+    struct cost found = weigh_promotion(solution, estimate, stays, id, &stores_kept),
                 loop = loop_cost(solution, estimate, id);
     if (!found.size)
         return;
@@ -124,6 +125,7 @@ static void offer_promotion(struct costs *costs, const struct solution *solution
     }
     copy.saving +=
         (costs->has_profile ? 1 : model->guess_odds) * found.time - model->margin * loop.time;
+    copy.stores_kept = stores_kept;
     copy.size += found.size + loop.size;
     if (copy.saving > 0 || is_exhaustive(model))
         offer_copy(costs, solution, candidate, id, copy);

@@ -34,6 +34,7 @@ struct search {
     uint32_t loop;
     id_vector loads, writers;
     VECTOR(struct buffer_pair) pairs;
+    bool keeps_pointer;
     uint32_t exits; /* that a counter decides */
 };
 
@@ -77,11 +78,12 @@ static enum course course_of(const struct search *search, uint32_t id, uint32_t 
     switch (value->opcode) {
     case OP_LOAD:
         return course == STEADY && !is_stored(search, value) ? STEADY : IRREGULAR;
+    case OP_SHIFT_LEFT:
+        return course_of(search, value->operands[1], depth - 1) == STEADY ? course : IRREGULAR;
     case OP_CONVERT:
     case OP_ADD:
     case OP_SUBTRACT:
     case OP_MULTIPLY:
-    case OP_SHIFT_LEFT:
     case OP_OFFSET:
     case OP_ELEMENT:
         return course;
@@ -161,6 +163,7 @@ static double weigh_load(struct search *search, uint32_t id)
             return 0;
         PUSH(search->solution->arena, tested, *writer);
     }
+    search->keeps_pointer |= tested.count && load->type.kind == IR_POINTER;
     EACH (store, tested)
         add_pair(search, id, *store);
     return !tested.count ? 0 : is_stored(search, load) ? FORWARDING_TIME : RELOAD_TIME;
@@ -201,8 +204,24 @@ static void count_exits(struct search *search)
     }
 }
 
+/* Whether GCC may come to know the value: it needs no load that the copy still makes. */
+static bool may_be_revealed(const struct search *search, uint32_t id, uint32_t depth)
+{
+    const struct ir_instruction *value = ir_at(search->function, id);
+    if (!is_inside(search, value->region) || !depth || value->opcode == OP_PHI ||
+        value->opcode == OP_SELECT)
+        return true;
+    if (value->opcode == OP_LOAD)
+        return search->keeps_pointer ||
+               course_of(search, value->operands[0], DEPTH_LIMIT) == STEADY;
+    bool may_be = true;
+    for (uint32_t i = 0; may_be && i < MIN(value->operand_count, 2); i++)
+        may_be = may_be_revealed(search, value->operands[i], depth - 1);
+    return may_be;
+}
+
 struct cost weigh_promotion(const struct solution *solution, const struct estimate *estimate,
-                            const bool *stays, uint32_t loop)
+                            const bool *stays, uint32_t loop, bool *stores_kept)
 {
     struct search search = {solution, solution->function, stays, .loop = loop};
     if (!find_accesses(&search))
@@ -214,6 +233,10 @@ struct cost weigh_promotion(const struct solution *solution, const struct estima
             estimate->frequency[ir_at(search.function, *load)->region] * weigh_load(&search, *load);
     if (!search.pairs.count || search.pairs.count > PAIR_LIMIT)
         return (struct cost){0, 0};
+    EACH (writer, search.writers)
+        *stores_kept |=
+            ir_at(search.function, *writer)->opcode != OP_STORE ||
+            may_be_revealed(&search, ir_at(search.function, *writer)->operands[1], DEPTH_LIMIT);
     double tests = COUNTING_TIME + OVERLAP_TEST_TIME * search.pairs.count;
     uint32_t header = solution->shape->forest.loops.items[loop].header;
     return (struct cost){

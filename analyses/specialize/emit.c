@@ -21,28 +21,43 @@ static bool is_indirect(const struct ir_function *caller, const struct link *lin
     return link->instruction != NO_ID && !ir_names_callee(caller, ir_at(caller, link->instruction));
 }
 
-static void add_guards(struct arena *arena, const struct link *link, const struct context *key,
+/* For each need of the key that does not hold anyway, this tests the constant that the link has
+ * there.  The key may need only some bits of it.  Returns false if there is no such constant. */
+static bool add_guards(struct arena *arena, const struct link *link, const struct context *key,
                        uint32_t parameter_count, struct route *route)
 {
+    bool is_tested = true;
     for (uint32_t slot = 0; slot < parameter_count; slot++) {
-        const struct binding *wanted = &key->bindings[slot],
+        const struct binding *wanted = &key->bindings[slot], *own = &link->context->bindings[slot],
                              *known = &link->unsplit->bindings[slot];
-        if (value_is_constant(wanted->value) && !value_is_constant(known->value))
-            PUSH(arena, route->guards, guard_equal(GUARD_ARGUMENT, slot, wanted->value));
+        if (value_is_portable(wanted->value) && !value_implies(known->value, wanted->value)) {
+            is_tested &= value_is_constant(own->value);
+            PUSH(arena, route->guards, guard_equal(GUARD_ARGUMENT, slot, own->value));
+        }
         for (uint32_t i = 0; wanted->contents && i < wanted->contents->count; i++) {
             struct fact fact = wanted->contents->facts[i];
-            if (value_is_constant(fact.value) &&
-                !value_equal(contents_read(known->contents, fact.range), fact.value))
-                PUSH(arena, route->guards, guard_fact(slot, fact));
+            if (!value_is_portable(fact.value) ||
+                value_implies(contents_read(known->contents, fact.range), fact.value))
+                continue;
+            if (!value_is_constant(fact.value))
+                fact.value = contents_read(own->contents, fact.range);
+            is_tested &= value_is_constant(fact.value);
+            PUSH(arena, route->guards, guard_fact(slot, fact));
         }
     }
+    return is_tested;
 }
 
-static bool has_route_to(const struct call_edit *edit, uint32_t version)
+static bool has_route(const struct call_edit *edit, const struct route *added)
 {
-    EACH (route, edit->routes)
-        if (route->version == version)
+    EACH (route, edit->routes) {
+        bool is_same =
+            route->version == added->version && route->guards.count == added->guards.count;
+        for (uint32_t i = 0; is_same && i < added->guards.count; i++)
+            is_same = value_equal(route->guards.items[i].value, added->guards.items[i].value);
+        if (is_same)
             return true;
+    }
     return false;
 }
 
@@ -72,10 +87,10 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
                                                             : NO_ID,
                               .probability = fmin(link->probability / untried, 1)};
         if (link->unsplit) {
-            if (has_route_to(&LAST(version->calls), route.version))
+            if (!add_guards(arena, link, callee->context,
+                            body_of(&specializer->costs, callee)->parameters.count, &route) ||
+                has_route(&LAST(version->calls), &route))
                 continue;
-            add_guards(arena, link, callee->context,
-                       body_of(&specializer->costs, callee)->parameters.count, &route);
             untried = fmax(untried - link->probability, link->probability);
         }
         /* This always holds, and makes the caller do the thunk's work. */

@@ -120,6 +120,7 @@ void peel_iterators(struct specializer *specializer, const struct solution *solu
     /* What a later trip shows to a sensitive operand is not known yet. */
     if ((function->calls <= 0 && !is_exhaustive(model)) || !may_copy_pieces(candidate, function) ||
         specializer->functions[id].relies_on_inlining ||
+        specializer->functions[id].stores & specializer->fed_loads ||
         specializer->session->rounds + 1 == ROUND_LIMIT)
         return;
     for (uint32_t loop = 0; loop < forest->loops.count && tried < LOOP_LIMIT; loop++) {

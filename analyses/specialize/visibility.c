@@ -338,23 +338,16 @@ static bool yields_constants(const struct solution *solution, uint32_t call)
     return false;
 }
 
-/* Past a test for overlap, GCC carries what a loop stores to the loads that follow. */
+/* Past a test for overlap, GCC carries to a kept load whatever was stored there, in the loop or
+ * before it.  That may get to a sensitive operand here, or through memory to one nearby. */
 static void drop_revealing_promotions(const struct flow *flow, struct candidate *candidate)
 {
-    bool reveals = false;
-    EACH (store, flow->function->instructions) {
-        const struct ir_instruction *stored =
-            store->opcode == OP_STORE ? ir_operand(flow->function, store, 1) : NULL;
-        reveals |= stored && stored->type.kind != IR_POINTER &&
-                   kind_of(stored) & flow->specializer->fed_loads &&
-                   flow->solution->shape->forest.innermost[store->region] != NO_ID &&
-                   (stored->opcode == OP_CONSTANT
-                        ? is_nonzero_literal(stored)
-                        : stored->opcode == OP_PARAMETER || may_be_constant(flow, store->operands[1]));
-    }
+    bool is_sensitive =
+        flow->state->fed_loads || flow->state->feeding || flow->state->is_result_fed;
     uint32_t kept = 0;
     EACH (change, candidate->changes)
-        if (!reveals || !is_promotion(change->action))
+        if (!is_promotion(change->action) ||
+            !(is_sensitive || (change->stores_kept && nearby_fed_loads(flow))))
             candidate->changes.items[kept++] = *change;
     candidate->changes.count = kept;
 }

@@ -247,7 +247,7 @@ tree linear_values::step(tree value, tree last)
     case MINUS_EXPR:
         return number_operation(MINUS_EXPR, left, right);
     case LSHIFT_EXPR:
-        return number_operation(LSHIFT_EXPR, left, other);
+        return integer_zerop(right) ? number_operation(LSHIFT_EXPR, left, first(other)) : NULL_TREE;
     case MULT_EXPR:
         if (integer_zerop(left))
             return number_operation(MULT_EXPR, right, as_number(first(operand)));
@@ -316,8 +316,8 @@ tree linear_values::last_trip(edge exit)
 
 tree linear_values::address_span(tree address, tree last)
 {
-    tree growth = TYPE_PRECISION(TREE_TYPE(address)) < 64 ? widened_step(address, last)
-                                                          : step(address, last);
+    tree growth =
+        TYPE_PRECISION(TREE_TYPE(address)) < 64 ? widened_step(address, last) : step(address, last);
     if (!growth || integer_zerop(growth))
         return growth;
     conditions.push_back(comparison(LE_EXPR,

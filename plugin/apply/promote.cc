@@ -70,15 +70,21 @@ size_t add_extent(std::vector<extent> &ranges, const extent &added)
     return ranges.size() - 1;
 }
 
+/* A root may be an integer that the program has cast, and must not keep its sign. */
+tree address_number(tree root)
+{
+    return as_number(fold_convert(ptr_type_node, root));
+}
+
 /* One comparison, which is exact although addresses wrap.  The first does not move. */
 tree are_apart(const extent &fixed, const extent &swept)
 {
     tree span = fold_convert(signed_type_for(uint64_type_node), swept.span);
-    tree back = as_number(
-        fold_build2(MIN_EXPR, TREE_TYPE(span), span, build_zero_cst(TREE_TYPE(span))));
+    tree back =
+        as_number(fold_build2(MIN_EXPR, TREE_TYPE(span), span, build_zero_cst(TREE_TYPE(span))));
     tree reach = fold_build1(ABSU_EXPR, uint64_type_node, span);
-    tree distance = number_operation(MINUS_EXPR, as_number(fixed.root),
-                                     number_operation(PLUS_EXPR, as_number(swept.root), back));
+    tree distance = number_operation(MINUS_EXPR, address_number(fixed.root),
+                                     number_operation(PLUS_EXPR, address_number(swept.root), back));
     return fold_build2(
         GE_EXPR, boolean_type_node,
         number_operation(PLUS_EXPR, distance, number(fixed.end - 1 - swept.start)),
@@ -112,8 +118,9 @@ bool is_plain_access(gimple *statement)
 /* In an x87 register, a float would keep the digits that a store rounds away. */
 bool keeps_value(tree type)
 {
-    return !FLOAT_TYPE_P(type) || targetm.c.excess_precision(EXCESS_PRECISION_TYPE_IMPLICIT) !=
-                                      FLT_EVAL_METHOD_PROMOTE_TO_LONG_DOUBLE;
+    flt_eval_method method = targetm.c.excess_precision(EXCESS_PRECISION_TYPE_IMPLICIT);
+    return !FLOAT_TYPE_P(type) || method == FLT_EVAL_METHOD_PROMOTE_TO_FLOAT ||
+           method == FLT_EVAL_METHOD_PROMOTE_TO_FLOAT16;
 }
 
 class promotion
@@ -184,16 +191,19 @@ void promotion::add_load(gimple *load, bool is_sure)
     tree type = TYPE_MAIN_VARIANT(TREE_TYPE(result));
     extent bytes;
     values.has_presumed = false;
-    if (doubts.refused.count(load) || !keeps_value(type) || !find_extent(reference, NULL_TREE, &bytes))
+    if (doubts.refused.count(load) || !keeps_value(type) ||
+        !find_extent(reference, NULL_TREE, &bytes))
         return;
     place *found = find_place(bytes, type);
     if (!found && (!is_sure || values.has_presumed))
         return;
     if (!found) {
         tree variable = create_tmp_reg(type, "kept");
-        tree early = build2(MEM_REF, build_aligned_type(type, get_object_alignment(reference)),
-                            POINTER_TYPE_P(TREE_TYPE(bytes.root)) ? bytes.root : fold_convert(ptr_type_node, bytes.root),
-                            build_int_cst(reference_alias_ptr_type(reference), bytes.start));
+        tree early =
+            build2(MEM_REF, build_aligned_type(type, get_object_alignment(reference)),
+                   POINTER_TYPE_P(TREE_TYPE(bytes.root)) ? bytes.root
+                                                         : fold_convert(ptr_type_node, bytes.root),
+                   build_int_cst(reference_alias_ptr_type(reference), bytes.start));
         prologue.push_back(build2(MODIFY_EXPR, type, variable, early));
         places.push_back({bytes, variable, {}, {}});
         found = &places.back();
@@ -220,6 +230,7 @@ void promotion::find_places()
             else if (gimple_vuse(statement) && is_plain_access(statement))
                 add_load(statement, is_reached && is_passed);
             /* It may not return, or may wait for another thread. */
+            is_reached &= !stmt_could_throw_p(cfun, statement);
             is_reached &= !gimple_has_side_effects(statement) || gimple_clobber_p(statement) ||
                           (is_gimple_call(statement) && written_by(statement) != ACCESS_ANY);
         }

@@ -33,6 +33,7 @@ INDICES = [
     "(signed char)(i + 120)",
     "in[i] & 7",
     "3",
+    "1L << (i & 3)",
 ]
 VALUES = ["s->gain", "in[i]", "*total", "s->taps[1]", "in[2]", "s->offset", "(unsigned)i", "global"]
 STATEMENTS = [
