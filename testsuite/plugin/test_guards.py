@@ -309,7 +309,11 @@ def test_a_replaced_operator_new_may_change_a_guarded_global(tools):
         """,
     )
     tools.compile("-c", "new.cc")
-    assert "specialized work" in train_and_rebuild(tools, source, ["-O2", "new.o"])
+    # From version 15 on, GCC itself assumes that no such operator exists, unless it is told.
+    allowance = ["-fno-assume-sane-operators-new-delete"]
+    if tools.compile(*allowance, "-c", "new.cc", check=False).returncode:
+        allowance = []
+    assert "specialized work" in train_and_rebuild(tools, source, ["-O2", *allowance, "new.o"])
     assert_same_as_plain(tools, source, "new.o")
 
 
