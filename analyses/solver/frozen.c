@@ -233,7 +233,8 @@ static void sort_mention(void *owner, struct subject_static *subject, uint32_t m
 /* The parts of the C++ library that statics are commonly built and destroyed with. */
 static bool never_calls_back(const struct ir_function *function)
 {
-    static const char *const prefixes[] = {"__cxa_atexit",
+    static const char *const prefixes[] = {"__builtin_unreachable",
+                                           "__cxa_atexit",
                                            "__cxa_guard_",
                                            "_ZNSt8ios_base4Init",
                                            "_ZNSt7__cxx1112basic_string",
