@@ -6,10 +6,11 @@ import pytest
 from toolchain import CC, PREFIX, ROOT
 
 # Only the clone for 7 behaves differently: its shift is undefined, and GCC makes 0 of it.
+# Without the unused entry, GCC 16 finds that every valid shift is by 0.
 UNIT = """
     __attribute__((noinline)) static int divide(int x, int divisor)
     {
-        static const int shifts[8] = {[7] = 32};
+        static const int shifts[8] = {[1] = 1, [7] = 32};
         return x / divisor + (1 << shifts[divisor & 7]);
     }
     int NAME(int x) { return divide(x, 3) + divide(x, SECOND) + divide(x, 11) + divide(x, x); }

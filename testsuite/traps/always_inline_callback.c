@@ -15,7 +15,9 @@ static inline __attribute__((always_inline)) unsigned twice(unsigned x)
     return 2 * x;
 }
 
-__attribute__((noinline)) static unsigned total(unsigned (*step)(unsigned), unsigned n)
+/* GCC 16's own clone at -O3 would fail to compile. */
+__attribute__((noinline, optimize("no-ipa-cp-clone"))) static unsigned
+total(unsigned (*step)(unsigned), unsigned n)
 {
     unsigned sum = 0;
     for (unsigned i = 0; i < n; i++)
