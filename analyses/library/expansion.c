@@ -255,7 +255,8 @@ static bool expand_comparison(struct library_call *call)
     uint32_t length = first < second ? first : second;
     /* GCC has its own ways for these. */
     if (most <= 1 || (first != NO_ID && second != NO_ID) ||
- (is_bounded && !is_string && (length != NO_ID || !(is_just_written(call, 0) || is_just_written(call, 1)))))
+        (is_bounded && !is_string &&
+         (length != NO_ID || !(is_just_written(call, 0) || is_just_written(call, 1)))))
         return false;
 
     const char *decide = arena_format(call->arena, "deciding_index(a0, a1, %s, %d",
@@ -318,7 +319,8 @@ struct expansion expand_call(struct arena *arena, const struct ir_module *module
     uint32_t first = instruction->opcode == OP_CALL;
     struct library_call call = {arena,
                                 module,
-                                function, id,
+                                function,
+                                id,
                                 values,
                                 readings,
                                 &routines[instruction->routine],

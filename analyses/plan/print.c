@@ -74,8 +74,12 @@ static void print_version(const struct plan *plan, uint32_t index, const struct 
     EACH (expansion, version->expansions)
         fprintf(out, "  expand %s at statement %u\n", expansion->description, expansion->statement);
     EACH (loop, version->loops) {
-        static const char *const actions[] = {"unroll", "vectorize", "do not unroll",
-                                              "do not vectorize", "promote the loads of", "promote and vectorize"};
+        static const char *const actions[] = {"unroll",
+                                              "vectorize",
+                                              "do not unroll",
+                                              "do not vectorize",
+                                              "promote the loads of",
+                                              "promote and vectorize"};
         fprintf(out, "  %s the loop at statement %u", actions[loop->action], loop->statement);
         fprintf(out, loop->action == LOOP_UNROLL ? " by %u\n" : "\n", loop->trips);
     }

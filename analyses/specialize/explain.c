@@ -239,7 +239,9 @@ static void explain_guesses(struct specializer *specializer, const struct candid
     EACH (statement, candidate->edits->idle_loads)
         add_miss(specializer, function, *statement, function, candidate->frequency,
                  "did not speculate on the steady value here",
-                 candidate->obstacle ? candidate->obstacle : candidate->edits->has_run_out ? REASON_TOO_MUCH_WORK : REASON_SMALL_GAIN);
+                 candidate->obstacle             ? candidate->obstacle
+                 : candidate->edits->has_run_out ? REASON_TOO_MUCH_WORK
+                                                 : REASON_SMALL_GAIN);
 }
 
 void explain_misses(struct specializer *specializer, const struct candidate *candidate)

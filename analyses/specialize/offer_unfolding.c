@@ -208,7 +208,8 @@ void unfold_interpreter(struct specializer *specializer, const struct solution *
         return;
     bool is_offered = false;
     for (uint32_t loop = forest->loops.count, tried = 0;
-         loop-- > 0 && !is_offered && tried < LOOP_LIMIT && has_guess_steps(specializer, candidate->context->function);) {
+         loop-- > 0 && !is_offered && tried < LOOP_LIMIT &&
+         has_guess_steps(specializer, candidate->context->function);) {
         struct unfolder unfolder = {.specializer = specializer, .solution = solution};
         if (is_unrolled(solution, estimate->loop_saving, forest->loops.items[loop].header) ||
             !find_interpreter(solution, loop, &unfolder.interpreter))

@@ -53,8 +53,8 @@ static bool choose(struct specializer *specializer)
     /* What copies and unrolling bring out is often the larger gain, so a measured choice that has
      * such leaves a third of the budget to the next round. */
     bool may_reserve = costs->has_profile && specializer->session->rounds + 1 < ROUND_LIMIT;
-    double spent =
-        select_candidates(costs, may_reserve ? budget * 2 / 3 : budget, specializer->session->spent);
+    double spent = select_candidates(costs, may_reserve ? budget * 2 / 3 : budget,
+                                     specializer->session->spent);
     if (may_reserve && !counts_on_next_round(costs))
         spent = select_candidates(costs, budget, specializer->session->spent);
     spent += copy_constructors(specializer);

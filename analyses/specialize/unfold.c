@@ -341,7 +341,8 @@ static void walk_loop(struct unfolder *unfolder)
         add_costs(unfolder);
         run_piece(unfolder, piece);
     }
-    spend_guess_steps(unfolder->specializer, unfolder->solution->context->function, (int64_t)unfolder->copied);
+    spend_guess_steps(unfolder->specializer, unfolder->solution->context->function,
+                      (int64_t)unfolder->copied);
 }
 
 void hide_in_generic_loop(struct unfolder *unfolder)
