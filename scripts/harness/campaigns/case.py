@@ -11,6 +11,7 @@ from ..installation import Compiler, Ramet
 from ..process import Command, Failure, Outcome, run
 
 STRESS = ("stress", "check")
+TESTING = (*STRESS, "growth=unlimited")
 RUN_SECONDS = 60
 OBSERVED = re.compile(r"(?<= )(?!calls=)(\S+)=(\S+)")
 
@@ -45,6 +46,7 @@ class Workshop:
     ramet: Ramet
     extra_flags: list[str] = field(default_factory=list)
     misleads: bool = False  # whether to falsify each profile before it is used
+    keeps_defaults: bool = False  # whether to drop the plugin arguments that are for testing
     compile_seconds: int = 120
     changed: bool = False  # whether Ramet has reported a change to the program
     guesses: int = 0  # the places where the last build tests a value that it has guessed
@@ -58,6 +60,7 @@ class Workshop:
         """`plugin` holds the plugin's arguments, or is None for plain GCC."""
         command = [driver or self.compiler.driver(arguments), *["-w"] * (not self.warns)]
         if plugin is not None:
+            plugin = [word for word in plugin if not (self.keeps_defaults and word in TESTING)]
             command += [*self.ramet.flags(*plugin), "-fopt-info-ipa-optimized"]
         outcome = run(
             [*command, *arguments, *self.extra_flags],

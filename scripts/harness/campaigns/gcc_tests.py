@@ -5,6 +5,8 @@ fails without Ramet too, and is skipped.
 """
 
 import functools
+import itertools
+import random
 import re
 import shlex
 from pathlib import Path
@@ -24,17 +26,19 @@ FOLDERS = {
     "gcc.c-torture/compile": "compile",
     "gfortran.fortran-torture/execute": "run",
 }
+LIBRARY_FOLDERS = "[123][0-9]_*"  # one for each clause of the standard
 MODES = {"O2": ["-O2"], "O3-lto": ["-O3", "-flto"]}
 # The selectors that hold on x86-64 and matter to many tests.
 THIS_TARGET = re.compile(r"^(?!.*!).*(x86_64|fpic|c\+\+1[147]\b|lp64)")
 
 
-def unpack() -> Path:
-    with locked(CACHE / "gcc-testsuite") as directory:
+def unpack(parent: str, *folders: str) -> Path:
+    """Unpacks some folders of the test suite in `parent`."""
+    with locked(CACHE / f"{parent}-testsuite") as directory:
         if not (directory / ".done").exists():
             if not (archives := sorted(Path("/usr/src/gcc-12").glob("gcc-12*.tar.*"))):
                 raise Failure("Debian's gcc-12-source is not installed")
-            wanted = [f"*/gcc/testsuite/{name}" for name in {f.split("/")[0] for f in FOLDERS}]
+            wanted = [f"*/{parent}/testsuite/{name}" for name in folders]
             tar = ["tar", "--strip-components=3", "--wildcards", "-xf", str(archives[0])]
             run([*tar, *wanted], cwd=directory)
             (directory / ".done").touch()
@@ -71,7 +75,7 @@ def check(test: Path, action: str, mode: list[str], shop: Workshop) -> None:
 
 
 def cases() -> list[Case]:
-    root = unpack()
+    root = unpack("gcc", *{folder.split("/")[0] for folder in FOLDERS})
     return [
         Case(f"{name}/{folder}/{test.name}", functools.partial(check, test, action, mode))
         for name, mode in MODES.items()
@@ -79,4 +83,21 @@ def cases() -> list[Case]:
         for test in sorted((root / folder).iterdir())
         # The limits tests take minutes even without Ramet.
         if test.suffix in (".c", ".C", ".f90") and not test.name.startswith("limits-")
+    ]
+
+
+def library_cases(seed: int) -> list[Case]:
+    """Thousands of tests, so any first few are a sample, in which the modes take turns."""
+    root = unpack("libstdc++-v3", LIBRARY_FOLDERS, "util")
+    not_run = re.compile(rb"dg-do\s+(compile|link|preprocess)|dg-require-(namedlocale|fileio)")
+    tests = sorted(root.glob(f"{LIBRARY_FOLDERS}/**/*.cc"))
+    tests = [test for test in tests if not not_run.search(test.read_bytes())]
+    random.Random(seed).shuffle(tests)
+    support = [f"-I{root}/util", "-pthread"]
+    return [
+        Case(
+            f"{name}/{test.relative_to(root)}",
+            functools.partial(check, test, "run", [*mode, *support]),
+        )
+        for test, (name, mode) in zip(tests, itertools.cycle(MODES.items()))
     ]

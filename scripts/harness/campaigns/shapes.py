@@ -124,6 +124,57 @@ def reloading_loops(size: int) -> str:
     return program(lines, ["hidden(&(struct s){x, 9}, bytes); x += bytes[8];"])
 
 
+def guessed_callbacks(size: int) -> str:
+    """One function calls through each field of an object that has escaped."""
+    fields = [f"unsigned (*m{i})(unsigned);" for i in range(size)]
+    lines = ["struct table {", *fields, "} *volatile hidden;"]
+    lines += [f"static unsigned by{d}(unsigned x) {{ return x / {d} + 9; }}" for d in (3, 5)]
+    lines += [f"{NOINLINE} void fill(struct table *t, int odd) {{"]
+    lines += [*(f"t->m{i} = odd ? by3 : by5;" for i in range(size)), "}"]
+    lines += [f"{NOINLINE} unsigned use(struct table *t, unsigned x) {{"]
+    lines += [f"for (unsigned n = x % 9; n--;) x += t->m{i}(x);" for i in range(size)]
+    setup = "hidden = __builtin_malloc(sizeof *hidden); fill(hidden, argc & 1);"
+    return program([*lines, "return x; }"], [setup, "x = use(hidden, x);"])
+
+
+def interpreter(name: str, opcodes: int) -> list[str]:
+    cases = [f"case {op}: x = x * 3 + {op}; pc++; break;" for op in range(2, opcodes)]
+    jump = "case 1: pc += 1 + (x & 1); break;"
+    head = f"{NOINLINE} unsigned {name}(const unsigned *code, unsigned x) {{"
+    return [
+        head,
+        "for (unsigned pc = 0;;) switch (code[pc]) {",
+        jump,
+        *cases,
+        "default: return x; } }",
+    ]
+
+
+def long_program(size: int) -> str:
+    """As many opcodes as steps, and every third step is a branch."""
+    steps = ", ".join(str(i if i % 3 else 1) for i in range(2, size))
+    lines = [f"static const unsigned code[] = {{{steps}, 0, 0}};", *interpreter("run", size)]
+    return program(lines, ["for (int i = 0; i < 99 * argc; i++) x = run(code, x);"])
+
+
+def many_programs(size: int) -> str:
+    """One interpreter runs them all."""
+    lines = interpreter("run", 12)
+    for i in range(size):
+        steps = ", ".join(str(int(digit) + 2) for digit in str(i))
+        lines += [f"static const unsigned code{i}[] = {{2, 1, {steps}, 0, 0}};"]
+    calls = [f"x += run(code{i}, x);" for i in range(size)]
+    return program(lines, ["for (int i = 0; i < 99 * argc; i++) {", *calls, "}"])
+
+
+def many_formats(size: int) -> str:
+    lines = ["#include <stdio.h>"]
+    head = NOINLINE + " unsigned f{}(unsigned x) {{ char text[40];"
+    loop = 'for (unsigned n = x % 9; n--;) x += snprintf(text, 40, "%u:{}:%x", x, n) + text[1];'
+    lines += [f"{head.format(i)} {loop.format(i)} return x; }}" for i in range(size)]
+    return program(lines, [f"x = f{i}(x);" for i in range(size)])
+
+
 SHAPES: dict[Callable[[int], str], int] = {
     many_functions: 50_000,
     deep_chain: 10_000,
@@ -135,6 +186,10 @@ SHAPES: dict[Callable[[int], str], int] = {
     long_table: 1_000_000,
     variadic_calls: 10_000,
     reloading_loops: 2_000,
+    guessed_callbacks: 2_000,
+    long_program: 5_000,
+    many_programs: 5_000,
+    many_formats: 4_000,
 }
 
 
