@@ -64,6 +64,44 @@ def tcl(chance: random.Random) -> Iterator[str]:
     """
 
 
+def sql(chance: random.Random) -> Iterator[str]:
+    """A statement on each line: loading, joins, sorts, text, JSON and a stored procedure."""
+    yield "create table shops (id int primary key, town text, tags jsonb)"
+    yield "create table sales (id serial, shop int, price numeric(8, 2), day date, note text)"
+    for shop in range(2_000):
+        tags = f'{{"kind": "{words(chance, 1, LATIN[:3])}", "staff": {chance.randint(1, 40)}}}'
+        yield f"insert into shops values ({shop}, '{words(chance, 1, LATIN[:2])}', '{tags}')"
+    for _ in range(600):
+        rows = (
+            f"({chance.randrange(2_000)}, {chance.uniform(1, 500):.2f}, "
+            f"date '2020-01-01' + {chance.randrange(900)}, '{words(chance, 4)}')"
+            for _ in range(100)
+        )
+        yield f"insert into sales (shop, price, day, note) values {', '.join(rows)}"
+    yield "create index on sales (shop, day)"
+    yield "create index on sales (note)"
+    yield "analyze"
+    yield (
+        "create function steps(n bigint) returns int language plpgsql as $$ declare count int := 0; "
+        "begin while n > 1 loop n := case n % 2 when 0 then n / 2 else 3 * n + 1 end; "
+        "count := count + 1; end loop; return count; end $$"
+    )
+    for _ in range(5):
+        letters = words(chance, 1, LATIN[:4])[:2]
+        yield (
+            "select town, sum(price), count(distinct day) from sales join shops on shops.id = shop "
+            f"where (tags->>'staff')::int > {chance.randrange(9)} group by 1 order by 2 desc, 1 limit 3"
+        )
+        yield f"select count(*), min(upper(note)) from sales where note ~ '{letters}[a-m]+ '"
+        yield (
+            "select max(total) from (select sum(price) over (partition by shop order by day, id) "
+            "as total from sales) as running"
+        )
+        yield f"select max(steps(n + {chance.randrange(9_999)})) from generate_series(1, 500) as n"
+    for _ in range(3_000):
+        yield f"select count(*), avg(price) from sales where shop = {chance.randrange(2_000)}"
+
+
 @dataclass(frozen=True)
 class Package:
     system: str
@@ -72,6 +110,7 @@ class Package:
     program: str  # takes an input file
     test: str
     write_input: Callable[[random.Random], Iterator[str]]
+    is_large: bool = False  # it is built only when it is named
 
 
 PACKAGES = {
@@ -107,6 +146,19 @@ PACKAGES = {
         "tests/run-loader",
         "make check",
         yaml,
+    ),
+    # It refuses to run as root.  Each run gets a new database, and one process serves it.  With
+    # enable_coverage, make does not object that GCC's profiler makes libpq call exit.
+    "postgresql-15": Package(
+        "Autotools",
+        './configure --without-readline --prefix="$PWD/out"',
+        'make clean && make -j"$(nproc)" enable_coverage=yes && make install',
+        """sh -c 'data=$(mktemp -d) && out/bin/initdb --no-sync --no-locale "$data" >/dev/null 2>&1 &&
+            out/bin/postgres --single -F -D "$data" -c log_checkpoints=off postgres <"$0" &&
+            rm -r "$data"'""",
+        "make check && make -C src/test/isolation check && make -C src/pl check",
+        sql,
+        is_large=True,
     ),
     # Its Makefile gives no -O, which would make the gain look far greater.
     "tinyxml2": Package(
