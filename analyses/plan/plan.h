@@ -77,6 +77,7 @@ struct library_edit {
     uint32_t callback;
     double odds;
     bool is_inlined;
+    uint8_t routine; /* see library/routines.h */
     const char *description;
 };
 

@@ -27,7 +27,6 @@ struct freezer {
     struct arena *arena;
     uint32_t *index; /* of each global among the statics, or NO_ID */
     VECTOR(struct subject_static) statics;
-    bool *may_be_called_back; /* of each function; made on demand */
 };
 
 /* The part of one function that builds a static. */
@@ -107,6 +106,59 @@ static bool find_building(struct solver *solver, uint32_t owner, uint32_t guard,
                        is_within(shape, *building, building->release)));
 }
 
+/* Whether the region loads the guard, or acquires or releases it. */
+static bool consults_guard(const struct ir_function *function, uint32_t region, uint32_t guard,
+                           struct building building)
+{
+    EACH (id, function->regions.items[region].instructions) {
+        const struct ir_instruction *user = ir_at(function, *id);
+        bool is_abort = user->opcode == OP_CALL && *id != building.acquire &&
+                        *id != building.release && user->type.kind == IR_VOID;
+        for (uint32_t i = 0; !is_abort && i < user->operand_count; i++)
+            if (ir_named_global(ir_operand(function, user, i)) == guard)
+                return true;
+    }
+    return false;
+}
+
+/* A jump past its declaration, or a handler of its initializer's exception, finds it still zero. */
+static bool is_named_unbuilt(struct solver *solver, uint32_t owner, uint32_t global,
+                             struct building building)
+{
+    const struct ir_function *function = solver->module->functions.items[owner];
+    const struct shape *shape = solver_shape(solver, owner);
+    struct arena *scratch = arena_create();
+    bool *is_seen = NEW_ARRAY(scratch, bool, function->regions.count), is_named = false;
+    id_vector pending = {0};
+    PUSH(scratch, pending, 0);
+    if (building.acquire != NO_ID)
+        PUSH(scratch, pending, acquired_region(function, building.acquire));
+    else
+        EACH (edge, function->edges)
+            if (edge->is_exceptional)
+                PUSH(scratch, pending, edge->to);
+    while (pending.count && !is_named) {
+        uint32_t region = POP(pending);
+        if (is_seen[region])
+            continue;
+        is_seen[region] = true;
+        bool is_last = consults_guard(function, region,
+                                      solver->module->globals.items[global]->guard, building);
+        bool is_release =
+            building.release != NO_ID && ir_at(function, building.release)->region == region;
+        EACH (id, function->regions.items[region].instructions)
+            for (uint32_t i = 0; !is_release && i < ir_at(function, *id)->operand_count; i++)
+                is_named |=
+                    ir_named_global(ir_operand(function, ir_at(function, *id), i)) == global &&
+                    !(building.acquire != NO_ID && is_within(shape, building, *id));
+        EACH (edge, function->regions.items[region].outgoing)
+            if (!is_last)
+                PUSH(scratch, pending, function->edges.items[*edge].to);
+    }
+    arena_destroy(scratch);
+    return is_named;
+}
+
 /* The startup function that runs this one, once: itself, or its only caller.  Otherwise NO_ID. */
 static uint32_t startup_of(struct solver *solver, uint32_t function)
 {
@@ -114,7 +166,7 @@ static uint32_t startup_of(struct solver *solver, uint32_t function)
     const site_vector *callers = &solver->survey.callers[function];
     if (functions[function]->is_startup)
         return callers->count || functions[function]->is_main ? NO_ID : function;
-    if (callers->count != 1 || functions[function]->is_open)
+    if (callers->count != 1 || solver->survey.has_other_callers[function])
         return NO_ID;
     struct instruction_place site = callers->items[0];
     bool is_straight = functions[site.function]->is_startup && !functions[site.function]->is_main &&
@@ -133,13 +185,14 @@ static bool builds(struct freezer *freezer, struct subject_static *subject, uint
     *building = (struct building){NO_ID, NO_ID};
     if (guard == NO_ID)
         return startup_of(freezer->solver, function) != NO_ID;
-    subject->is_refused |= !find_building(freezer->solver, function, guard, building);
+    subject->is_refused |= !find_building(freezer->solver, function, guard, building) ||
+                           is_named_unbuilt(freezer->solver, function, subject->global, *building);
     return !subject->is_refused && building->acquire != NO_ID;
 }
 
 enum mention { MENTION_READS, MENTION_BUILDS, MENTION_DESTROYS, MENTION_MIXES };
 
-/* A destructor runs at exit, and nothing valid reads the static once that has ended. */
+/* Nothing valid reads the static once its destructor has ended. */
 static enum mention classify(const struct solver *solver, const struct shape *shape,
                              const struct building *building, uint32_t mention)
 {
@@ -230,96 +283,14 @@ static void sort_mention(void *owner, struct subject_static *subject, uint32_t m
         subject->destructor = first->constant.symbol;
 }
 
-/* The parts of the C++ library that statics are commonly built and destroyed with. */
-static bool never_calls_back(const struct ir_function *function)
+/* Exposed code may name a startup static while it is built, as the program's operator new may.  The
+ * static may then lead to objects that it later lets go of. */
+static bool is_changed_early(struct freezer *freezer, const struct subject_static *subject)
 {
-    static const char *const prefixes[] = {"__builtin_unreachable",
-                                           "__cxa_atexit",
-                                           "__cxa_guard_",
-                                           "_ZNSt8ios_base4Init",
-                                           "_ZNSt7__cxx1112basic_string",
-                                           "_ZSt17__throw_bad_alloc",
-                                           "_ZSt20__throw_length_error",
-                                           "_ZSt28__throw_bad_array_new_length"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        if (!strncmp(function->name, prefixes[i], strlen(prefixes[i])))
-            return true;
-    return false;
-}
-
-/* Marks these functions and all that they name as callees.  Returns whether others may run too. */
-static bool mark_callees(struct arena *arena, const struct ir_module *module, id_vector pending,
-                         bool *is_marked)
-{
-    bool runs_others = false;
-    while (pending.count) {
-        uint32_t id = POP(pending);
-        if (is_marked[id])
-            continue;
-        is_marked[id] = true;
-        const struct ir_function *function = module->functions.items[id];
-        runs_others |=
-            function->is_untrusted || (!function->regions.count && !never_calls_back(function));
-        EACH (instruction, function->instructions) {
-            const struct ir_instruction *callee =
-                instruction->opcode == OP_CALL ? ir_operand(function, instruction, 0) : NULL;
-            if (callee && callee->opcode == OP_CONSTANT && callee->constant.kind == VALUE_FUNCTION)
-                PUSH(arena, pending, callee->constant.symbol);
-            else
-                runs_others |=
-                    callee || (instruction->opcode == OP_OPAQUE && !instruction->is_implicit &&
-                               instruction->operand_count && instruction->access == ACCESS_ANY);
-        }
-    }
-    return runs_others;
-}
-
-static const bool *find_called_back(struct freezer *freezer)
-{
-    const struct ir_module *module = freezer->solver->module;
-    if (freezer->may_be_called_back)
-        return freezer->may_be_called_back;
-    id_vector open = {0};
-    for (uint32_t id = 0; id < module->functions.count; id++) {
-        const struct ir_function *function = module->functions.items[id];
-        if (function->is_open && !function->is_main && !function->is_startup)
-            PUSH(freezer->arena, open, id);
-    }
-    freezer->may_be_called_back = NEW_ARRAY(freezer->arena, bool, module->functions.count);
-    mark_callees(freezer->arena, module, open, freezer->may_be_called_back);
-    return freezer->may_be_called_back;
-}
-
-/* The readings of the static that may run during a call of the function. */
-static site_vector readings_during(struct freezer *freezer, const struct subject_static *subject,
-                                   uint32_t function)
-{
-    const struct ir_module *module = freezer->solver->module;
-    struct arena *scratch = arena_create();
-    bool *is_called = NEW_ARRAY(scratch, bool, module->functions.count);
-    id_vector first = {0};
-    PUSH(scratch, first, function);
-    bool runs_others = mark_callees(scratch, module, first, is_called);
-    site_vector found = {0};
+    site_vector early = {0};
     EACH (reading, subject->readings)
-        if (is_called[reading->function] ||
-            (runs_others && find_called_back(freezer)[reading->function]))
-            PUSH(freezer->arena, found, *reading);
-    arena_destroy(scratch);
-    return found;
-}
-
-/* A destructor changes the static, and a function's is taken to be frozen wherever it is named.
- * Any other may be named while it is built, and then lead to objects that it later lets go of. */
-static bool is_seen_in_flux(struct freezer *freezer, const struct subject_static *subject,
-                            bool is_local)
-{
-    if (is_local)
-        return subject->destructor != NO_ID &&
-               readings_during(freezer, subject, subject->destructor).count;
-    if (!subject->builders.count)
-        return false;
-    site_vector early = readings_during(freezer, subject, subject->builders.items[0]);
+        if (freezer->solver->survey.is_exposed[reading->function])
+            PUSH(freezer->arena, early, *reading);
     return !are_only_read(freezer->solver, &early, UINT8_MAX);
 }
 
@@ -481,8 +452,11 @@ static void freeze(struct solver *solver, const struct subject_static *subject)
     bool has_facts = false;
     EACH (part, subject->built.bindings)
         has_facts |= part->contents->count > 0;
+    /* Its callees and other threads could see what a destructor writes. */
+    uint32_t levels = pointer_levels(&subject->built);
     if (!has_facts || first + NESTED_OBJECT_LIMIT >= UINT16_MAX ||
-        !are_only_read(solver, &subject->readings, pointer_levels(&subject->built)))
+        !are_only_read(solver, &subject->readings, levels) ||
+        (subject->destructor != NO_ID && !only_destroys(solver, subject->destructor, levels)))
         return;
     id_vector builders = subject->is_borrowed ? subject->builders : (id_vector){0};
     MOVE_VECTOR(solver->arena, builders);
@@ -514,7 +488,7 @@ bool find_frozen_statics(struct solver *solver)
         subject->is_refused = subject->is_refused || !subject->readings.count ||
                               subject->builders.count > (is_local ? BUILDER_LIMIT : 1) ||
                               !are_only_read(solver, &subject->readings, 0) ||
-                              is_seen_in_flux(&freezer, subject, is_local);
+                              (!is_local && is_changed_early(&freezer, subject));
         for (uint32_t i = 0; !subject->is_refused && i < subject->builders.count; i++)
             id_set_add(freezer.arena, &builders, subject->builders.items[i]);
     }

@@ -11,4 +11,7 @@ bool find_frozen_statics(struct solver *solver);
  * `levels` loads give. */
 bool are_only_read(struct solver *solver, const site_vector *pointers, uint32_t levels);
 
+/* Likewise for a destructor's parameter, except that it may free blocks and end lifetimes. */
+bool only_destroys(struct solver *solver, uint32_t function, uint32_t levels);
+
 #endif

@@ -15,6 +15,7 @@ struct marked {
 struct search {
     struct solver *solver;
     struct arena *arena;
+    bool may_destroy;
     struct pair_map marks; /* the levels of each function's instructions */
     VECTOR(struct marked) pending;
     site_vector distances; /* whose operands must both be among the marked */
@@ -59,11 +60,15 @@ static bool follow_use(struct search *search, struct marked from, uint32_t id, u
     case OP_LOAD:
         if (from.levels && user->type.kind == IR_POINTER)
             mark(search, owner, id, from.levels - (from.levels < UINT8_MAX));
-        return !from.levels || user->type.kind == IR_POINTER || user->is_bits ||
-               user->type.bits == 1 ||
+        return !from.levels || user->type.kind == IR_POINTER || user->type.bits == 1 ||
                (user->access != ACCESS_ANY && user->access != ACCESS_POINTER);
     case OP_MOVE:
         return operand == 1 && !from.levels;
+    case OP_RELEASE:
+        return search->may_destroy;
+    case OP_FILL: /* the end of a lifetime */
+        return search->may_destroy && user->is_implicit &&
+               ir_operand(function, user, 2)->opcode == OP_CONSTANT;
     case OP_LENGTH:
     case OP_SCAN:
         return true;
@@ -75,7 +80,7 @@ static bool follow_use(struct search *search, struct marked from, uint32_t id, u
     case OP_RETURN:
         EACH (site, search->solver->survey.callers[owner])
             mark(search, site->function, site->instruction, from.levels);
-        return !function->is_open;
+        return !search->solver->survey.has_other_callers[owner];
     default:
         return ir_has(user, IS_COMPARISON);
     }
@@ -102,9 +107,10 @@ static bool follow_all(struct search *search)
     return true;
 }
 
-bool are_only_read(struct solver *solver, const site_vector *pointers, uint32_t levels)
+static bool search_from(struct solver *solver, const site_vector *pointers, uint32_t levels,
+                        bool may_destroy)
 {
-    struct search search = {solver, arena_create(), .marks = {0}};
+    struct search search = {solver, arena_create(), .may_destroy = may_destroy};
     search.marks = pair_map_create(search.arena);
     EACH (pointer, *pointers)
         mark(&search, pointer->function, pointer->instruction, levels);
@@ -112,4 +118,20 @@ bool are_only_read(struct solver *solver, const site_vector *pointers, uint32_t 
     arena_destroy(search.arena);
     solver_tidy(solver);
     return is_read;
+}
+
+bool are_only_read(struct solver *solver, const site_vector *pointers, uint32_t levels)
+{
+    return search_from(solver, pointers, levels, false);
+}
+
+bool only_destroys(struct solver *solver, uint32_t function, uint32_t levels)
+{
+    const struct ir_function *body = solver->module->functions.items[function];
+    if (!body->regions.count || body->is_untrusted)
+        return false;
+    if (!body->parameters.count)
+        return true;
+    struct instruction_place object = {function, body->parameters.items[0]};
+    return search_from(solver, &(site_vector){&object, 1, 1}, levels, true);
 }

@@ -10,40 +10,6 @@ struct global_use {
     bool is_configured; /* something suggests that constants are put into it */
 };
 
-/* The functions that may run other than through direct calls from the one run of main.  A call
- * that names a function but does not enter it in the ordinary way counts as an outside caller. */
-static bool *find_exposed_functions(struct arena *scratch, const struct ir_module *module,
-                                    const struct survey *survey)
-{
-    bool *is_exposed = NEW_ARRAY(scratch, bool, survey->function_count);
-    id_vector pending = {0};
-    for (uint32_t id = 0; id < survey->function_count; id++) {
-        const struct ir_function *function = module->functions.items[id];
-        if (function->is_main ? survey->callers[id].count > 0 : function->is_open)
-            PUSH(scratch, pending, id);
-        EACH (user, function->instructions)
-            for (uint32_t i = 0; i < user->operand_count; i++) {
-                const struct ir_instruction *operand = ir_operand(function, user, i);
-                if (operand->opcode == OP_CONSTANT && operand->constant.kind == VALUE_FUNCTION &&
-                    (i || ir_direct_callee(module, function, user) == NO_ID))
-                    PUSH(scratch, pending, operand->constant.symbol);
-            }
-    }
-    while (pending.count) {
-        uint32_t id = POP(pending);
-        if (is_exposed[id])
-            continue;
-        is_exposed[id] = true;
-        const struct ir_function *function = module->functions.items[id];
-        EACH (instruction, function->instructions) {
-            uint32_t callee = ir_direct_callee(module, function, instruction);
-            if (callee != NO_ID)
-                PUSH(scratch, pending, callee);
-        }
-    }
-    return is_exposed;
-}
-
 static bool may_configure(const struct ir_module *module, const struct ir_function *function,
                           const struct ir_instruction *user)
 {
@@ -68,7 +34,6 @@ static uint32_t counter_of(const struct ir_function *function, const struct ir_i
 static struct global_use *find_global_uses(struct arena *scratch, const struct ir_module *module,
                                            const struct survey *survey)
 {
-    const bool *is_exposed = find_exposed_functions(scratch, module, survey);
     bool runs_once = false;
     EACH (function, module->functions)
         runs_once |= (*function)->is_main && (*function)->is_startup;
@@ -81,12 +46,12 @@ static struct global_use *find_global_uses(struct arena *scratch, const struct i
                 if (global == NO_ID)
                     continue;
                 unsigned pointer_uses = survey->pointer_uses[id][user->operands[i]];
-                survey->is_watched[global] |= is_exposed[id];
+                survey->is_watched[global] |= survey->is_exposed[id];
                 if (!(pointer_uses & POINTER_ALTERS))
                     continue;
                 uses[global].is_lent |= (pointer_uses & POINTER_PASSED) != 0;
                 survey->is_never_written[global] = false;
-                uses[global].is_exposed |= is_exposed[id];
+                uses[global].is_exposed |= survey->is_exposed[id];
                 uses[global].is_configured |= may_configure(module, function, user);
                 uint32_t counter = runs_once ? counter_of(function, user) : NO_ID;
                 if (counter != NO_ID)

@@ -252,6 +252,7 @@ void survey_module(struct arena *arena, const struct ir_module *module, struct s
     }
     survey->frozen_as = arena_absent_ids(arena, survey->global_count);
     find_pointer_uses(arena, module, survey);
+    survey_reach(arena, module, survey);
     survey_statics(arena, module, survey);
 }
 

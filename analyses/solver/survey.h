@@ -27,10 +27,13 @@ struct survey {
     uint32_t function_count, global_count; /* any added later are declarations and constants */
     site_vector *callers;                  /* the direct calls of each function */
     uint8_t **pointer_uses;                /* a set of pointer_use, by function and value */
-    bool *is_watched;       /* of each global: code outside that tree may load from it */
-    uint32_t *frozen_as;    /* of each global: the frozen object that it becomes, or NO_ID */
-    bool *has_result;       /* of each function: its caller gives it the place for its result */
-    bool *is_never_written; /* of each global */
+    bool *has_other_callers; /* of each function: besides those, and the start of the program */
+    bool *is_exposed;        /* of each function: it may run outside the direct call tree of main */
+    bool *may_call_back;     /* of each function: an exposed one may run during a call of it */
+    bool *is_watched;        /* of each global: exposed code may load from it */
+    uint32_t *frozen_as;     /* of each global: the frozen object that it becomes, or NO_ID */
+    bool *has_result;        /* of each function: its caller gives it the place for its result */
+    bool *is_never_written;  /* of each global */
     /* For each function, the globals that it or its callees name, and that only the direct call
      * tree of main may write.  They are passed down the call tree like locals of main. */
     id_vector *statics;
@@ -38,7 +41,8 @@ struct survey {
 
 void survey_module(struct arena *arena, const struct ir_module *module, struct survey *survey);
 
-/* The last step of survey_module. */
+/* The last steps of survey_module. */
+void survey_reach(struct arena *arena, const struct ir_module *module, struct survey *survey);
 void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey);
 
 /* Whether a value of the function may be replaced by this constant.  Another copy of a duplicated

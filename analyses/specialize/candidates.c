@@ -78,8 +78,10 @@ static struct context *with_arguments(struct specializer *specializer, struct ar
         uint32_t slot = seen->subject.index;
         struct value value =
             observed_as(seen->value, ir_at(callee, callee->parameters.items[slot])->type);
-        if (bindings[slot].contents || !may_guess(&specializer->solver, known->function,
-                                                  callee->parameters.items[slot], value))
+        /* A context must keep every pointer into its private objects. */
+        if (bindings[slot].contents || bindings[slot].value.kind == VALUE_INTERIOR ||
+            !may_guess(&specializer->solver, known->function, callee->parameters.items[slot],
+                       value))
             continue;
         if (value_is_constant(bindings[slot].value) && !value_equal(bindings[slot].value, value))
             return NULL;

@@ -115,14 +115,13 @@ static void find_exclusive(struct specializer *specializer, const struct solutio
             PUSH(specializer->arena, candidate->edits->exclusive, slot);
 }
 
-/* Through direct calls, or by one whose callee is not named. */
+/* Through direct calls, or through code that is called in some other way. */
 static bool may_recur(const struct solution *solution)
 {
     const struct survey *survey = &solution->solver->survey;
-    for (uint32_t id = 0; id < solution->function->instructions.count; id++)
-        if (solution->calls[id] &&
-            !ir_names_callee(solution->function, ir_at(solution->function, id)))
-            return true;
+    if (survey->is_exposed[solution->context->function] &&
+        survey->may_call_back[solution->context->function])
+        return true;
     bool *is_above = NEW_ARRAY(solution->arena, bool, survey->function_count);
     id_vector pending = {0};
     PUSH(solution->arena, pending, solution->context->function);

@@ -34,6 +34,30 @@ static bool passes_object(const struct solution *solution, uint32_t loop)
     return false;
 }
 
+/* Peeling could make such a call direct, and show its operands to a callee that was not judged. */
+static bool calls_through_pointer(const struct solution *solution, uint32_t loop)
+{
+    const struct ir_function *function = solution->function;
+    EACH (region, solution->shape->forest.loops.items[loop].regions)
+        EACH (id, function->regions.items[*region].instructions)
+            if (ir_at(function, *id)->opcode == OP_CALL &&
+                !ir_names_callee(function, ir_at(function, *id)))
+                return true;
+    return false;
+}
+
+/* The copies of two loops in one nest would multiply. */
+static bool is_nest_copied(const struct solution *solution, const bool *is_peeled, uint32_t loop)
+{
+    const struct loop_forest *forest = &solution->shape->forest;
+    for (uint32_t other = 0; other < forest->loops.count; other++)
+        if ((is_peeled[other] || solution->unrollings[other].trips) &&
+            (loop_contains(forest, other, forest->loops.items[loop].header) ||
+             (is_peeled[other] && loop_contains(forest, loop, forest->loops.items[other].header))))
+            return true;
+    return false;
+}
+
 static bool is_moved_by_callee(const struct solution *first, uint32_t loop)
 {
     EACH (region, first->shape->forest.loops.items[loop].regions)
@@ -123,21 +147,25 @@ void peel_iterators(struct specializer *specializer, const struct solution *solu
         specializer->functions[id].stores & specializer->fed_loads ||
         specializer->session->rounds + 1 == ROUND_LIMIT)
         return;
+    bool *is_peeled = NEW_ARRAY(solution->arena, bool, forest->loops.count);
     for (uint32_t loop = 0; loop < forest->loops.count && tried < LOOP_LIMIT; loop++) {
         uint32_t header = forest->loops.items[loop].header, anchor = loop_anchor(solution, loop);
-        if (anchor == NO_ID || solution->unrollings[loop].trips || !passes_object(solution, loop) ||
-            !has_guess_steps(specializer, id))
+        if (anchor == NO_ID || !passes_object(solution, loop) || !has_guess_steps(specializer, id))
             continue;
         double size = loop_cost(solution, estimate, loop).size, runs = estimate->frequency[header];
         double entries = estimate->frequency[enclosing_dominator(solution->shape, header)];
-        if (size > SIZE_LIMIT || !runs || (runs > TRIP_LIMIT * entries && !is_exhaustive(model)))
+        if (solution->unrollings[loop].trips || size > SIZE_LIMIT || !runs ||
+            (runs > TRIP_LIMIT * entries && !is_exhaustive(model)))
             continue;
         tried++;
+        if (is_nest_copied(solution, is_peeled, loop) || calls_through_pointer(solution, loop))
+            continue;
         double saving = weigh_first_trip(specializer, solution, candidate, loop);
         if (saving <= model->call_time)
             continue;
         PUSH(specializer->arena, candidate->loops,
              {ir_at(function, anchor)->statement, LOOP_UNROLL, TRIP_LIMIT});
+        is_peeled[loop] = true;
         candidate->own_saving += saving * runs;
         candidate->size += size * ceil(runs / fmax(entries, 1e-9));
         candidate->reveals_more = candidate->edits->needs_program = true;

@@ -53,6 +53,7 @@ static void offer_expansion(struct specializer *specializer, const struct soluti
         found.callback,
         found.odds,
         found.is_inlined,
+        call->routine,
         arena_format(arena, "%s for %s", routines[call->routine].name, found.purpose)};
     PUSH(arena, candidate->changes,
          {call->statement, .saving = frequency * expected_saving(&found), .size = found.size,

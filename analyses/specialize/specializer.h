@@ -44,6 +44,9 @@ struct edits {
     uint32_t version;                 /* in the plan, or NO_ID */
 };
 
+/* Of the kinds of number below. */
+#define FLOAT_KINDS (UINT64_MAX << 32)
+
 struct function_state {
     /* visibility.c has a bit for each parameter */
     uint64_t feeding;      /* those that get to a sensitive operand */
@@ -52,6 +55,7 @@ struct function_state {
     uint64_t stores;       /* the kinds of number that it or a callee may store as constants */
     uint64_t fed_loads;    /* likewise, those that are loaded for a sensitive operand */
     bool is_result_fed;    /* a caller hands the result to a sensitive operand */
+    bool has_fed_routine;  /* the result of a library call in it gets to one */
     bool is_fragile;       /* it is left alone in every context */
     bool relies_on_inlining, holds_label,
         holds_fragile_code; /* it does, or a callee that GCC may inline */

@@ -174,10 +174,13 @@ static bool precedes_effects(const struct solution *solution, const struct specu
         }
         EACH (edge, region->incoming) {
             uint32_t from = function->edges.items[*edge].from;
-            if (speculation->is_for_first_trip &&
-                function->edges.items[*edge].to == ir_at(function, speculation->site)->region &&
-                loop_contains(&solution->shape->forest, speculation->scope, from))
+            bool ends_trip = speculation->is_for_first_trip &&
+                             loop_contains(&solution->shape->forest, speculation->scope, from);
+            if (ends_trip && next == ir_at(function, speculation->site)->region)
                 continue;
+            /* The loop may be entered again, after trips that had effects. */
+            if (ends_trip && !loop_contains(&solution->shape->forest, speculation->scope, next))
+                return false;
             if (!is_seen[from])
                 PUSH(solution->arena, pending, from);
             is_seen[from] = true;

@@ -223,9 +223,10 @@ static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
         uint32_t region = ir_operand(solution->function, call, i)->region;
         bool is_outside = region == NO_ID || !loop_contains(&solution->shape->forest,
                                                             unfolder->interpreter.loop, region);
-        if (!is_fed || (kind != IR_POINTER && is_outside))
+        if (!is_fed ||
+            (kind != IR_POINTER && is_outside && ir_names_callee(solution->function, call)))
             continue;
-        if (kind == IR_FLOAT &&
+        if (kind == IR_FLOAT && region != NO_ID &&
             !merges_literal(solution->function, call->operands[i], MERGE_DEPTH_LIMIT))
             PUSH(unfolder->graph.arena, unfolder->graph.pieces.items[piece].hidden,
                  {call->statement, i - 1});

@@ -2,9 +2,6 @@
 #include "solver/variadic.h"
 #include "specialize/specializer.h"
 
-/* Of the kinds of number in function_state. */
-#define FLOAT_KINDS (UINT64_MAX << 32)
-
 /* GCC never sees through a variadic call, but it will once the arguments are parameters.  They are
  * not all in the table, so whatever might get from one to a sensitive operand rules that out. */
 static bool may_feed_sensitive_operand(const struct specializer *specializer, uint32_t function)
@@ -27,7 +24,7 @@ static bool takes_any_list(const struct specializer *specializer, struct arena *
         const struct ir_function *function = specializer->module->functions.items[id];
         if (ir_is_variadic(function) || !id_set_add(arena, &seen, id))
             continue;
-        if (function->is_open)
+        if (specializer->solver.survey.has_other_callers[id])
             return true;
         EACH (site, specializer->solver.survey.callers[id])
             PUSH(arena, pending, site->function);

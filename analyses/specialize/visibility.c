@@ -5,6 +5,8 @@
  */
 #include "specialize/needs.h"
 
+#include "library/routines.h"
+
 #include <sys/param.h>
 
 /* The steps from a sensitive operand back to a load. */
@@ -46,6 +48,7 @@ static void add_fed_loads(struct flow *flow, uint32_t id, uint32_t depth)
     const struct ir_instruction *source = ir_at(flow->function, id);
     if (source->type.kind == IR_POINTER)
         return;
+    flow->state->has_fed_routine |= source->routine != 0;
     if (source->opcode == OP_LOAD) {
         flow->specializer->fed_loads |= kind_of(source);
         add_bits(flow, &flow->state->fed_loads, kind_of(source));
@@ -124,7 +127,8 @@ static bool may_return_literal(const struct ir_function *function)
     for (uint32_t region = 0; region < function->regions.count; region++) {
         const struct ir_instruction *last = ir_terminator(function, region);
         if (last && last->opcode == OP_RETURN && last->operand_count &&
-            may_be_literal(function, ir_operand(function, last, 0)))
+            (may_be_literal(function, ir_operand(function, last, 0)) ||
+             ir_operand(function, last, 0)->routine))
             return true;
     }
     return false;
@@ -338,16 +342,40 @@ static bool yields_constants(const struct solution *solution, uint32_t call)
     return false;
 }
 
-/* Past a test for overlap, GCC carries to a kept load whatever was stored there, in the loop or
- * before it.  That may get to a sensitive operand here, or through memory to one nearby. */
-static void drop_revealing_promotions(const struct flow *flow, struct candidate *candidate)
+/* The kinds of number in which an expansion may store a literal. */
+static uint64_t stores_of(const struct library_edit *expansion)
 {
-    bool is_sensitive =
-        flow->state->fed_loads || flow->state->feeding || flow->state->is_result_fed;
+    switch (routines[expansion->routine].family) {
+    case FAMILY_PRINT:
+        return kind_of(&(struct ir_instruction){.type = {IR_SIGNED, 8}});
+    case FAMILY_SCAN:
+        return ~FLOAT_KINDS;
+    case FAMILY_COPY:
+        return UINT64_MAX;
+    default:
+        return 0;
+    }
+}
+
+/* GCC sees the literals that an expansion returns or stores.  Past a test for overlap, it carries
+ * to a kept load whatever was stored there, in the loop or before it.  Either may get to a
+ * sensitive operand here, or through memory to one nearby. */
+static bool may_reveal(const struct flow *flow, const struct change *change, uint64_t fed_loads)
+{
+    const struct function_state *state = flow->state;
+    if (change->expansion)
+        return state->has_fed_routine || stores_of(change->expansion) & fed_loads;
+    return is_promotion(change->action) &&
+           (state->fed_loads || state->feeding || state->is_result_fed ||
+            (change->stores_kept && fed_loads));
+}
+
+static void drop_revealing_changes(const struct flow *flow, struct candidate *candidate)
+{
+    uint64_t fed_loads = candidate->changes.count ? nearby_fed_loads(flow) : 0;
     uint32_t kept = 0;
     EACH (change, candidate->changes)
-        if (!is_promotion(change->action) ||
-            !(is_sensitive || (change->stores_kept && nearby_fed_loads(flow))))
+        if (!may_reveal(flow, change, fed_loads))
             candidate->changes.items[kept++] = *change;
     candidate->changes.count = kept;
 }
@@ -379,7 +407,7 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             yields_constants(solution, link->instruction))
             link->callee = NULL;
     }
-    drop_revealing_promotions(&flow, candidate);
+    drop_revealing_changes(&flow, candidate);
     candidate->needs_own_key = !candidate->is_root && edits->proves_assertion;
     flow.state->is_fragile |= edits->shows_constant && !candidate->context->guess;
     if ((flow.state->is_fragile || edits->shows_constant) && !candidate->obstacle)

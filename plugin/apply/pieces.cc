@@ -14,6 +14,7 @@
 #include "base/constants.h"
 #include "cfganal.h"
 #include "gimple-predict.h"
+#include "gimple-walk.h"
 #include "tree-ssa.h"
 
 namespace
@@ -58,6 +59,34 @@ void forget_inner_loops(basic_block header)
         inner->finite_p &= header->loop_father->finite_p;
         inner->owned_clique = 0;
     }
+}
+
+/* The blocks of the loops that have one of these headers. */
+std::vector<basic_block> blocks_under(const std::set<basic_block> &headers)
+{
+    std::vector<basic_block> found;
+    basic_block block;
+    FOR_EACH_BB_FN (block, cfun) {
+        loop_p around = block->loop_father;
+        while (loop_outer(around) && !headers.count(around->header))
+            around = loop_outer(around);
+        if (loop_outer(around))
+            found.push_back(block);
+    }
+    return found;
+}
+
+/* Copies may enter the generic loop in mid-trip, which GCC then takes for its start.  The restrict
+ * pointers of an inlined call would seem to hold into the next call. */
+void forget_restrict(basic_block block)
+{
+    auto forget = [](gimple *, tree base, tree, void *) {
+        if (TREE_CODE(base) == MEM_REF && MR_DEPENDENCE_CLIQUE(base) > 1)
+            MR_DEPENDENCE_CLIQUE(base) = MR_DEPENDENCE_BASE(base) = 0;
+        return false;
+    };
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+        walk_stmt_load_store_ops(gsi_stmt(at), nullptr, forget, forget);
 }
 
 bool is_simd(loop_p searched)
@@ -247,9 +276,12 @@ void piece_writer::copy_blocks(cgraph_node *original)
 {
     std::set<basic_block> copied;
     for (uint32_t i = 0; i < pieces.count; i++)
-        if (pieces.items[i].is_copy && written[i].head && copied.insert(written[i].head).second)
-            for (basic_block block : blocks_from(written[i].head))
+        if (pieces.items[i].is_copy && written[i].head && !copied.count(written[i].head))
+            for (basic_block block : blocks_from(written[i].head)) {
+                copied.insert(block);
                 forget_inner_loops(block);
+            }
+    std::vector<basic_block> generic = blocks_under(copied);
     for (uint32_t i = 0; i < pieces.count; i++) {
         written_piece &own = written[i];
         if (pieces.items[i].restarts) {
@@ -272,6 +304,7 @@ void piece_writer::copy_blocks(cgraph_node *original)
                     own.exits.emplace_back(out, target);
     }
     /* Only now, or a copy would inherit what is meant for its original. */
+    std::for_each(generic.begin(), generic.end(), forget_restrict);
     for (uint32_t i = 0; i < pieces.count; i++)
         for (basic_block block : written[i].blocks)
             if (!pieces.items[i].restarts) {

@@ -168,8 +168,7 @@ void test_address(gimple *statement, tree address, const char *hook,
     tree byte = make_ssa_name(unsigned_char_type_node);
     gimple_seq_add_stmt(&code, gimple_build_assign(byte, element));
 
-    bool is_forced = anyway && !integer_zerop(anyway);
-    if (is_forced)
+    if (anyway && !integer_zerop(anyway))
         byte = evaluate(&code, fold_build2(BIT_IOR_EXPR, type, as_word(byte), anyway));
 
     std::vector<tree> arguments = {word};
@@ -177,8 +176,7 @@ void test_address(gimple *statement, tree address, const char *hook,
         arguments.push_back(evaluate(&rare, as_word(extra)));
     gcall *call = add_hook(&rare, hook, arguments, false);
     insert_unlikely(statement, code, byte, NE_EXPR, rare);
-    if (is_forced)
-        skip_unless_linked(call);
+    skip_unless_linked(call);
 }
 
 /* All calls of one hook must agree on `uses_memory`, which is noted in its declaration. */
@@ -471,7 +469,8 @@ unsigned instrument_accesses()
     for (auto found = finder.accesses.rbegin(); found != finder.accesses.rend(); ++found)
         in_bursts.push_back(
             {found->statement, [found](tree weight) { report_access(*found, weight); }});
-    add_probes(in_bursts);
+    if (!has_register_variable(cfun))
+        add_probes(in_bursts);
     mark_virtual_operands_for_renaming(cfun);
     update_ssa(TODO_update_ssa);
     return TODO_cleanup_cfg;

@@ -165,8 +165,9 @@ basic_block add_tick(basic_block body, tree gap, tree weight)
         gimple_seq_add_stmt(&code, gimple_build_assign(weight, given));
         tree left = gimple_build(&code, PLUS_EXPR, integer_type_node, gap,
                                  build_int_cst(integer_type_node, RAMET_BURST_TICKS));
-        add_hook(&rare, "__ramet_end_burst", {}, true);
+        gcall *hook = add_hook(&rare, "__ramet_end_burst", {}, true);
         insert_unlikely(anchor, code, left, LE_EXPR, rare);
+        skip_unless_linked(hook);
     });
     return tick;
 }

@@ -226,6 +226,14 @@ void skip_unless_linked(gcall *hook)
                      result ? build_zero_cst(TREE_TYPE(result)) : NULL_TREE);
 }
 
+bool has_register_variable(function *body)
+{
+    for (tree variable : body->local_decls)
+        if (VAR_P(variable) && DECL_HARD_REGISTER(variable))
+            return true;
+    return false;
+}
+
 void insert_after_return(gcall *call, gimple_seq code)
 {
     if (!stmt_ends_bb_p(call)) {

@@ -71,6 +71,9 @@ void make_conditional(gcall *call, tree test, gimple_seq instead, tree other_res
  */
 void skip_unless_linked(gcall *hook);
 
+/* A hook would clobber such a local between its assignment and the asm that it is for. */
+bool has_register_variable(function *body);
+
 /* Puts `code` where it runs once `call` has returned normally. */
 void insert_after_return(gcall *call, gimple_seq code);
 

@@ -94,6 +94,8 @@ public:
         statements = &symbols.statements(id);
 
         body_edit edit(node);
+        if (has_register_variable(cfun))
+            return;
         if (work.counted)
             count(node, *work.counted);
         for (const watch *wanted : work.watches) {

@@ -106,6 +106,9 @@ void lifted_module::declare_function(cgraph_node *node)
         if (ipa_fn_summaries && ipa_fn_summaries->get(node))
             function->unread_time = ipa_fn_summaries->get(node)->time.to_double();
         function->is_open = node->address_taken;
+        function->is_leaf = flags_from_decl_or_type(node->decl) & ECF_LEAF ||
+                            (startswith(node->asm_name(), "_ZSt") && DECL_NAME(node->decl) &&
+                             startswith(IDENTIFIER_POINTER(DECL_NAME(node->decl)), "__throw_"));
         function->is_sensitive =
             fndecl_built_in_p(node->decl, BUILT_IN_CONSTANT_P) || is_inexact_math(node->decl);
         function->is_assertion =

@@ -189,7 +189,9 @@ void body_lifter::lift_store(tree reference, tree source)
     } else if (TREE_CLOBBER_P(source) || is_padded) {
         if (!TREE_CLOBBER_P(source) && TREE_CODE(source) != CONSTRUCTOR)
             copy_of(source);
-        emit_implicit(OP_FILL, no_type, {pointer, unknown(size_type), size_of(type)});
+        emit_implicit(
+            OP_FILL, no_type,
+            {pointer, unknown(size_type), is_padded ? unknown(size_type) : size_of(type)});
     } else if (TREE_CODE(source) == CONSTRUCTOR) {
         emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});
     } else if (is_scalar(type)) {

@@ -146,7 +146,7 @@ static void record(struct world *world, struct run run, uint32_t stack)
                                          .stack = stack,
                                          .stated = temperatures[pick(world, 3)],
                                          .allocator = "malloc",
-                                         .counts.bytes = 1 + pick(world, 1000000),
+                                         .counts.bytes = 4096 + pick(world, 1000000),
                                      });
     PUSH(world->toy->arena, world->runs, run);
 }

@@ -160,6 +160,14 @@ START_TEST(folded_recursion_closes_into_a_loop)
             levels[level < PROFILE_RECURSION_LEVELS ? level : PROFILE_RECURSION_LEVELS]);
 }
 
+START_TEST(a_small_context_gets_no_copy_of_a_recursion)
+{
+    add_context("m1r2$", TEMPERATURE_HOT, 100000000);
+    add_context("m1r1r2$", TEMPERATURE_COLD, _i ? 100000000 : 100);
+    ck_assert_uint_eq(hint_of(plan_with(INFINITY), "m1r1r2$"),
+                      _i ? TEMPERATURE_COLD : TEMPERATURE_HOT);
+}
+
 START_TEST(functions_that_the_profile_does_not_name_are_not_read)
 {
     add_context("m1w1$", TEMPERATURE_COLD, 1);
@@ -236,6 +244,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_budget_goes_to_the_heaviest_contexts_that_fit);
     tcase_add_test(tests, missing_tail_calls_are_bridged_in_every_possible_way);
     tcase_add_loop_test(tests, folded_recursion_closes_into_a_loop, 0, 3 * 3 * 3 * 3);
+    tcase_add_loop_test(tests, a_small_context_gets_no_copy_of_a_recursion, 0, 2);
     tcase_add_test(tests, functions_that_the_profile_does_not_name_are_not_read);
     tcase_add_test(tests, the_verifier_notices_a_damaged_plan);
     tcase_add_loop_test(tests, calls_are_aligned_across_edits, 0,
