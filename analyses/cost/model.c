@@ -22,6 +22,7 @@ const struct cost_model default_model = {
     .growth = 0.3,           /* less than -O3 adds */
     .small_unit = 15000,     /* about GCC's ipa-cp-large-unit-insns */
     .trained_room = 3,       /* a small library, copied for each of a few descriptors */
+    .large_training = 1e6,   /* the analysis of that takes ten seconds, longer than most runs */
     .clone_limit = UINT32_MAX,
 };
 
@@ -39,6 +40,7 @@ const struct cost_model stress_model = {
     .growth = 3,
     .small_unit = 15000,
     .trained_room = 1,
+    .large_training = 1e6,
     .clone_limit = 12,
 };
 

@@ -30,9 +30,10 @@ struct cost_model {
     double price_rise;     /* how many times that is added to it by when the budget is spent */
     double measured_price; /* with a profile, it is always this share of the run */
 
-    double growth;       /* the budget, as a share of the unit's size; may be infinite */
-    double small_unit;   /* a smaller unit counts as this large */
-    double trained_room; /* with a profile of values, as so many times that */
+    double growth;         /* the budget, as a share of the unit's size; may be infinite */
+    double small_unit;     /* a smaller unit counts as this large */
+    double trained_room;   /* with a profile of values, as so many times that */
+    double large_training; /* a larger training build is not specialized */
 
     uint32_t clone_limit; /* for one function */
 };
@@ -46,6 +47,12 @@ extern const struct cost_model stress_model;
 static inline bool is_exhaustive(const struct cost_model *model)
 {
     return model->margin < 0;
+}
+
+/* Clones only make a training run shorter, and its link already holds every body in memory. */
+static inline bool specializes_training(const struct cost_model *model, double size)
+{
+    return size <= model->large_training;
 }
 
 /* Of a function whose body is not known. */

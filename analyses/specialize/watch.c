@@ -289,10 +289,13 @@ void choose_watches(struct arena *arena, const struct ir_module *module, struct 
             add_watch(&chooser, list, *function, (struct instruction_place){*function, NO_ID});
         EACH (site, specializer.solver.survey.callers[*function])
             add_watch(&chooser, list, *function, *site);
+        solver_tidy(&specializer.solver);
     }
-    for (uint32_t function = 0; function < function_count; function++)
+    for (uint32_t function = 0; function < function_count; function++) {
         if (chooser.is_counted[function])
             add_counted(&chooser, list, function);
+        solver_tidy(&specializer.solver);
+    }
     list_constant_data(&chooser, list);
     specializer_end(&specializer);
 }

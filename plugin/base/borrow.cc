@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "base/borrow.h"
 
 #include "base/options.h"
@@ -138,6 +140,12 @@ void return_memory(const std::vector<tree> &kept)
         return;
     collect(kept);
     ggc_trim();
+}
+
+void return_analysis_memory()
+{
+    if (in_lto_p)
+        malloc_trim(0);
 }
 
 void register_collection(const char *plugin_name)

@@ -17,6 +17,9 @@ void collect_bodies(const std::vector<tree> &kept);
  * empty.  This collects too. */
 void return_memory(const std::vector<tree> &kept = {});
 
+/* GCC maps its own pages, and could not reuse those that the whole program's IR has left. */
+void return_analysis_memory();
+
 /* Has GCC collect its garbage sooner in an LTO partition that has clones or instrumentation. */
 void register_collection(const char *plugin_name);
 

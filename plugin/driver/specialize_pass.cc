@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include "apply/apply.h"
 #include "base/borrow.h"
 #include "base/dumps.h"
@@ -56,15 +54,25 @@ static bool run_round(unsigned &todo)
         session.explains = wants_remarks();
         reveals_more = specialize(&lifted.module, &session, &changes);
     }
-    /* GCC maps its own pages, and could not reuse those of the whole program's IR. */
-    if (in_lto_p)
-        malloc_trim(0);
+    return_analysis_memory();
     todo |= apply_plan(symbols, changes, name.c_str());
     return reveals_more;
 }
 
+static double program_size()
+{
+    double size = 0;
+    cgraph_node *node;
+    FOR_EACH_DEFINED_FUNCTION (node)
+        if (ipa_size_summaries && ipa_size_summaries->get(node))
+            size += ipa_size_summaries->get(node)->self_size;
+    return size;
+}
+
 unsigned run_specialize_pass()
 {
+    if (options.profile_generate && !specializes_training(&options.session.model, program_size()))
+        return 0;
     unsigned todo = 0;
     while (run_round(todo))
         symtab->remove_unreachable_nodes(nullptr);

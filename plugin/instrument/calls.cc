@@ -5,6 +5,7 @@
 #include "../../runtime/profiler/abi.h"
 #include "apply/edit.h"
 #include "base/allocators.h"
+#include "base/borrow.h"
 #include "base/frames.h"
 #include "base/options.h"
 
@@ -324,6 +325,8 @@ unsigned instrument_calls()
 {
     drop_speculation();
     instrument_values();
+    return_analysis_memory();
+    return_memory();
     program symbols;
     std::unique_ptr<arena, decltype(&arena_destroy)> memory(arena_create(), arena_destroy);
     uint32_t count = symbols.function_count();
