@@ -215,6 +215,11 @@ void answer_call(gcall *call, const route &way)
 
 bool may_forward(const guard_scope &scope, cgraph_node *callee)
 {
+    /* An old-style definition receives a float as a double. */
+    for (tree each = DECL_ARGUMENTS(cfun->decl); each; each = DECL_CHAIN(each))
+        if (SCALAR_FLOAT_TYPE_P(TREE_TYPE(each)) &&
+            TYPE_MODE(TREE_TYPE(each)) != TYPE_MODE(DECL_ARG_TYPE(each)))
+            return false;
     tree result = DECL_RESULT(cfun->decl), type = TREE_TYPE(result);
     return !std::count(scope.arguments.begin(), scope.arguments.end(), NULL_TREE) &&
            !DECL_BY_REFERENCE(result) && (VOID_TYPE_P(type) || is_gimple_reg_type(type)) &&

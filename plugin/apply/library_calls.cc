@@ -16,10 +16,6 @@ static bool is_comparator(tree function)
     tree type = TREE_TYPE(function), parameter = TYPE_ARG_TYPES(type);
     while (parameter && POINTER_TYPE_P(TREE_VALUE(parameter)))
         parameter = TREE_CHAIN(parameter);
-    /* These attributes concern only a direct call, which the expansion would make. */
-    for (const char *attribute : {"error", "warning"})
-        if (lookup_attribute(attribute, DECL_ATTRIBUTES(function)))
-            return false;
     return parameter && VOID_TYPE_P(TREE_VALUE(parameter)) &&
            types_compatible_p(TREE_TYPE(type), integer_type_node);
 }

@@ -28,7 +28,7 @@ value symbol_address(program &symbols, tree symbol)
     if (!node || node->comdat_local_p() || !is_linkable(node))
         return value_unknown();
     if (is_function)
-        return DECL_STATIC_CHAIN(symbol)
+        return DECL_STATIC_CHAIN(symbol) || forbids_direct_calls(cgraph_node::get(symbol))
                    ? value_unknown()
                    : value_make(VALUE_FUNCTION, symbols.function_id(symbol), 0);
     if (DECL_THREAD_LOCAL_P(symbol) || DECL_HARD_REGISTER(symbol) || DECL_HAS_VALUE_EXPR_P(symbol))

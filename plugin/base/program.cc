@@ -198,11 +198,16 @@ bool must_exist_once(cgraph_node *node)
 bool builds_only_inlined(cgraph_node *node)
 {
     for (cgraph_edge *call = node->callees; call; call = call->next_callee)
-        if (has_attribute(call->callee, "error") || has_attribute(call->callee, "warning") ||
+        if (forbids_direct_calls(call->callee) || has_attribute(call->callee, "warning") ||
             (may_be_assertion(call->callee) && !type_num_arguments(TREE_TYPE(call->callee->decl))))
             return true;
     std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(node->decl));
     return std::any_of(statements.begin(), statements.end(), needs_immediate);
+}
+
+bool forbids_direct_calls(const cgraph_node *node)
+{
+    return lookup_attribute("error", DECL_ATTRIBUTES(node->decl));
 }
 
 bool calls_builtin(const cgraph_node *node, built_in_function code)
@@ -274,10 +279,12 @@ reason clone_obstacle(cgraph_node *node)
         DECL_IS_OPERATOR_DELETE_P(declaration) || has_attribute(node, "always_inline") ||
         (flags_from_decl_or_type(declaration) & ECF_RETURNS_TWICE))
         return REASON_BUILT_IN;
+    if (forbids_direct_calls(node))
+        return REASON_ASSERTION;
     if (has_attribute(node, "omp declare simd") || node->offloadable)
         return REASON_OPENMP;
     for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
-        if (has_attribute(call->callee, "error"))
+        if (forbids_direct_calls(call->callee))
             return REASON_ASSERTION;
         /* Once such a caller is copied, LTO no longer matches the result with its own type. */
         if (variably_modified_type_p(TREE_TYPE(TREE_TYPE(call->callee->decl)), NULL_TREE))

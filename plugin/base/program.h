@@ -81,6 +81,9 @@ bool must_exist_once(cgraph_node *node);
 /* Out of line, it may fail the build or draw a warning.  The body must be loaded. */
 bool builds_only_inlined(cgraph_node *node);
 
+/* A call of it by name fails the build, though one through a pointer does not. */
+bool forbids_direct_calls(const cgraph_node *node);
+
 bool calls_builtin(const cgraph_node *node, built_in_function code);
 
 /* It asks for its return address or its frame. */

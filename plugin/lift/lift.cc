@@ -88,7 +88,7 @@ const char *lifted_module::unique_name(std::map<std::string, uint32_t> &taken,
 void lifted_module::declare_function(cgraph_node *node)
 {
     ir_function *function = ir_add_function(&module, unique_name(function_names, node->asm_name()));
-    function->is_discardable = discardable.count(node);
+    function->is_discardable = discardable.count(node) || forbids_direct_calls(node);
     function->is_nonnull = !DECL_WEAK(node->decl) && node->nonzero_address();
     function->is_even = TREE_CODE(TREE_TYPE(node->decl)) == METHOD_TYPE &&
                         DECL_ALIGN(node->decl) >= 2 * BITS_PER_UNIT &&
@@ -132,7 +132,7 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_startup |= unit && TRANSLATION_UNIT_LANGUAGE(unit) &&
                             startswith(TRANSLATION_UNIT_LANGUAGE(unit), "GNU C++");
     function->is_untrusted = !is_trusted(node) || DECL_STATIC_CHAIN(declaration);
-    function->is_open |= function->is_untrusted;
+    function->is_open |= function->is_untrusted || forbids_direct_calls(node);
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
     function->is_irregular = context_switchers.count(node);
     function->is_absorbed = is_absorbed(node);
