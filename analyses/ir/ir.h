@@ -171,8 +171,9 @@ struct ir_region {
     X(is_untrusted, "untrusted")     /* calls may reach some other body */                         \
     X(is_replaceable, "replaceable") /* ... or one compiled elsewhere from the same source */      \
     X(is_sensitive, "sensitive")     /* its result depends on whether GCC knows its arguments */   \
-    X(is_assertion, "assertion")     /* the build may fail if a call of it remains */              \
-    X(is_trapping, "trapping")       /* a load that faults in it throws an exception */            \
+    X(is_vague, "vague") /* the magnitude of its result depends on whether the call is direct */   \
+    X(is_assertion, "assertion") /* the build may fail if a call of it remains */                  \
+    X(is_trapping, "trapping")   /* a load that faults in it throws an exception */                \
     X(is_unique, "unique") /* its assembly defines a label, so it must not be inlined twice */     \
     X(is_dependent, "dependent") /* a check or an operand in it may rely on its being inlined */   \
     X(is_absorbed, "absorbed")   /* GCC inlines it into its only caller */                         \

@@ -171,6 +171,9 @@ static struct value block_size(const struct solution *solution,
 static void find_scratch(struct specializer *specializer, const struct solution *solution,
                          struct candidate *candidate)
 {
+    if (solution->function->is_always_inlined ||
+        specializer->functions[solution->context->function].relies_on_inlining)
+        return;
     int64_t room = SCRATCH_FRAME_LIMIT;
     EACH (entry, solution->journal.entries) {
         uint32_t id = solution->objects->items[entry->object].origin;

@@ -179,6 +179,9 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
                                 ? INLINING_NEVER
                                 : choose_inlining(&specializer->costs, candidate);
     }
+    /* Inlined, it might add its blocks to each frame of a recursion. */
+    if (version->scratch.count)
+        version->inlining = INLINING_NEVER;
 }
 
 /* Returns whether another round would find more in it. */

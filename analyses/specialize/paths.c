@@ -211,7 +211,8 @@ static const struct contents *slot_on_path(struct splitter *splitter, uint32_t s
     const struct contents *known = splitter->whole->bindings[slot].contents;
     struct placement placement = call->placements[slot];
     if (solution->objects->items[placement.object].kind != OBJECT_LOCAL ||
-        !is_exact(call->pointers[slot]) || known->is_escaped)
+        !is_exact(call->pointers[slot]) || call->pointers[slot].nullness != NEVER_NULL ||
+        known->is_escaped)
         return known;
     const struct contents *on_path = contents_on_path(
         splitter, splitter->site->region, solution->shape->steps[splitter->instruction].previous,

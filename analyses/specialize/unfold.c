@@ -216,6 +216,9 @@ static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
                   : callee.symbol < specializer->solver.survey.function_count
                       ? specializer->functions[callee.symbol].feeding
                       : 0;
+    unfolder->is_sensitive |= callee.kind == VALUE_FUNCTION &&
+                              specializer->module->functions.items[callee.symbol]->is_vague &&
+                              !ir_names_callee(solution->function, call);
     unfolder->is_sensitive |= feeding != UINT64_MAX && feeding >> (call->operand_count - 1) % 64;
     for (uint32_t i = 1; i < call->operand_count; i++) {
         enum ir_type_kind kind = ir_operand(solution->function, call, i)->type.kind;

@@ -234,6 +234,23 @@ static bool is_fed_place(const struct flow *flow, const struct ir_instruction *s
     return needs != NEVER && (needs & flow->state->feeding);
 }
 
+/* Once the call is direct, GCC may compute isdigit or strcmp itself. */
+static bool may_change_magnitude(const struct flow *flow, uint32_t id)
+{
+    const struct ir_instruction *call = ir_at(flow->function, id);
+    const struct ir_function *callee = callee_of(flow, call);
+    if (!callee || !callee->is_vague || ir_names_callee(flow->function, call))
+        return false;
+    bool is_only_tested = true;
+    EACH (user, flow->solution->shape->users[id]) {
+        const struct ir_instruction *test = ir_at(flow->function, *user);
+        is_only_tested &=
+            ir_has(test, IS_COMPARISON) && (ir_is_null(ir_operand(flow->function, test, 0)) ||
+                                            ir_is_null(ir_operand(flow->function, test, 1)));
+    }
+    return !is_only_tested;
+}
+
 /* What the source itself writes at a call by name, GCC sees with or without us. */
 static bool may_show_constant(const struct flow *flow, const struct candidate *candidate,
                               uint32_t id)
@@ -253,7 +270,7 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
             !(ir_names_callee(flow->function, user) &&
               ir_operand(flow->function, user, i)->opcode == OP_CONSTANT))
             return true;
-    return (user->is_sensitive && may_be_constant(flow, id)) ||
+    return (user->is_sensitive && may_be_constant(flow, id)) || may_change_magnitude(flow, id) ||
            shows_deep_facts(flow, candidate, id);
 }
 

@@ -9,6 +9,7 @@
 #include "apply/pieces.h"
 #include "apply/promote.h"
 #include "apply/record.h"
+#include "apply/restrict.h"
 #include "apply/rewrite.h"
 #include "apply/variadic.h"
 #include "base/allocators.h"

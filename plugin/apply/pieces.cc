@@ -10,11 +10,11 @@
 #include "apply/pieces.h"
 
 #include "apply/guards.h"
+#include "apply/restrict.h"
 #include "apply/rewrite.h"
 #include "base/constants.h"
 #include "cfganal.h"
 #include "gimple-predict.h"
-#include "gimple-walk.h"
 #include "tree-ssa.h"
 
 namespace
@@ -74,19 +74,6 @@ std::vector<basic_block> blocks_under(const std::set<basic_block> &headers)
             found.push_back(block);
     }
     return found;
-}
-
-/* Copies may enter the generic loop in mid-trip, which GCC then takes for its start.  The restrict
- * pointers of an inlined call would seem to hold into the next call. */
-void forget_restrict(basic_block block)
-{
-    auto forget = [](gimple *, tree base, tree, void *) {
-        if (TREE_CODE(base) == MEM_REF && MR_DEPENDENCE_CLIQUE(base) > 1)
-            MR_DEPENDENCE_CLIQUE(base) = MR_DEPENDENCE_BASE(base) = 0;
-        return false;
-    };
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-        walk_stmt_load_store_ops(gsi_stmt(at), nullptr, forget, forget);
 }
 
 bool is_simd(loop_p searched)
@@ -281,6 +268,8 @@ void piece_writer::copy_blocks(cgraph_node *original)
                 copied.insert(block);
                 forget_inner_loops(block);
             }
+    /* Copies may enter these in mid-trip, which GCC then takes for the loop's start.  The restrict
+     * pointers of an inlined call would seem to hold into the next call. */
     std::vector<basic_block> generic = blocks_under(copied);
     for (uint32_t i = 0; i < pieces.count; i++) {
         written_piece &own = written[i];

@@ -218,20 +218,6 @@ void move_to_stack(gimple *allocation, uint32_t size, uint32_t releases)
             ei_next(&next);
 }
 
-void declare_restrict(tree parameter_name)
-{
-    if (!parameter_name || !POINTER_TYPE_P(TREE_TYPE(parameter_name)))
-        return;
-    tree parameter = SSA_NAME_VAR(parameter_name), type = TREE_TYPE(parameter);
-    TREE_TYPE(parameter) = build_qualified_type(type, TYPE_QUALS(type) | TYPE_QUAL_RESTRICT);
-    /* A parameter that is assigned to has more names than the one it arrives in. */
-    unsigned version;
-    tree name;
-    FOR_EACH_SSA_NAME (version, name, cfun)
-        if (SSA_NAME_VAR(name) == parameter)
-            TREE_TYPE(name) = TREE_TYPE(parameter);
-}
-
 void hide_value(tree name)
 {
     if (!name || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name))

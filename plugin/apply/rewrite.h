@@ -21,8 +21,6 @@ void move_to_stack(gimple *allocation, uint32_t size, uint32_t releases);
 /* Passes a parameter through an empty asm, so that GCC knows nothing of its value. */
 void hide_value(tree name);
 
-void declare_restrict(tree parameter_name);
-
 /* Puts `trips` copies of each loop's body ahead of it.  That is right for any trip count, and
  * constant propagation then removes a loop that is no longer reached. */
 void peel_loops(std::vector<std::pair<loop_p, uint32_t>> loops);

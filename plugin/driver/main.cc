@@ -2,6 +2,7 @@
 #include "base/gcc.h"
 
 #include "apply/clone.h"
+#include "apply/restrict.h"
 #include "base/borrow.h"
 #include "base/frames.h"
 #include "base/options.h"
@@ -47,6 +48,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_warnings(name);
     register_collection(name);
     register_debug_repair(name);
+    register_restrict_repair(name);
     register_frame_names(name);
     register_library_marks(name);
     register_instrumentation(name);

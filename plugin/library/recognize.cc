@@ -54,6 +54,11 @@ bool has_attribute(tree function, const std::string &name)
 /* The bodies follow glibc. */
 bool is_known_target()
 {
+#ifdef ix86_cmodel
+    /* There a function's address is that of a stub, which does not tell whose the function is. */
+    if (ix86_cmodel == CM_LARGE)
+        return false;
+#endif
 #ifdef OPTION_GLIBC
     return OPTION_GLIBC && TYPE_PRECISION(integer_type_node) == 32 &&
            TYPE_PRECISION(long_integer_type_node) == POINTER_SIZE &&

@@ -6,13 +6,17 @@
 
 /* Another object, a shared library, LD_PRELOAD or --wrap may replace a function.  glibc's own lie
  * between its start-up code and its data, and where it is laid out otherwise the test just fails.
- * Only a static link lacks the first symbol, and only there can nothing replace the second. */
+ * Only a static link has the loader's code.  Its start-up code cannot be replaced, but the
+ * program's own sections may come before the data. */
 static inline void require_glibc(const size_t function)
 {
-    size_t start = address_of("gnu_get_libc_version");
-    if (!start)
-        start = address_of("__libc_start_main");
-    if (function < start || function >= address_of("_IO_2_1_stdin_"))
+    size_t start = address_of("__libc_start_main");
+    size_t end = address_of("__tunables_init");
+    if (!end) {
+        start = address_of("gnu_get_libc_version");
+        end = start ? address_of("_IO_2_1_stdin_") : 0;
+    }
+    if (function < start || function >= end)
         use_library();
 }
 

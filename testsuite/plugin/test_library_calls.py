@@ -266,6 +266,7 @@ def test_another_unit_extends_printf(tools, flags):
     [
         "own.o",
         "own.o -static",
+        "own.o -static -Wl,--sort-section=name",
         "./own.so -flto",
         "./own.so -fno-pie -no-pie",
         "wrappers.o -Wl,--wrap=qsort,--wrap=snprintf",
@@ -282,12 +283,17 @@ def test_a_replacement_that_ramet_never_saw(tools, flags):
         int snprintf(char *to) { __builtin_memcpy(to, "07;", 4); return 3; }
         """,
     )
-    tools.compile("-w", "-c", "own.c")
+    tools.compile("-w", "-ffunction-sections", "-c", "own.c")
     tools.compile("-shared", "own.o", "-o", "own.so")
     tools.run("objcopy", "--prefix-symbols=__wrap_", "own.o", "wrappers.o")
     assert sorted(build(tools, "user.c", *flags.split())) == ALL
     preload = {"LD_PRELOAD": "./own.so"} if "PRELOAD" in flags else {}
     assert tools.run("./a.out", env=preload).stdout == "77 1000\n"
+
+
+def test_nothing_is_expanded_where_addresses_are_those_of_stubs(tools):
+    tools.write("user.c", USER)
+    assert not build(tools, "user.c", "-fno-pie", "-no-pie", "-mcmodel=large")
 
 
 def test_a_call_that_gcc_changes_in_the_clone(tools):

@@ -1,0 +1,33 @@
+/* A clone swaps its restrict parameters in a call that has become a tail recursion.
+ *
+ *   B="gcc -O2 restrict_in_tail_recursion.c"
+ *   $B -o plain
+ *   $B $(pkg-config --cflags ramet)
+ *   test "$(./a.out)" = "$(./plain)"
+ */
+#include <stdio.h>
+/* Two players take turns until the mover's counter k reaches the goal. */
+__attribute__((noinline)) static void play(unsigned *me, unsigned *you, long j, long k, int n,
+                                           unsigned m, int trace)
+{
+    if (me[k] > 100)
+        return;
+    unsigned before = you[k];
+    for (int i = 0; i < n; i++)
+        you[j + i] = (me[j + i] + before + 7) % m;
+    play(you, me, j, k, n, m, trace);
+    if (trace)
+        puts("back");
+}
+void other(unsigned *a, unsigned *b, long j, long k, int n, unsigned m, int t)
+{
+    play(a, b, j, k, n, m, t);
+}
+int main(int argc, char **argv)
+{
+    unsigned a[4], b[4];
+    for (int i = 0; i < 4; i++)
+        a[i] = b[i] = argc + i;
+    play(a, b, argc, argc, 2, 1009, 0);
+    printf("%u %u\n", a[1], b[1]);
+}
