@@ -61,9 +61,8 @@ const struct routine routines[] = {
      MOVE},
     {"memmove", "__memmove_chk", "pppzz", FAMILY_COPY, 0, 2,
      "if (a2 > 32 || a2 > a3) use_library();", MOVE},
-    /* To a wide stream fwrite writes nothing, but fputc does. */
     {"fwrite", NULL, "zpzzp", FAMILY_WRITE, 0, 0,
-     "if (a1 != 1 || a2 != 1 || fwide(a3, 0) >= 0) use_library();", "fputc(*a0, a3); return 1;"},
+     "if (a1 != 1 || a2 != 1 || !has_room(a3)) use_library();", "fputc(*a0, a3); return 1;"},
 
     CLASS("isblank", 0x1),
     CLASS("iscntrl", 0x2),

@@ -6,8 +6,6 @@ namespace
 /* But for fwide, one that is not built in returns the address of a variable of the thread. */
 const std::map<std::string, built_in_function> externals = {{"__builtin_clzll", BUILT_IN_CLZLL},
                                                             {"__ctype_b_loc", BUILT_IN_NONE},
-                                                            {"__ctype_tolower_loc", BUILT_IN_NONE},
-                                                            {"__ctype_toupper_loc", BUILT_IN_NONE},
                                                             {"__errno_location", BUILT_IN_NONE},
                                                             {"fputc", BUILT_IN_FPUTC},
                                                             {"free", BUILT_IN_FREE},
@@ -40,13 +38,17 @@ tree external_function(const char *name)
 {
     if (built_in_function code = externals.at(name))
         return builtin_decl_explicit(code);
-    if (symtab_node *known = find_symbol(name))
-        return known->decl;
+    symtab_node *known = find_symbol(name);
     if (!strcmp(name, "fwide"))
-        return declare(name, build_function_type_list(integer_type_node, ptr_type_node,
-                                                      integer_type_node, NULL_TREE));
+        return known ? known->decl
+                     : declare(name, build_function_type_list(integer_type_node, ptr_type_node,
+                                                              integer_type_node, NULL_TREE));
+    /* glibc declares these const, but a fiber may go on in another thread. */
+    for (; known; known = known->next_sharing_asm_name)
+        if (DECL_PURE_P(known->decl))
+            return known->decl;
     tree function = declare(name);
-    TREE_READONLY(function) = true;
+    DECL_PURE_P(function) = true;
     return function;
 }
 

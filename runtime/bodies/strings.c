@@ -119,19 +119,24 @@ static inline void move_short(char *const to, const char *const from, const size
     }
 }
 
-/* These use the tables of the thread's locale, as glibc's macros do in C. */
+/* fputc and fwrite agree only where a byte just goes into the buffer: the stream is not wide, nor
+ * flushed at each line or byte, and its write pointer has not reached the end. */
+static inline int has_room(void *const stream)
+{
+    const size_t *const words = (const size_t *)stream;
+    return !(*(const int *)stream & 0x202) && words[5] < words[6] && fwide(stream, 0) < 0;
+}
+
+/* This uses the table of the thread's locale, as glibc's macros do in C. */
 static inline int is_in_class(const int character, const int mask)
 {
     return (*(const uint16_t **)__ctype_b_loc())[character] & mask;
 }
 
-/* The functions follow a setlocale in another thread, and these tables do not.  So they serve only
- * for the characters on which all locales agree. */
+/* Only for the characters on which all locales agree. */
 static inline int change_case(const int character, const int to_upper)
 {
     if ((uint32_t)character > 127 || character == (to_upper ? 'i' : 'I'))
         use_library();
-    if (to_upper)
-        return (*(const int32_t **)__ctype_toupper_loc())[character];
-    return (*(const int32_t **)__ctype_tolower_loc())[character];
+    return character ^ (((uint32_t)(character - (to_upper ? 'a' : 'A')) < 26) << 5);
 }

@@ -490,3 +490,43 @@ def test_another_thread_sets_the_locale(tools, locales):
     assert "expanded toupper" in remarks
     expected = tools.run("./plain", "all", env=locales[-1]).stdout
     assert tools.run("./a.out", "all", env=locales[-1]).stdout == expected
+
+
+def test_a_fiber_moves_to_a_thread_with_another_locale(tools, locales):
+    tools.write(
+        "fiber.cc",
+        """
+        #include <cctype>
+        #include <clocale>
+        #include <cstdio>
+        #include <thread>
+        #include <ucontext.h>
+        static ucontext_t fiber, home;
+        static char stack[1 << 16];
+        static long letters;
+        static void work()
+        {
+            for (int part = 0; part < 2; part++) {
+                for (int i = 0; i < 200000; i++)
+                    letters += isalpha(i * 7 % 256) != 0;
+                swapcontext(&fiber, &home);
+            }
+        }
+        int main()
+        {
+            getcontext(&fiber);
+            fiber.uc_stack = {stack, 0, sizeof stack};
+            makecontext(&fiber, work, 0);
+            swapcontext(&home, &fiber);
+            std::thread([] {
+                uselocale(newlocale(LC_ALL_MASK, "", nullptr));
+                swapcontext(&home, &fiber);
+            }).join();
+            printf("%ld\\n", letters);
+        }
+        """,
+    )
+    tools.compile("-O2", "fiber.cc", "-o", "plain")
+    assert "expanded isalpha" in train(tools, "fiber.cc")
+    for locale in locales:
+        assert tools.run("./a.out", env=locale).stdout == tools.run("./plain", env=locale).stdout
