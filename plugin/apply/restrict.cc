@@ -1,19 +1,14 @@
 #include "apply/restrict.h"
 
 #include "base/frames.h"
+#include "base/types.h"
 #include "gimple-walk.h"
 #include "ipa-utils.h"
 
 /* Behind a restrict parameter, GCC takes such a member to differ even from copies of it. */
 static bool holds_restrict(tree type)
 {
-    type = strip_array_types(type);
-    if (!RECORD_OR_UNION_TYPE_P(type))
-        return POINTER_TYPE_P(type) && TYPE_RESTRICT(type);
-    for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
-        if (TREE_CODE(field) == FIELD_DECL && holds_restrict(TREE_TYPE(field)))
-            return true;
-    return false;
+    return any_part(type, [](tree part) { return POINTER_TYPE_P(part) && TYPE_RESTRICT(part); });
 }
 
 void declare_restrict(tree parameter_name)

@@ -2,6 +2,7 @@
 
 #include "apply/guards.h"
 #include "base/constants.h"
+#include "base/types.h"
 #include "builtins.h"
 #include "cfgloopmanip.h"
 
@@ -71,6 +72,7 @@ bool has_handler(loop_p searched)
 bool is_plain_struct(tree reference)
 {
     return TREE_CODE(reference) == MEM_REF && TREE_CODE(TREE_TYPE(reference)) == RECORD_TYPE &&
+           !holds_reversed(TREE_TYPE(reference)) &&
            ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference)));
 }
 

@@ -4,6 +4,7 @@
 #define RAMET_BASE_VARIADIC_H
 
 #include "base/gcc.h"
+#include "base/types.h"
 
 /* The fields of a va_list: the bytes of integer and of vector registers that are used up, the next
  * argument in memory, and the saved registers. */
@@ -71,8 +72,7 @@ inline int64_t flat_size(tree type)
     type = TYPE_MAIN_VARIANT(type);
     int64_t size = int_size_in_bytes(type);
     bool is_plain = size > 0 && TYPE_ALIGN_UNIT(type) <= LIST_WORD && !TREE_ADDRESSABLE(type) &&
-                    !TYPE_EMPTY_P(type) &&
-                    !(AGGREGATE_TYPE_P(type) && TYPE_REVERSE_STORAGE_ORDER(type));
+                    !TYPE_EMPTY_P(type) && !holds_reversed(type);
     return is_plain ? ROUND_UP(size, LIST_WORD) : 0;
 }
 

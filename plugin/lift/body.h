@@ -65,6 +65,7 @@ private:
     uint32_t lift_operation(tree_code code, scalar_type type, const operand_list &operands);
     uint32_t lift_condition(tree condition);
     uint32_t lift_load(tree reference);
+    uint32_t stored_size(tree reference);
     void lift_store(tree reference, tree source);
     void lift_switch(const gswitch *choice);
     void lift_return(greturn *exit);

@@ -254,6 +254,6 @@ bool body_lifter::lift_call(gcall *call)
                            written_by(call));
     define(result, id);
     if (result && is_stored)
-        emit_implicit(OP_MOVE, no_type, {address(result, true), id, size_of(TREE_TYPE(result))});
+        emit_implicit(OP_MOVE, no_type, {address(result, true), id, stored_size(result)});
     return true;
 }

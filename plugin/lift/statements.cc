@@ -168,6 +168,20 @@ static tree bit_container(tree reference)
                  : whole;
 }
 
+/* A base class may be stored without its tail padding, where other members can lie. */
+static bool is_padded(tree reference)
+{
+    tree type = TREE_TYPE(reference);
+    return TREE_CODE(reference) == COMPONENT_REF && !is_scalar(type) &&
+           !(DECL_SIZE(TREE_OPERAND(reference, 1)) &&
+             tree_int_cst_equal(DECL_SIZE(TREE_OPERAND(reference, 1)), TYPE_SIZE(type)));
+}
+
+uint32_t body_lifter::stored_size(tree reference)
+{
+    return is_padded(reference) ? unknown(size_type) : size_of(TREE_TYPE(reference));
+}
+
 void body_lifter::lift_store(tree reference, tree source)
 {
     bool is_bits = bit_field_bytes(reference) &&
@@ -177,21 +191,15 @@ void body_lifter::lift_store(tree reference, tree source)
         reference = bit_container(reference);
     tree type = TREE_TYPE(reference);
     uint32_t pointer = address(reference, true);
-    /* A base class may be copied without its tail padding, where other members can lie. */
-    bool is_padded = TREE_CODE(reference) == COMPONENT_REF && !is_scalar(type) &&
-                     !(DECL_SIZE(TREE_OPERAND(reference, 1)) &&
-                       tree_int_cst_equal(DECL_SIZE(TREE_OPERAND(reference, 1)), TYPE_SIZE(type)));
     if (is_bits) {
         int64_t size = int_size_in_bytes(type);
         emit(OP_STORE, no_type,
              {pointer, emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(source)})},
              size > 0 ? size : INT32_MAX);
-    } else if (TREE_CLOBBER_P(source) || is_padded) {
+    } else if (TREE_CLOBBER_P(source) || is_padded(reference)) {
         if (!TREE_CLOBBER_P(source) && TREE_CODE(source) != CONSTRUCTOR)
             copy_of(source);
-        emit_implicit(
-            OP_FILL, no_type,
-            {pointer, unknown(size_type), is_padded ? unknown(size_type) : size_of(type)});
+        emit_implicit(OP_FILL, no_type, {pointer, unknown(size_type), stored_size(reference)});
     } else if (TREE_CODE(source) == CONSTRUCTOR) {
         emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});
     } else if (is_scalar(type)) {
