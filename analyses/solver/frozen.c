@@ -25,7 +25,8 @@ struct subject_static {
 struct freezer {
     struct solver *solver;
     struct arena *arena;
-    uint32_t *index; /* of each global among the statics, or NO_ID */
+    uint32_t *index;        /* of each global among the statics, or NO_ID */
+    uint32_t *acquisitions; /* of each global: the calls that acquire it as a guard */
     VECTOR(struct subject_static) statics;
 };
 
@@ -213,7 +214,12 @@ static void find_statics(struct freezer *freezer)
     const struct survey *survey = &solver->survey;
     for (uint32_t id = 0; id < survey->function_count; id++) {
         bool is_at_startup = startup_of(solver, id) != NO_ID;
-        EACH (instruction, solver->module->functions.items[id]->instructions) {
+        const struct ir_function *function = solver->module->functions.items[id];
+        EACH (instruction, function->instructions) {
+            if (calls_by_name(solver->module, function, instruction, "__cxa_guard_acquire") &&
+                instruction->operand_count > 1 &&
+                ir_named_global(ir_operand(function, instruction, 1)) != NO_ID)
+                freezer->acquisitions[ir_named_global(ir_operand(function, instruction, 1))]++;
             uint32_t global = ir_named_global(instruction);
             const struct ir_global *entry =
                 global == NO_ID ? NULL : solver->module->globals.items[global];
@@ -478,13 +484,18 @@ bool find_frozen_statics(struct solver *solver)
     const struct survey *survey = &solver->survey;
     struct freezer freezer = {solver, arena_create(), .index = NULL};
     freezer.index = arena_absent_ids(freezer.arena, survey->global_count);
+    freezer.acquisitions = NEW_ARRAY(freezer.arena, uint32_t, survey->global_count);
     find_statics(&freezer);
     for (uint32_t id = 0; freezer.statics.count && id < survey->function_count; id++)
         visit_mentions(&freezer, id, sort_mention, &(struct visit){&freezer, .function = id});
 
     id_vector builders = {0};
     EACH (subject, freezer.statics) {
-        bool is_local = solver->module->globals.items[subject->global]->guard != NO_ID;
+        uint32_t guard = solver->module->globals.items[subject->global]->guard;
+        bool is_local = guard != NO_ID;
+        /* A copy of the initializer that stores nothing may run first, and leave the static zero.
+         */
+        subject->is_refused |= is_local && freezer.acquisitions[guard] != subject->builders.count;
         subject->is_refused = subject->is_refused || !subject->readings.count ||
                               subject->builders.count > (is_local ? BUILDER_LIMIT : 1) ||
                               !are_only_read(solver, &subject->readings, 0) ||
