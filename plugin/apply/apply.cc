@@ -376,8 +376,11 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
     if (changes.versions.count) {
         fork_reference();
         excuse_callbacks_from_inlining();
-        EACH (function, changes.kept_whole)
+        EACH (function, changes.kept_whole) {
+            symbols.statements(
+                *function); /* numbered as it was lifted, before a repair drops any */
             keep_whole(symbols.function(*function));
+        }
         EACH (function, changes.welcome)
             declare_inline(symbols.function(*function));
         EACH (function, changes.inlined)
