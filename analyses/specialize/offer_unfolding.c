@@ -30,11 +30,24 @@ static bool find_flows(const struct unfolder *unfolder, double *flows)
     return is_left;
 }
 
-/* The first position in the function's order that may run after the region. */
-static uint32_t first_later_position(const struct shape *shape, uint32_t region)
+/* Of each region, whether it is this one or may run after it. */
+static const bool *regions_from(struct arena *arena, const struct ir_function *function,
+                                uint32_t first)
 {
-    uint32_t loop = outermost_within(&shape->forest, NO_ID, region);
-    return shape->cfg.position[loop == NO_ID ? region : shape->forest.loops.items[loop].header];
+    bool *is_reached = NEW_ARRAY(arena, bool, function->regions.count);
+    id_vector pending = {0};
+    PUSH(arena, pending, first);
+    is_reached[first] = true;
+    while (pending.count) {
+        const struct ir_region *region = &function->regions.items[POP(pending)];
+        EACH (edge, region->outgoing) {
+            uint32_t next = function->edges.items[*edge].to;
+            if (!is_reached[next])
+                PUSH(arena, pending, next);
+            is_reached[next] = true;
+        }
+    }
+    return is_reached;
 }
 
 static bool is_sensitive_user(const struct specializer *specializer,
@@ -48,19 +61,18 @@ static bool is_sensitive_user(const struct specializer *specializer,
 }
 
 /* Whether the caller, from this call on, loads numbers for a sensitive operation. */
-static bool loads_operands_after(struct specializer *specializer, struct instruction_place site,
-                                 uint32_t callee)
+static bool loads_operands_after(const struct specializer *specializer, struct arena *arena,
+                                 struct instruction_place site, uint32_t callee)
 {
     const struct ir_function *caller = specializer->module->functions.items[site.function];
     if (!specializer->functions[site.function].fed_loads)
         return false;
-    const struct shape *shape = solver_shape(&specializer->solver, site.function);
-    uint32_t first = first_later_position(shape, ir_at(caller, site.instruction)->region);
+    const bool *is_later = regions_from(arena, caller, ir_at(caller, site.instruction)->region);
     EACH (user, caller->instructions) {
         struct value called = user->opcode == OP_CALL && ir_names_callee(caller, user)
                                   ? ir_operand(caller, user, 0)->constant
                                   : value_unknown();
-        if (user->region != NO_ID && shape->cfg.position[user->region] >= first &&
+        if (user->region != NO_ID && is_later[user->region] &&
             !(called.kind == VALUE_FUNCTION && called.symbol == callee) &&
             is_sensitive_user(specializer, user, called))
             return true;
@@ -80,7 +92,7 @@ static bool feeds_callers(const struct unfolder *unfolder)
         uint32_t callee = inlined.items[i];
         EACH (site, specializer->solver.survey.callers[callee]) {
             const struct ir_function *caller = specializer->module->functions.items[site->function];
-            if (loads_operands_after(specializer, *site, callee))
+            if (loads_operands_after(specializer, unfolder->graph.arena, *site, callee))
                 return true;
             if (caller->is_absorbed || is_sure_to_be_inlined(caller))
                 id_set_add(unfolder->graph.arena, &inlined, site->function);
@@ -96,12 +108,12 @@ static bool feeds_sensitive_code(const struct unfolder *unfolder)
     const struct specializer *specializer = unfolder->specializer;
     const struct shape *shape = solution->shape;
     uint32_t loop = unfolder->interpreter.loop;
-    uint32_t first = first_later_position(shape, shape->forest.loops.items[loop].header);
+    const bool *is_later = regions_from(unfolder->graph.arena, solution->function,
+                                        shape->forest.loops.items[loop].header);
     bool feeds = specializer->functions[solution->context->function].is_result_fed;
     EACH (user, solution->function->instructions) {
         if (user->region == NO_ID || !solution->is_live_region[user->region] ||
-            loop_contains(&shape->forest, loop, user->region) ||
-            shape->cfg.position[user->region] < first)
+            loop_contains(&shape->forest, loop, user->region) || !is_later[user->region])
             continue;
         feeds |= is_sensitive_user(specializer, user,
                                    user->opcode == OP_CALL ? solution->values[user->operands[0]]

@@ -216,9 +216,9 @@ static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
                   : callee.symbol < specializer->solver.survey.function_count
                       ? specializer->functions[callee.symbol].feeding
                       : 0;
-    unfolder->is_sensitive |= callee.kind == VALUE_FUNCTION &&
-                              specializer->module->functions.items[callee.symbol]->is_vague &&
-                              !ir_names_callee(solution->function, call);
+    bool turns_direct = callee.kind == VALUE_FUNCTION && !ir_names_callee(solution->function, call);
+    unfolder->is_sensitive |=
+        turns_direct && specializer->module->functions.items[callee.symbol]->is_vague;
     unfolder->is_sensitive |= feeding != UINT64_MAX && feeding >> (call->operand_count - 1) % 64;
     for (uint32_t i = 1; i < call->operand_count; i++) {
         enum ir_type_kind kind = ir_operand(solution->function, call, i)->type.kind;
@@ -226,8 +226,7 @@ static void hide_from_callee(struct unfolder *unfolder, uint32_t piece,
         uint32_t region = ir_operand(solution->function, call, i)->region;
         bool is_outside = region == NO_ID || !loop_contains(&solution->shape->forest,
                                                             unfolder->interpreter.loop, region);
-        if (!is_fed ||
-            (kind != IR_POINTER && is_outside && ir_names_callee(solution->function, call)))
+        if (!is_fed || (kind != IR_POINTER && is_outside && !turns_direct))
             continue;
         if (kind == IR_FLOAT && region != NO_ID &&
             !merges_literal(solution->function, call->operands[i], MERGE_DEPTH_LIMIT))
