@@ -511,3 +511,32 @@ def test_an_iterator_over_descriptors_is_stepped_at_compile_time(tools, flags):
     assert_same_as_plain(tools, source, [], ["long"])
     tools.compile("-O2", *plugin("stress", "check"), source)
     assert_same_as_plain(tools, source, ["long"])
+
+
+@pytest.mark.parametrize("first", ["argc > 5", "argc <= 5"])
+def test_libm_in_another_branch_is_no_obstacle(tools, first):
+    branches = ["run(program, argc, &result);", "result = cbrt(result);"]
+    taken, other = branches if first == "argc <= 5" else reversed(branches)
+    source = tools.write(
+        "a.c",
+        f"""
+        #include <math.h>
+        double result;
+        static const unsigned char program[] = {{0, 1, 2, 1, 3, 4}};
+        __attribute__((noinline)) static void run(const unsigned char *code, int x, double *out)
+        {{
+            double top = x;
+            for (int pc = 0;;)
+                switch (code[pc++]) {{
+                case 0: top += 27; break;
+                case 1: top *= x; break;
+                case 2: top -= 2; break;
+                case 3: if (x > 5) pc = 0, x--; break;
+                default: *out = top; return;
+                }}
+        }}
+        void step(int argc) {{ if ({first}) {taken} else {other} }}
+        """,
+    )
+    result = tools.compile("-O2", "-c", source, "-fopt-info-ipa", *plugin("stress"))
+    assert "unfolded this interpreter" in result.stderr
