@@ -5,8 +5,33 @@
 #include "base/variadic.h"
 #include "tree-inline.h"
 
+/* GCC forgets a symbol's object file once it has read the body or initializer, and a clone has
+ * none. But -flto-partition=1to1 goes by that, and labels and assembly need their file's other
+ * symbols. */
+static void keep_object_files()
+{
+    if (!flag_wpa || flag_lto_partition != LTO_PARTITION_1TO1)
+        return;
+    static std::map<unsigned, lto_file_decl_data *> files;
+    symtab_node *symbol;
+    FOR_EACH_DEFINED_SYMBOL(symbol)
+    {
+        lto_file_decl_data *&file = files[DECL_UID(DECL_ORIGIN(symbol->decl))];
+        if (symbol->lto_file_data)
+            file = symbol->lto_file_data;
+        else
+            symbol->lto_file_data = file;
+    }
+}
+
+program::~program()
+{
+    keep_object_files();
+}
+
 program::program()
 {
+    keep_object_files();
     cgraph_node *node;
     FOR_EACH_DEFINED_FUNCTION (node)
         functions.push_back(node);

@@ -10,6 +10,7 @@ class program
 public:
     /* Gives the defined functions the first ids, in source order. */
     program();
+    ~program();
 
     /* Ids are handed out on first sight.  An alias shares the id of its target only in
      * callee_id, and only if nothing can come between them at link time.  A function that is
