@@ -5,6 +5,9 @@
 #include "base/variadic.h"
 #include "tree-inline.h"
 
+/* By the symbol that each was copied from. */
+static std::map<unsigned, lto_file_decl_data *> object_files;
+
 /* GCC forgets a symbol's object file once it has read the body or initializer, and a clone has
  * none. But -flto-partition=1to1 goes by that, and labels and assembly need their file's other
  * symbols. */
@@ -12,16 +15,24 @@ static void keep_object_files()
 {
     if (!flag_wpa || flag_lto_partition != LTO_PARTITION_1TO1)
         return;
-    static std::map<unsigned, lto_file_decl_data *> files;
     symtab_node *symbol;
     FOR_EACH_DEFINED_SYMBOL(symbol)
     {
-        lto_file_decl_data *&file = files[DECL_UID(DECL_ORIGIN(symbol->decl))];
+        lto_file_decl_data *&file = object_files[DECL_UID(DECL_ORIGIN(symbol->decl))];
         if (symbol->lto_file_data)
             file = symbol->lto_file_data;
         else
             symbol->lto_file_data = file;
     }
+}
+
+void register_object_files(const char *plugin_name)
+{
+    auto mark = [](void *, void *) {
+        for (auto [symbol, file] : object_files)
+            gt_ggc_m_18lto_file_decl_data(file);
+    };
+    register_callback(plugin_name, PLUGIN_GGC_MARKING, mark, nullptr);
 }
 
 program::~program()

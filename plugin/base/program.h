@@ -47,6 +47,9 @@ private:
     std::map<std::string, uint32_t> shared_ids;
 };
 
+/* GCC would free an object file's data once all its symbols are read, but they get it back. */
+void register_object_files(const char *plugin_name);
+
 /* What the plans so far have made of a function. */
 struct lineage {
     double share = 1;         /* of the calls that a profile counted for its source */

@@ -47,6 +47,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_dependencies(name);
     register_warnings(name);
     register_collection(name);
+    register_object_files(name);
     register_debug_repair(name);
     register_restrict_repair(name);
     register_frame_names(name);

@@ -32,7 +32,7 @@ MODES = {"O2": ["-O2"], "O3-lto": ["-O3", "-flto"]}
 THIS_TARGET = re.compile(r"^(?!.*!).*(x86_64|fpic|c\+\+1[147]\b|lp64)")
 
 
-def unpack(parent: str, *folders: str) -> Path:
+def unpack_folders(parent: str, *folders: str) -> Path:
     """Unpacks some folders of the test suite in `parent`."""
     with locked(CACHE / f"{parent}-testsuite") as directory:
         if not (directory / ".done").exists():
@@ -43,6 +43,10 @@ def unpack(parent: str, *folders: str) -> Path:
             run([*tar, *wanted], cwd=directory)
             (directory / ".done").touch()
     return directory
+
+
+def unpack() -> Path:
+    return unpack_folders("gcc", *{folder.split("/")[0] for folder in FOLDERS})
 
 
 def directive(text: str, name: str) -> list[str]:
@@ -75,7 +79,7 @@ def check(test: Path, action: str, mode: list[str], shop: Workshop) -> None:
 
 
 def cases() -> list[Case]:
-    root = unpack("gcc", *{folder.split("/")[0] for folder in FOLDERS})
+    root = unpack()
     return [
         Case(f"{name}/{folder}/{test.name}", functools.partial(check, test, action, mode))
         for name, mode in MODES.items()
@@ -88,7 +92,7 @@ def cases() -> list[Case]:
 
 def library_cases(seed: int) -> list[Case]:
     """Thousands of tests, so any first few are a sample, in which the modes take turns."""
-    root = unpack("libstdc++-v3", LIBRARY_FOLDERS, "util")
+    root = unpack_folders("libstdc++-v3", LIBRARY_FOLDERS, "util")
     not_run = re.compile(rb"dg-do\s+(compile|link|preprocess)|dg-require-(namedlocale|fileio)")
     tests = sorted(root.glob(f"{LIBRARY_FOLDERS}/**/*.cc"))
     tests = [test for test in tests if not not_run.search(test.read_bytes())]

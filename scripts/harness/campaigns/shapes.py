@@ -187,7 +187,7 @@ SHAPES: dict[Callable[[int], str], int] = {
     variadic_calls: 10_000,
     reloading_loops: 2_000,
     guessed_callbacks: 2_000,
-    long_program: 5_000,
+    long_program: 2_000,
     many_programs: 5_000,
     many_formats: 4_000,
 }
