@@ -9,6 +9,7 @@ import shutil
 
 import pytest
 from projects import environment
+from test_flags import multilib, on_x86
 from toolchain import CC, CXX, PREFIX, TESTSUITE
 
 CASES = sorted((TESTSUITE / "faults" / "compiler").iterdir())
@@ -20,7 +21,12 @@ def commands_of(case):
     return commands.splitlines(), "Only without LTO" not in header
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def marked(case):
+    is_32_bit = any("-m32" in command for command in commands_of(case)[0])
+    return pytest.param(case, marks=[on_x86, multilib] * is_32_bit, id=case.stem)
+
+
+@pytest.mark.parametrize("case", list(map(marked, CASES)))
 @pytest.mark.parametrize("lto", ["", "-flto"], ids=["unit", "lto"])
 def test_case(tools, case, lto):
     commands, suits_lto = commands_of(case)
