@@ -107,6 +107,15 @@ static bool find_building(struct solver *solver, uint32_t owner, uint32_t guard,
                        is_within(shape, *building, building->release)));
 }
 
+static bool uses_global(const struct ir_function *function, const struct ir_instruction *user,
+                        uint32_t global)
+{
+    for (uint32_t i = 0; i < user->operand_count; i++)
+        if (ir_named_global(ir_operand(function, user, i)) == global)
+            return true;
+    return false;
+}
+
 /* Whether the region loads the guard, or acquires or releases it. */
 static bool consults_guard(const struct ir_function *function, uint32_t region, uint32_t guard,
                            struct building building)
@@ -115,9 +124,8 @@ static bool consults_guard(const struct ir_function *function, uint32_t region, 
         const struct ir_instruction *user = ir_at(function, *id);
         bool is_abort = user->opcode == OP_CALL && *id != building.acquire &&
                         *id != building.release && user->type.kind == IR_VOID;
-        for (uint32_t i = 0; !is_abort && i < user->operand_count; i++)
-            if (ir_named_global(ir_operand(function, user, i)) == guard)
-                return true;
+        if (!is_abort && uses_global(function, user, guard))
+            return true;
     }
     return false;
 }
@@ -148,10 +156,8 @@ static bool is_named_unbuilt(struct solver *solver, uint32_t owner, uint32_t glo
         bool is_release =
             building.release != NO_ID && ir_at(function, building.release)->region == region;
         EACH (id, function->regions.items[region].instructions)
-            for (uint32_t i = 0; !is_release && i < ir_at(function, *id)->operand_count; i++)
-                is_named |=
-                    ir_named_global(ir_operand(function, ir_at(function, *id), i)) == global &&
-                    !(building.acquire != NO_ID && is_within(shape, building, *id));
+            is_named |= !is_release && uses_global(function, ir_at(function, *id), global) &&
+                        !(building.acquire != NO_ID && is_within(shape, building, *id));
         EACH (edge, function->regions.items[region].outgoing)
             if (!is_last)
                 PUSH(scratch, pending, function->edges.items[*edge].to);

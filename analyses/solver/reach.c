@@ -51,22 +51,31 @@ static bool may_run_others(const struct ir_module *module, const struct ir_funct
     return !is_leaf && ir_direct_callee(module, function, instruction) == NO_ID;
 }
 
+void survey_mark_callers(struct arena *scratch, const struct survey *survey, uint32_t function,
+                         bool *is_marked)
+{
+    id_vector pending = {0};
+    PUSH(scratch, pending, function);
+    while (pending.count) {
+        uint32_t callee = POP(pending);
+        EACH (site, survey->callers[callee])
+            if (!is_marked[site->function]) {
+                is_marked[site->function] = true;
+                PUSH(scratch, pending, site->function);
+            }
+    }
+}
+
 static void find_calling_back(struct arena *scratch, const struct ir_module *module,
                               struct survey *survey)
 {
-    id_vector pending = {0};
     for (uint32_t id = 0; id < survey->function_count; id++)
         EACH (instruction, module->functions.items[id]->instructions)
-            if (may_run_others(module, module->functions.items[id], instruction))
-                PUSH(scratch, pending, id);
-    while (pending.count) {
-        uint32_t id = POP(pending);
-        if (survey->may_call_back[id])
-            continue;
-        survey->may_call_back[id] = true;
-        EACH (site, survey->callers[id])
-            PUSH(scratch, pending, site->function);
-    }
+            if (!survey->may_call_back[id] &&
+                may_run_others(module, module->functions.items[id], instruction)) {
+                survey->may_call_back[id] = true;
+                survey_mark_callers(scratch, survey, id, survey->may_call_back);
+            }
 }
 
 void survey_reach(struct arena *arena, const struct ir_module *module, struct survey *survey)

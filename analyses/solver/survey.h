@@ -45,6 +45,11 @@ void survey_module(struct arena *arena, const struct ir_module *module, struct s
 void survey_reach(struct arena *arena, const struct ir_module *module, struct survey *survey);
 void survey_statics(struct arena *arena, const struct ir_module *module, struct survey *survey);
 
+/* Marks all that get to the function by direct calls.  It goes no further from one already marked.
+ */
+void survey_mark_callers(struct arena *scratch, const struct survey *survey, uint32_t function,
+                         bool *is_marked);
+
 /* Whether a value of the function may be replaced by this constant.  Another copy of a duplicated
  * global may stand in for the real one only where nothing can tell them apart.  And after `p == &g`
  * GCC uses g for p, though p may belong to the object next to it. */

@@ -123,16 +123,7 @@ static bool may_recur(const struct solution *solution)
         survey->may_call_back[solution->context->function])
         return true;
     bool *is_above = NEW_ARRAY(solution->arena, bool, survey->function_count);
-    id_vector pending = {0};
-    PUSH(solution->arena, pending, solution->context->function);
-    while (pending.count) {
-        uint32_t callee = POP(pending);
-        EACH (site, survey->callers[callee])
-            if (!is_above[site->function]) {
-                is_above[site->function] = true;
-                PUSH(solution->arena, pending, site->function);
-            }
-    }
+    survey_mark_callers(solution->arena, survey, solution->context->function, is_above);
     return is_above[solution->context->function];
 }
 

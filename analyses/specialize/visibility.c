@@ -387,9 +387,9 @@ static bool may_reveal(const struct flow *flow, const struct change *change, uin
             (change->stores_kept && fed_loads));
 }
 
-static void drop_revealing_changes(const struct flow *flow, struct candidate *candidate)
+static void drop_revealing_changes(const struct flow *flow, struct candidate *candidate,
+                                   uint64_t fed_loads)
 {
-    uint64_t fed_loads = candidate->changes.count ? nearby_fed_loads(flow) : 0;
     uint32_t kept = 0;
     EACH (change, candidate->changes)
         if (!may_reveal(flow, change, fed_loads))
@@ -403,7 +403,8 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
     struct flow flow =
         find_needs(specializer, solution->arena, candidate->context->function, solution);
     struct edits *edits = candidate->edits;
-    uint64_t fed_loads = candidate->is_root ? 0 : nearby_fed_loads(&flow);
+    uint64_t fed_loads =
+        candidate->is_root && !candidate->changes.count ? 0 : nearby_fed_loads(&flow);
     for (uint32_t id = 0; id < flow.function->instructions.count; id++) {
         const struct ir_function *callee = callee_of(&flow, ir_at(flow.function, id));
         edits->proves_assertion |=
@@ -424,7 +425,7 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             yields_constants(solution, link->instruction))
             link->callee = NULL;
     }
-    drop_revealing_changes(&flow, candidate);
+    drop_revealing_changes(&flow, candidate, fed_loads);
     candidate->needs_own_key = !candidate->is_root && edits->proves_assertion;
     flow.state->is_fragile |= edits->shows_constant && !candidate->context->guess;
     if ((flow.state->is_fragile || edits->shows_constant) && !candidate->obstacle)

@@ -377,8 +377,8 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
         fork_reference();
         excuse_callbacks_from_inlining();
         EACH (function, changes.kept_whole) {
-            symbols.statements(
-                *function); /* numbered as it was lifted, before a repair drops any */
+            /* Number the statements as they were lifted, before a repair drops any. */
+            symbols.statements(*function);
             keep_whole(symbols.function(*function));
         }
         EACH (function, changes.welcome)
