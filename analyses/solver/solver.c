@@ -74,7 +74,7 @@ const struct shape *solver_shape(struct solver *solver, uint32_t function)
 }
 
 /* Another unit's constructor may have run main before.  So of the initial values, only those hold
- * that a run which starts from them leaves alone. */
+ * that a run which starts from them leaves alone, and an address that it keeps has escaped. */
 static struct context *settle_statics(struct solver *solver, struct context *context)
 {
     for (uint32_t round = 0;; round++) {
@@ -87,8 +87,8 @@ static struct context *settle_statics(struct solver *solver, struct context *con
             if (!*contents)
                 continue;
             const struct effect *effect = summary ? &summary->effects[slot] : NULL;
-            if (!effect || effect->capture || effect->holes.count) {
-                *contents = &contents_unknown;
+            if (!effect || effect->capture || effect->is_stored || effect->holes.count) {
+                *contents = &contents_escaped;
                 continue;
             }
             EACH (range, effect->writes)
@@ -140,11 +140,12 @@ struct context *solver_root(struct solver *solver, uint32_t function)
         arena_copy(solver->arena, root->bindings, root->slot_count * sizeof *bindings);
     EACH (global, *statics) {
         uint32_t slot = solver_static_slot(solver, function, *global);
-        bindings[slot] =
-            solver->survey.frozen_as[*global] != NO_ID
-                ? (struct binding){frozen_address(solver, *global), NULL}
-                : (struct binding){value_pointer(slot, 0, NEVER_NULL),
-                                   initial_contents(solver->arena, solver->module, *global)};
+        if (solver->survey.frozen_as[*global] == NO_ID)
+            bindings[slot] =
+                (struct binding){value_pointer(slot, 0, NEVER_NULL),
+                                 initial_contents(solver->arena, solver->module, *global)};
+        else if (body->is_startup) /* otherwise it may run before the static is built */
+            bindings[slot].value = frozen_address(solver, *global);
     }
     if (body->is_startup)
         return context_intern(&solver->contexts, function, bindings, root->slot_count);
