@@ -5,25 +5,23 @@
 #include "gimple-walk.h"
 #include "ipa-utils.h"
 
-/* Behind a restrict parameter, GCC takes such a member to differ even from copies of it. */
-static bool holds_restrict(tree type)
+static void set_qualifiers(tree parameter, int qualifiers)
 {
-    return any_part(type, [](tree part) { return POINTER_TYPE_P(part) && TYPE_RESTRICT(part); });
-}
-
-void declare_restrict(tree parameter_name)
-{
-    if (!parameter_name || !POINTER_TYPE_P(TREE_TYPE(parameter_name)) ||
-        holds_restrict(TREE_TYPE(TREE_TYPE(parameter_name))))
-        return;
-    tree parameter = SSA_NAME_VAR(parameter_name), type = TREE_TYPE(parameter);
-    TREE_TYPE(parameter) = build_qualified_type(type, TYPE_QUALS(type) | TYPE_QUAL_RESTRICT);
+    TREE_TYPE(parameter) = build_qualified_type(TREE_TYPE(parameter), qualifiers);
     /* A parameter that is assigned to has more names than the one it arrives in. */
     unsigned version;
     tree name;
     FOR_EACH_SSA_NAME (version, name, cfun)
         if (SSA_NAME_VAR(name) == parameter)
             TREE_TYPE(name) = TREE_TYPE(parameter);
+}
+
+void declare_restrict(tree parameter_name)
+{
+    tree type = parameter_name ? TREE_TYPE(parameter_name) : void_type_node;
+    /* Behind a restrict parameter, GCC takes a restrict member to differ even from copies of it. */
+    if (POINTER_TYPE_P(type) && !holds_restrict(TREE_TYPE(type)))
+        set_qualifiers(SSA_NAME_VAR(parameter_name), TYPE_QUALS(type) | TYPE_QUAL_RESTRICT);
 }
 
 void forget_restrict(basic_block block)
@@ -43,16 +41,33 @@ static bool is_tail_recursion(gimple *statement)
     return callee && recursive_call_p(cfun->decl, callee) && is_tail_call(as_a<gcall *>(statement));
 }
 
-static void before_pass(void *pass, void *)
+static void repair_tail_recursion()
 {
-    if (!cfun || !cfun->after_inlining || !cfun->last_clique ||
-        strcmp(static_cast<opt_pass *>(pass)->name, "tailr") != 0)
-        return;
     std::vector<gimple *> statements = body_statements(cfun);
     basic_block block;
     if (std::any_of(statements.begin(), statements.end(), is_tail_recursion))
         FOR_EACH_BB_FN (block, cfun)
             forget_restrict(block);
+}
+
+/* Our constants may let ipa-cp fold just some loads of a restrict member, which we never do. */
+static void repair_propagated_members()
+{
+    for (tree parameter = DECL_ARGUMENTS(cfun->decl); parameter; parameter = DECL_CHAIN(parameter))
+        if (leads_to_restrict(TREE_TYPE(parameter)))
+            set_qualifiers(parameter, TYPE_QUALS(TREE_TYPE(parameter)) & ~TYPE_QUAL_RESTRICT);
+}
+
+static void before_pass(void *pass, void *)
+{
+    if (!cfun || !cfun->after_inlining)
+        return;
+    const char *name = static_cast<opt_pass *>(pass)->name;
+    if (cfun->last_clique && !strcmp(name, "tailr"))
+        repair_tail_recursion();
+    else if (!strcmp(name, "alias") &&
+             strstr(cgraph_node::get(cfun->decl)->asm_name(), ".constprop"))
+        repair_propagated_members();
 }
 
 void register_restrict_repair(const char *plugin_name)

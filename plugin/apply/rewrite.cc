@@ -190,6 +190,10 @@ void move_to_stack(gimple *allocation, uint32_t size, uint32_t releases)
     };
     if (calls.size() != releases || std::any_of(calls.begin(), calls.end(), is_doubtful))
         return;
+    /* The trips of a simd loop may run side by side, and each needs a block of its own. */
+    for (loop_p around = gimple_bb(allocation)->loop_father; around; around = loop_outer(around))
+        if (around->safelen)
+            return;
 
     forget_points_to();
     tree storage = create_tmp_var(build_array_type_nelts(unsigned_char_type_node, size), "scratch");

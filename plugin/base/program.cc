@@ -2,6 +2,7 @@
 
 #include "base/borrow.h"
 #include "base/library.h"
+#include "base/types.h"
 #include "base/variadic.h"
 #include "tree-inline.h"
 
@@ -291,6 +292,18 @@ bool is_linkable(symtab_node *node)
     return false;
 }
 
+/* GCC takes what such a member leads to for an object of its own.  If one load of it becomes an
+ * address and another stays, the two seem not to alias. */
+static bool takes_restrict_members(tree function)
+{
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter)) {
+        tree type = TREE_TYPE(parameter);
+        if (POINTER_TYPE_P(type) ? leads_to_restrict(type) : holds_restrict(type))
+            return true;
+    }
+    return false;
+}
+
 reason clone_obstacle(cgraph_node *node)
 {
     tree declaration = node->decl;
@@ -329,6 +342,8 @@ reason clone_obstacle(cgraph_node *node)
     node->get_untransformed_body();
     if (!tree_versionable_function_p(declaration))
         return REASON_LABEL_ADDRESS;
+    if (takes_restrict_members(declaration))
+        return REASON_NESTED_RESTRICT;
     std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(declaration));
     if (std::any_of(statements.begin(), statements.end(), defines_label))
         return REASON_ASM_LABEL;

@@ -25,4 +25,15 @@ inline bool holds_reversed(tree type)
         type, [](tree part) { return AGGREGATE_TYPE_P(part) && TYPE_REVERSE_STORAGE_ORDER(part); });
 }
 
+inline bool holds_restrict(tree type)
+{
+    return any_part(type, [](tree part) { return POINTER_TYPE_P(part) && TYPE_RESTRICT(part); });
+}
+
+/* Whether it is a restrict pointer to something that holds another. */
+inline bool leads_to_restrict(tree type)
+{
+    return POINTER_TYPE_P(type) && TYPE_RESTRICT(type) && holds_restrict(TREE_TYPE(type));
+}
+
 #endif

@@ -17,6 +17,7 @@ static const char *const remedies[REASON_COUNT] = {
         "Read the arguments of FUNCTION with va_arg, and name no field of a va_list.",
     [REASON_NESTED] = "Move FUNCTION to file scope.",
     [REASON_LABEL_ADDRESS] = "In FUNCTION, use a switch instead of a static table of labels.",
+    [REASON_NESTED_RESTRICT] = "Pass the struct to FUNCTION by a pointer that is not restrict.",
     [REASON_TOO_DEEP] = "Pass the constants through fewer calls.",
     [REASON_TOO_MUCH_WORK] = "Move the hot code into a smaller unit or library.",
     [REASON_TOO_MANY_CONTEXTS] = "Move the work that depends on few values into its own function.",
