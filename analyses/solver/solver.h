@@ -48,7 +48,8 @@ struct solver {
     uint32_t *summarized; /* the contexts of each function that were, so far */
     bool may_borrow;      /* values from a replaceable constructor, which must then be copied */
     id_vector *lenders;   /* for each function, the callees that it has borrowed values from */
-    const double *inlined_sizes; /* what a copy of a call must take in, by callee; or null */
+    const double *inlined_sizes;      /* what a copy of a call must take in, by callee; or null */
+    VECTOR(struct effect) no_effects; /* for all the summaries that touch no object */
     int64_t steps_left;
     enum reason *limit_met; /* for each function, why calls of it were left unknown */
 

@@ -18,10 +18,12 @@ struct exits {
 static struct effect *find_effects(const struct solution *solution)
 {
     struct arena *arena = solution->solver->arena;
-    struct effect *effects = NEW_ARRAY(arena, struct effect, solution->context->slot_count);
+    uint32_t count = solution->context->slot_count;
+    struct effect *effects = NULL;
     EACH (entry, solution->journal.entries) {
-        if (entry->object >= solution->context->slot_count)
+        if (entry->object >= count)
             continue;
+        effects = effects ? effects : NEW_ARRAY(arena, struct effect, count);
         struct effect *effect = &effects[entry->object];
         *effect = entry->effect;
         MOVE_VECTOR(arena, effect->reads);
@@ -30,7 +32,9 @@ static struct effect *find_effects(const struct solution *solution)
         MOVE_VECTOR(arena, effect->strays);
         effect->capture = contents_keep(arena, effect->capture);
     }
-    return effects;
+    if (!effects && solution->solver->no_effects.capacity <= count)
+        RESERVE_EMPTY(arena, solution->solver->no_effects, 2 * count + 1);
+    return effects ? effects : solution->solver->no_effects.items;
 }
 
 static void add_exit(struct exits *exits, struct value result, const struct memory *memory)

@@ -267,9 +267,6 @@ const struct solution *solve_candidate(struct specializer *specializer, struct c
     PUSH(specializer->arena, specializer->stack, candidate->context);
     add_callees(specializer, solution, estimate, candidate);
     specializer->stack.count--;
-    /* A candidate for a guess is only weighed, and ends with its solution. */
-    if (!candidate->context->guess)
-        MOVE_VECTOR(specializer->arena, candidate->links);
     find_sensitive_calls(specializer, solution, candidate);
     return solution;
 }
@@ -296,6 +293,10 @@ static struct candidate *evaluate_new(struct specializer *specializer, struct co
         candidate->replacement = find_replacement(specializer, solution, &estimate, candidate);
     if (is_root || (candidate->saving > 0 && !candidate->replacement && !context->expectation))
         speculate(specializer, solution, candidate, &estimate);
+    /* Most candidates cannot be chosen, and their links would be most of the memory. */
+    if (!is_root && (candidate->saving <= 0 || candidate->replacement))
+        candidate->links.count = 0;
+    MOVE_VECTOR(specializer->arena, candidate->links);
     arena_destroy(scratch);
     return candidate;
 }

@@ -46,23 +46,10 @@
 #endif
 #include "ipa-prop.h"
 #include "ipa-fnsummary.h"
-#if BUILDING_GCC_MAJOR >= 16
-#include "diagnostics/file-cache.h"
-#endif
 // clang-format on
 
 extern "C" {
 #include "plan/plan.h"
-}
-
-/* False past the end of the file, or if it cannot be read. */
-inline auto read_source_line(const char *file, int line)
-{
-#if BUILDING_GCC_MAJOR >= 14
-    return global_dc->get_file_cache().get_source_line(file, line);
-#else
-    return location_get_source_line(file, line);
-#endif
 }
 
 /* ipa-cp may count down the uses of a variable's address twice for one call (GCC bug 109318).
