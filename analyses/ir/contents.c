@@ -262,6 +262,7 @@ static void add_common(struct builder *builder, const struct fact *a, const stru
     struct fact met = fact_make(both, value_meet(a->value, b->value));
     met.access = MAX(a->access, b->access);
     met.is_flags = a->is_flags || b->is_flags;
+    met.is_typed = value_is_followed(met.value) && !fact_may_be_number(a) && !fact_may_be_number(b);
     if ((met.is_flags || met.value.kind != VALUE_BITS) &&
         (!a->access || !b->access || a->access == b->access))
         add(builder, met);
@@ -312,7 +313,8 @@ bool contents_equal(const struct contents *a, const struct contents *b)
     for (uint32_t i = 0; i < a->count; i++) {
         const struct fact *left = &a->facts[i], *right = &b->facts[i];
         if (!range_equal(left->range, right->range) || !value_equal(left->value, right->value) ||
-            left->access != right->access || left->is_flags != right->is_flags)
+            left->access != right->access || left->is_flags != right->is_flags ||
+            left->is_typed != right->is_typed)
             return false;
     }
     return true;

@@ -17,6 +17,8 @@ struct fact {
      * it, and the language then forbids just such a load. */
     uint8_t access;
     bool is_flags; /* its bits are worth knowing one by one */
+    /* A followed pointer that was stored as one, and not copied as bytes: no number lies here. */
+    bool is_typed;
 };
 
 struct contents {
@@ -34,6 +36,12 @@ extern const struct contents contents_unknown, contents_blank, contents_escaped;
 
 /* `value` as it lies in memory. */
 struct fact fact_make(struct range range, struct value value);
+
+/* Whether it is a followed pointer that the program may load as a number. */
+static inline bool fact_may_be_number(const struct fact *fact)
+{
+    return value_is_followed(fact->value) && !fact->is_typed;
+}
 
 /* Sorts the facts, which it keeps, and drops any that overlap an earlier one. */
 const struct contents *contents_make(struct arena *arena, struct fact *facts, uint32_t count);

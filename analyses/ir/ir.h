@@ -147,6 +147,7 @@ struct ir_instruction {
                 uint32_t count;
                 uint32_t field; /* of a struct, if a load or store names one */
             };
+            uint32_t type_size; /* of the struct or array that an access takes its pointer for */
         };
     };
 };

@@ -152,6 +152,8 @@ static bool parse_attribute(struct tokens *tokens, struct ir_instruction *instru
         instruction->count = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
     else if (ir_is_access(instruction) && tokens_accept(tokens, "field"))
         instruction->field = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
+    else if (tokens_accept(tokens, "within"))
+        instruction->type_size = (uint32_t)tokens_bounded(tokens, 0, UINT32_MAX);
     else if (ir_is_access(instruction) && tokens_accept(tokens, "bit")) {
         instruction->is_bits = true;
         instruction->first_bit = tokens_bounded(tokens, 0, 7) & 7;

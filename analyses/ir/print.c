@@ -119,6 +119,8 @@ static void print_instruction(const struct printer *printer, uint32_t id, FILE *
         fprintf(out, " count %u", instruction->count);
     if (ir_is_access(instruction) && instruction->field)
         fprintf(out, " field %u", instruction->field);
+    if (instruction->type_size)
+        fprintf(out, " within %u", instruction->type_size);
     if (instruction->is_bits)
         fprintf(out, " bit %u", (unsigned)instruction->first_bit);
     if (instruction->threads)

@@ -1,6 +1,8 @@
 /* Carries a callee's summary back into its caller. */
 #include "solver/transfer.h"
 
+#include <sys/param.h>
+
 struct site {
     const struct solution *solution;
     uint32_t instruction;
@@ -137,6 +139,7 @@ static void note_effects(struct update *update, const struct site *site)
             range_set_add(site->solution->arena, &note->effect.reads,
                           range_shift(*range, placement.origin));
         note->kills = (struct range){0, 0};
+        note->effect.type_size = MAX(note->effect.type_size, effect->type_size);
         note->effect.is_released |= effect->is_released;
         note->effect.is_stored |= effect->is_stored && may_publish;
         if (effect->is_overwritten) {

@@ -132,9 +132,11 @@ static bool match_contents(const struct matcher *matcher, const struct contents 
             return false;
     for (uint32_t i = 0; i < need->count; i++) {
         struct fact fact = need->facts[i];
-        if (!match_value(matcher, contents_read(have, fact.range), fact.value) ||
-            (contents_find(have, fact.range)->access &&
-             contents_find(have, fact.range)->access != fact.access))
+        if (!match_value(matcher, contents_read(have, fact.range), fact.value))
+            return false;
+        const struct fact *found = contents_find(have, fact.range);
+        if ((found->access && found->access != fact.access) ||
+            (fact.is_typed && fact_may_be_number(found)))
             return false;
     }
     return true;

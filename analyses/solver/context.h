@@ -31,6 +31,7 @@ struct effect {
     unsigned stray_classes;         /* a set */
     const struct contents *capture; /* null unless the object escapes */
     struct place overwrite; /* of a store that may hit any part of it, if it is overwritten */
+    uint32_t type_size;     /* of the largest type that it is accessed as */
     bool is_overwritten;
     bool is_stored;   /* its address may be left in memory that the caller can reach */
     bool is_returned; /* the result may lead to it */

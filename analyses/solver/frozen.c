@@ -303,7 +303,7 @@ static bool is_changed_early(struct freezer *freezer, const struct subject_stati
     EACH (reading, subject->readings)
         if (freezer->solver->survey.is_exposed[reading->function])
             PUSH(freezer->arena, early, *reading);
-    return !are_only_read(freezer->solver, &early, UINT8_MAX);
+    return !are_only_read(freezer->solver, &early, (struct pointer_depth){UINT8_MAX, false});
 }
 
 static void mark_mention(void *owner, struct subject_static *subject, uint32_t mention,
@@ -439,23 +439,23 @@ static bool renumber_fact(const void *first, struct fact *fact)
     return true;
 }
 
-/* How many loads may lead from the static to a part that holds a pointer to one. */
-static uint32_t pointer_levels(const struct bound *built)
+static struct pointer_depth find_depth(const struct bound *built)
 {
-    uint32_t levels[NESTED_OBJECT_LIMIT + 1] = {0}, most = 0;
+    uint32_t levels[NESTED_OBJECT_LIMIT + 1] = {0};
+    struct pointer_depth depth = {0, true};
     for (uint32_t part = 0; part < built->bindings.count; part++) {
         const struct contents *held = built->bindings.items[part].contents;
         for (uint32_t i = 0; i < held->count; i++) {
             struct value pointer = held->facts[i].value;
             if (!value_is_followed(pointer))
                 continue;
-            if (pointer.object <= part)
-                return UINT8_MAX;
+            depth.is_typed &= held->facts[i].is_typed;
             levels[pointer.object] = MAX(levels[pointer.object], levels[part] + 1);
-            most = MAX(most, levels[part] + 1);
+            /* One that leads back may close a cycle. */
+            depth.levels = MAX(depth.levels, pointer.object <= part ? UINT8_MAX : levels[part] + 1);
         }
     }
-    return most;
+    return depth;
 }
 
 static void freeze(struct solver *solver, const struct subject_static *subject)
@@ -465,10 +465,10 @@ static void freeze(struct solver *solver, const struct subject_static *subject)
     EACH (part, subject->built.bindings)
         has_facts |= part->contents->count > 0;
     /* Its callees and other threads could see what a destructor writes. */
-    uint32_t levels = pointer_levels(&subject->built);
+    struct pointer_depth depth = find_depth(&subject->built);
     if (!has_facts || first + NESTED_OBJECT_LIMIT >= UINT16_MAX ||
-        !are_only_read(solver, &subject->readings, levels) ||
-        (subject->destructor != NO_ID && !only_destroys(solver, subject->destructor, levels)))
+        !are_only_read(solver, &subject->readings, depth) ||
+        (subject->destructor != NO_ID && !only_destroys(solver, subject->destructor, depth)))
         return;
     id_vector builders = subject->is_borrowed ? subject->builders : (id_vector){0};
     MOVE_VECTOR(solver->arena, builders);
@@ -502,10 +502,11 @@ bool find_frozen_statics(struct solver *solver)
         /* A copy of the initializer that stores nothing may run first, and leave the static zero.
          */
         subject->is_refused |= is_local && freezer.acquisitions[guard] != subject->builders.count;
-        subject->is_refused = subject->is_refused || !subject->readings.count ||
-                              subject->builders.count > (is_local ? BUILDER_LIMIT : 1) ||
-                              !are_only_read(solver, &subject->readings, 0) ||
-                              (!is_local && is_changed_early(&freezer, subject));
+        subject->is_refused =
+            subject->is_refused || !subject->readings.count ||
+            subject->builders.count > (is_local ? BUILDER_LIMIT : 1) ||
+            !are_only_read(solver, &subject->readings, (struct pointer_depth){0, false}) ||
+            (!is_local && is_changed_early(&freezer, subject));
         for (uint32_t i = 0; !subject->is_refused && i < subject->builders.count; i++)
             id_set_add(freezer.arena, &builders, subject->builders.items[i]);
     }

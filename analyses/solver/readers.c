@@ -15,7 +15,7 @@ struct marked {
 struct search {
     struct solver *solver;
     struct arena *arena;
-    bool may_destroy;
+    bool may_destroy, is_typed;
     struct pair_map marks; /* the levels of each function's instructions */
     VECTOR(struct marked) pending;
     site_vector distances; /* whose operands must both be among the marked */
@@ -61,7 +61,7 @@ static bool follow_use(struct search *search, struct marked from, uint32_t id, u
         if (from.levels && user->type.kind == IR_POINTER)
             mark(search, owner, id, from.levels - (from.levels < UINT8_MAX));
         return !from.levels || user->type.kind == IR_POINTER || user->type.bits == 1 ||
-               (user->access != ACCESS_ANY && user->access != ACCESS_POINTER);
+               (search->is_typed && user->access != ACCESS_ANY && user->access != ACCESS_POINTER);
     case OP_MOVE:
         return operand == 1 && !from.levels;
     case OP_RELEASE:
@@ -107,25 +107,25 @@ static bool follow_all(struct search *search)
     return true;
 }
 
-static bool search_from(struct solver *solver, const site_vector *pointers, uint32_t levels,
-                        bool may_destroy)
+static bool search_from(struct solver *solver, const site_vector *pointers,
+                        struct pointer_depth depth, bool may_destroy)
 {
-    struct search search = {solver, arena_create(), .may_destroy = may_destroy};
+    struct search search = {solver, arena_create(), may_destroy, .is_typed = depth.is_typed};
     search.marks = pair_map_create(search.arena);
     EACH (pointer, *pointers)
-        mark(&search, pointer->function, pointer->instruction, levels);
+        mark(&search, pointer->function, pointer->instruction, depth.levels);
     bool is_read = follow_all(&search);
     arena_destroy(search.arena);
     solver_tidy(solver);
     return is_read;
 }
 
-bool are_only_read(struct solver *solver, const site_vector *pointers, uint32_t levels)
+bool are_only_read(struct solver *solver, const site_vector *pointers, struct pointer_depth depth)
 {
-    return search_from(solver, pointers, levels, false);
+    return search_from(solver, pointers, depth, false);
 }
 
-bool only_destroys(struct solver *solver, uint32_t function, uint32_t levels)
+bool only_destroys(struct solver *solver, uint32_t function, struct pointer_depth depth)
 {
     const struct ir_function *body = solver->module->functions.items[function];
     if (!body->regions.count || body->is_untrusted)
@@ -133,5 +133,5 @@ bool only_destroys(struct solver *solver, uint32_t function, uint32_t levels)
     if (!body->parameters.count)
         return true;
     struct instruction_place object = {function, body->parameters.items[0]};
-    return search_from(solver, &(site_vector){&object, 1, 1}, levels, true);
+    return search_from(solver, &(site_vector){&object, 1, 1}, depth, true);
 }

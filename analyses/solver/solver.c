@@ -274,7 +274,9 @@ static bool extend_assumption(struct arena *arena, struct context *context)
         has_grown |=
             (effect->capture && !assumed->capture) || effect->is_returned > assumed->is_returned ||
             effect->is_stored > assumed->is_stored || effect->is_released > assumed->is_released ||
+            effect->type_size > assumed->type_size ||
             (effect->stray_classes & ~assumed->stray_classes);
+        assumed->type_size = MAX(assumed->type_size, effect->type_size);
         assumed->capture = assumed->capture ? assumed->capture : effect->capture;
         assumed->is_returned |= effect->is_returned;
         assumed->is_stored |= effect->is_stored;

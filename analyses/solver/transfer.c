@@ -148,8 +148,8 @@ static void transfer_load(struct update *update, uint32_t id)
     const struct contents *contents = note_read(update, pointer, bytes);
     for (uint32_t i = 0; contents->pointer_count && i < contents->count; i++) {
         const struct fact *fact = &contents->facts[i];
-        bool may_be_it =
-            is_exact(pointer) || access_classes_conflict(1U << load->access, 1U << ACCESS_POINTER);
+        bool may_be_it = is_exact(pointer) || !fact->is_typed ||
+                         access_classes_conflict(1U << load->access, 1U << ACCESS_POINTER);
         if (may_be_it && ranges_overlap(fact->range, placed) &&
             !value_points_into(update->solution->values[id], fact->value.object))
             update_lose(update, fact->value);
@@ -223,6 +223,7 @@ static void transfer_store(struct update *update, const struct ir_instruction *s
         return;
     }
     struct fact fact = fact_make(bytes, source);
+    fact.is_typed = value_is_followed(source) && store->access == ACCESS_POINTER;
     fact.is_flags |=
         solution->solver->survey.pointer_uses[solution->context->function][store->operands[1]] &
         BITS_TESTED;
@@ -235,6 +236,7 @@ static void transfer_store(struct update *update, const struct ir_instruction *s
 static bool survives_copy(const void *owner, struct fact *fact)
 {
     (void)owner;
+    fact->is_typed = false;
     return !fact->access;
 }
 
@@ -249,14 +251,17 @@ static void transfer_move(struct update *update, const struct ir_instruction *mo
         update_lose_all(update, source, placed);
         return;
     }
-    bool has_typed = false;
-    for (uint32_t i = 0; source->count <= FACT_LIMIT && i < source->count; i++)
-        if (source->facts[i].access && ranges_overlap(source->facts[i].range, placed)) {
-            has_typed = true;
-            update_lose(update, source->facts[i].value);
-        }
+    bool changes = false;
+    for (uint32_t i = 0; source->count <= FACT_LIMIT && i < source->count; i++) {
+        const struct fact *fact = &source->facts[i];
+        if (!ranges_overlap(fact->range, placed))
+            continue;
+        changes |= fact->access || fact->is_typed;
+        if (fact->access)
+            update_lose(update, fact->value);
+    }
     write_bytes(update, move,
-                has_typed ? contents_map(solution->arena, source, survives_copy, NULL) : source,
+                changes ? contents_map(solution->arena, source, survives_copy, NULL) : source,
                 from.bits);
 }
 
@@ -316,6 +321,17 @@ static bool keeps_sight(const struct solution *solution, uint32_t id, uint32_t o
     }
 }
 
+static void note_type_size(struct update *update, const struct ir_instruction *access)
+{
+    for (uint32_t i = 0; i < (access->opcode == OP_MOVE ? 2U : 1U); i++) {
+        struct value pointer = solution_operand(update->solution, access, i);
+        struct journal_entry *note =
+            value_is_followed(pointer) ? update_note(update, pointer.object) : NULL;
+        if (note)
+            note->effect.type_size = MAX(note->effect.type_size, access->type_size);
+    }
+}
+
 const struct memory *transfer_step(const struct solution *solution, uint32_t step,
                                    const struct memory *before, struct journal *journal)
 {
@@ -327,6 +343,9 @@ const struct memory *transfer_step(const struct solution *solution, uint32_t ste
         if (value_is_followed(solution_operand(solution, instruction, i)) &&
             !keeps_sight(solution, step, i))
             update_lose(&update, solution_operand(solution, instruction, i));
+
+    if (instruction->type_size && instruction->operand_count)
+        note_type_size(&update, instruction);
 
     struct value first = instruction->operand_count && instruction->opcode != OP_PHI
                              ? solution_pointer(solution, instruction, 0)

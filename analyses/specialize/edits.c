@@ -176,8 +176,11 @@ static void find_scratch(struct specializer *specializer, const struct solution 
             ir_operand(solution->function, allocation, 0)->opcode == OP_CONSTANT)
             continue;
         struct value size = block_size(solution, allocation);
-        if (size.kind != VALUE_INTEGER || size.bits <= 0 ||
-            size.bits > MIN(SCRATCH_BLOCK_LIMIT, room))
+        if (size.kind != VALUE_INTEGER || size.bits <= 0)
+            continue;
+        /* A block may be shorter than its struct, but GCC takes no variable to be. */
+        size.bits = MAX(size.bits, effect->type_size);
+        if (size.bits > MIN(SCRATCH_BLOCK_LIMIT, room))
             continue;
         uint32_t releases = count_releases(solution, id);
         if (releases == NO_ID || !releases || may_recur(solution))

@@ -50,6 +50,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_object_files(name);
     register_debug_repair(name);
     register_restrict_repair(name);
+    register_vectorizer_repair(name);
     register_frame_names(name);
     register_library_marks(name);
     register_instrumentation(name);

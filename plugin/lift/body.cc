@@ -86,6 +86,7 @@ void body_lifter::lift_block(basic_block block)
         current = gsi_stmt(at);
         statement = statement_number(current);
         lift_statement(current);
+        type_size = 0;
     }
 }
 

@@ -22,11 +22,12 @@ private:
     const scalar_type pointer_type = lift_type(ptr_type_node);
     const scalar_type size_type = lift_type(sizetype);
 
-    uint32_t region = 0;                /* where instructions go; 0 is an entry of our own */
-    uint32_t statement = NO_ID;         /* the one being lifted */
-    gimple *current = nullptr;          /* the same, or the phi */
-    operand_list regions;               /* by block index */
-    operand_list values;                /* by SSA version */
+    uint32_t region = 0;        /* where instructions go; 0 is an entry of our own */
+    uint32_t statement = NO_ID; /* the one being lifted */
+    gimple *current = nullptr;  /* the same, or the phi */
+    uint32_t type_size = 0;     /* the largest aggregate that it has accessed through a pointer */
+    operand_list regions;       /* by block index */
+    operand_list values;        /* by SSA version */
     hash_map<tree, uint32_t> addresses; /* of the variables that live in memory */
 
     std::map<std::string, uint32_t> value_names;

@@ -10,6 +10,8 @@ uint32_t body_lifter::emit(ir_opcode opcode, scalar_type type, const operand_lis
         ir_add_instruction(module, target, region, opcode, type, operands.data(), operands.size());
     ir_at(target, id)->statement = statement;
     ir_at(target, id)->size = size;
+    if (ir_has(ir_at(target, id), READS_MEMORY | WRITES_MEMORY) || opcode == OP_DESTINATION)
+        ir_at(target, id)->type_size = type_size;
     return id;
 }
 
@@ -153,6 +155,9 @@ uint32_t body_lifter::address(tree reference, bool is_accessed)
 {
     if (TREE_CODE(reference) == MEM_REF || TREE_CODE(reference) == TARGET_MEM_REF) {
         tree base = TREE_OPERAND(reference, 0);
+        tree whole = TREE_TYPE(TREE_TYPE(TREE_OPERAND(reference, 1)));
+        if (is_accessed && AGGREGATE_TYPE_P(whole))
+            type_size = std::clamp<int64_t>(int_size_in_bytes(whole), type_size, UINT32_MAX);
         return offset_by(operand(base),
                          TREE_CODE(reference) == MEM_REF ? TREE_OPERAND(reference, 1) : NULL_TREE);
     }

@@ -1,0 +1,36 @@
+/* A block is shorter than the struct that it is accessed as. */
+#include <stddef.h>
+#include <stdlib.h>
+#define APART __attribute__((noinline)) static
+static volatile int input = 42;
+
+struct text {
+    long hash;
+    char tag;
+    char bytes[];
+};
+
+APART struct text *tagged(struct text *text)
+{
+    text->tag = 1;
+    return text;
+}
+APART long rehash(int length, int hash)
+{
+    struct text *text = malloc(offsetof(struct text, bytes) + length);
+    if (!text)
+        abort();
+    struct text *same = tagged(text);
+    text->hash = 1;
+    same->hash = hash;
+    long result = text->hash;
+    free(text);
+    return result;
+}
+int main(void)
+{
+    int is_wrong = 0;
+    for (int i = 0; i < 1000; i++)
+        is_wrong |= rehash(3, input) != 42;
+    return is_wrong | (rehash(input, input) != 42);
+}
