@@ -60,7 +60,8 @@ static bool follow_use(struct search *search, struct marked from, uint32_t id, u
     case OP_LOAD:
         if (from.levels && user->type.kind == IR_POINTER)
             mark(search, owner, id, from.levels - (from.levels < UINT8_MAX));
-        return !from.levels || user->type.kind == IR_POINTER || user->type.bits == 1 ||
+        return !from.levels || user->type.kind == IR_POINTER ||
+               (user->type.bits == 1 && !user->is_bits) ||
                (search->is_typed && user->access != ACCESS_ANY && user->access != ACCESS_POINTER);
     case OP_MOVE:
         return operand == 1 && !from.levels;

@@ -1,7 +1,6 @@
 #include "apply/clone.h"
 
 #include "apply/edit.h"
-#include "base/program.h"
 #include "opts.h"
 #include "tree-into-ssa.h"
 
@@ -89,27 +88,6 @@ static void forget_parameter_registers(void *, void *)
         DECL_INCOMING_RTL(parameter) = nullptr;
         SET_DECL_RTL(parameter, nullptr);
     }
-}
-
-/* The vectorizer overlooks a call that has no result and no effect but that it may never return.
- * It would load what that call protects ahead of the loop. */
-static void keep_waiting_loops_scalar(void *pass, void *)
-{
-    if (!cfun || !current_loops || strcmp(static_cast<opt_pass *>(pass)->name, "loopinit") != 0)
-        return;
-    for (gimple *statement : body_statements(cfun))
-        if (is_gimple_call(statement) && !gimple_call_lhs(statement) &&
-            gimple_call_flags(statement) & ECF_LOOPING_CONST_OR_PURE &&
-            gimple_call_flags(statement) & ECF_CONST && !gimple_call_builtin_p(statement) &&
-            !gimple_call_internal_p(statement))
-            for (loop_p around = gimple_bb(statement)->loop_father; around && loop_outer(around);
-                 around = loop_outer(around))
-                around->dont_vectorize = true;
-}
-
-void register_vectorizer_repair(const char *plugin_name)
-{
-    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, keep_waiting_loops_scalar, nullptr);
 }
 
 void register_debug_repair(const char *plugin_name)

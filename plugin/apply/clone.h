@@ -14,9 +14,6 @@ void set_optimization(cgraph_node *node, const version &wanted);
  * has it in.  This makes it forget those once a function is compiled. */
 void register_debug_repair(const char *plugin_name);
 
-/* Keeps a fault of GCC's vectorizer from coming to -O2 with `optimize_harder`. */
-void register_vectorizer_repair(const char *plugin_name);
-
 /* GCC will neither inline nor clone it. */
 void keep_whole(cgraph_node *node);
 

@@ -1,6 +1,7 @@
 #include "apply/rewrite.h"
 
 #include "apply/guards.h"
+#include "base/assembly.h"
 #include "base/constants.h"
 #include "base/types.h"
 #include "builtins.h"
@@ -40,14 +41,6 @@ void trap_unless_equal(tree name, tree constant)
         gsi_insert_after(&start, gimple_build_call(builtin_decl_explicit(BUILT_IN_TRAP), 0),
                          GSI_NEW_STMT);
     }
-}
-
-vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
-{
-    vec<tree, va_gc> *list = nullptr;
-    tree text = build_string(int(strlen(constraint)) + 1, constraint);
-    vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text), operand));
-    return list;
 }
 
 gasm *copy_through_assembly(tree from, tree to)

@@ -1,13 +1,30 @@
-/* Text for the assembler, outside any function.  It is written before the unit's code; at an LTO
- * link it goes to one partition. */
+/* Assembly that we add: text outside any function, and empty statements that tell GCC something. */
 #ifndef RAMET_BASE_ASSEMBLY_H
 #define RAMET_BASE_ASSEMBLY_H
 
 #include "base/gcc.h"
 
+/* It is written before the unit's code; at an LTO link it goes to one partition. */
 inline void add_assembly(const std::string &text)
 {
     symtab->finalize_toplevel_asm(build_string(text.size() + 1, text.c_str()));
+}
+
+inline vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
+{
+    vec<tree, va_gc> *list = nullptr;
+    tree text = build_string(int(strlen(constraint)) + 1, constraint);
+    vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text), operand));
+    return list;
+}
+
+/* The input may be null. */
+inline gasm *build_volatile_asm(const char *text, tree input)
+{
+    gasm *statement = gimple_build_asm_vec(text, input ? asm_operand("X", input) : nullptr, nullptr,
+                                           nullptr, nullptr);
+    gimple_asm_set_volatile(statement, true);
+    return statement;
 }
 
 #endif

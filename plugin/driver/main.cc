@@ -2,6 +2,7 @@
 #include "base/gcc.h"
 
 #include "apply/clone.h"
+#include "apply/protected_loads.h"
 #include "apply/restrict.h"
 #include "base/borrow.h"
 #include "base/frames.h"
@@ -15,6 +16,7 @@
 #include "driver/specialize_pass.h"
 #include "instrument/instrument.h"
 #include "library/recognize.h"
+#include "lift/retyping.h"
 #include "plugin-version.h"
 
 #pragma GCC visibility push(default)
@@ -50,7 +52,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_object_files(name);
     register_debug_repair(name);
     register_restrict_repair(name);
-    register_vectorizer_repair(name);
+    register_load_protection(name);
+    register_retyping_marks(name);
     register_frame_names(name);
     register_library_marks(name);
     register_instrumentation(name);

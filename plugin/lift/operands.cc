@@ -156,7 +156,8 @@ uint32_t body_lifter::address(tree reference, bool is_accessed)
     if (TREE_CODE(reference) == MEM_REF || TREE_CODE(reference) == TARGET_MEM_REF) {
         tree base = TREE_OPERAND(reference, 0);
         tree whole = TREE_TYPE(TREE_TYPE(TREE_OPERAND(reference, 1)));
-        if (is_accessed && AGGREGATE_TYPE_P(whole))
+        if (is_accessed &&
+            (AGGREGATE_TYPE_P(whole) || VECTOR_TYPE_P(whole) || TREE_CODE(whole) == COMPLEX_TYPE))
             type_size = std::clamp<int64_t>(int_size_in_bytes(whole), type_size, UINT32_MAX);
         return offset_by(operand(base),
                          TREE_CODE(reference) == MEM_REF ? TREE_OPERAND(reference, 1) : NULL_TREE);
