@@ -30,13 +30,24 @@ static gimple *merging_barrier(gimple *)
     return gimple_build_assign(create_tmp_var(type, "barrier"), build_clobber(type));
 }
 
+static bool may_assemble_word(gimple *statement)
+{
+    tree_code code = is_gimple_assign(statement) ? gimple_assign_rhs_code(statement) : ERROR_MARK;
+    return code == LSHIFT_EXPR || code == LROTATE_EXPR || code == RROTATE_EXPR ||
+           (code == CONSTRUCTOR && !gimple_store_p(statement));
+}
+
 static void before_pass(void *pass, void *)
 {
     std::string_view name = static_cast<opt_pass *>(pass)->name;
     bool merges = name == "bswap" || name == "store-merging";
     if (!merges && name != "loopinit" && name != "slp")
         return;
-    for (gimple *statement : body_statements(cfun))
+    std::vector<gimple *> statements = body_statements(cfun);
+    /* This pass is early, so a needless barrier would disturb many others. */
+    if (name == "bswap" && std::none_of(statements.begin(), statements.end(), may_assemble_word))
+        return;
+    for (gimple *statement : statements)
         if (gimple *barrier = !may_protect(statement) ? nullptr
                               : merges                ? merging_barrier(statement)
                                                       : vectorizer_barrier(statement)) {
