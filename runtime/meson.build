@@ -12,8 +12,7 @@ cc.has_header('mimalloc.h', required: true)
 placement_arguments = ['-fexceptions', '-fno-plt']
 placement = [
   static_library('ramet', 'allocate.c', 'blocks.c', 'heaps.c', 'huge_pages.c',
-    'modules.c', 'new/handler.c', 'new/hinted.c', 'process.c', 'program/cxx_library.c',
-    'statistics.c',
+    'modules.c', 'new/handler.c', 'new/hinted.c', 'process.c', 'statistics.c',
     c_args: placement_arguments, pic: true, override_options: runtime_options, install: true),
   static_library('ramet-library', 'program/library.c',
     pic: true, override_options: runtime_options, install: true),

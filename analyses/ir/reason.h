@@ -7,6 +7,7 @@
     X(MARKED, "it is marked RAMET_NO_SPECIALIZE")                                                  \
     X(NOCLONE, "it is marked noclone or noipa")                                                    \
     X(LIVE_PATCHING, "it is compiled for live patching")                                           \
+    X(TRANSACTIONS, "it is compiled for transactional memory")                                     \
     X(NO_BODY, "no optimized body of it is available")                                             \
     X(INTERPOSABLE, "another definition may replace it at link or load time")                      \
     X(VARIADIC, "it is variadic")                                                                  \

@@ -15,10 +15,7 @@ static bool may_protect(gimple *statement)
 /* The vectorizers stop at a call that reads memory, and at volatile assembly. */
 static gimple *vectorizer_barrier(gimple *call)
 {
-    tree callee = gimple_call_fndecl(call);
-    bool is_meant_for_vectors =
-        callee && lookup_attribute("omp declare simd", DECL_ATTRIBUTES(callee));
-    return gimple_vuse(call) || is_meant_for_vectors ? nullptr : build_volatile_asm("", NULL_TREE);
+    return gimple_vuse(call) ? nullptr : build_volatile_asm("", nullptr);
 }
 
 /* Loads are merged into a wider one only if no store lies between them.  This one aliases nothing,

@@ -18,11 +18,9 @@ inline vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
     return list;
 }
 
-/* The input may be null. */
-inline gasm *build_volatile_asm(const char *text, tree input)
+inline gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs)
 {
-    gasm *statement = gimple_build_asm_vec(text, input ? asm_operand("X", input) : nullptr, nullptr,
-                                           nullptr, nullptr);
+    gasm *statement = gimple_build_asm_vec(text, inputs, nullptr, nullptr, nullptr);
     gimple_asm_set_volatile(statement, true);
     return statement;
 }

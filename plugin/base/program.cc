@@ -173,11 +173,12 @@ bool is_readable(cgraph_node *node)
 {
     /* GCC's summaries of a noipa function cannot be recomputed.  An external body is only a
      * suggestion for the inliner, and may differ from the real one.  A live patch must find all
-     * that depends on a body in the body itself, or in the clones that GCC lists. */
+     * that depends on a body in the body itself, or in the clones that GCC lists.  A transaction
+     * may undo stores, and its functions get their logging only after us. */
     return node->has_gimple_body_p() && !node->inlined_to && !node->clone_of &&
            !DECL_EXTERNAL(node->decl) && opt_for_fn(node->decl, optimize) &&
            !opt_for_fn(node->decl, optimize_debug) && !has_attribute(node, "noipa") &&
-           !opt_for_fn(node->decl, flag_live_patching);
+           !opt_for_fn(node->decl, flag_live_patching) && !flag_tm;
 }
 
 bool is_trusted(cgraph_node *node)
@@ -313,6 +314,8 @@ reason clone_obstacle(cgraph_node *node)
         return REASON_NOCLONE;
     if (opt_for_fn(declaration, flag_live_patching))
         return REASON_LIVE_PATCHING;
+    if (flag_tm)
+        return REASON_TRANSACTIONS;
     if (!is_readable(node))
         return REASON_NO_BODY;
     if (!is_trusted(node))

@@ -50,9 +50,9 @@ void leave_reminders(void *, void *)
             inform(UNKNOWN_LOCATION,
                    "ramet: %s, because optimization is off; %qs needs %<-O1%> or higher",
                    all[i].consequence, all[i].flag);
-        else if (flag_live_patching && i > 0)
-            inform(UNKNOWN_LOCATION, "ramet: %s, because of %<-flive-patching%>",
-                   all[i].consequence);
+        else if ((flag_live_patching || flag_tm) && i > 0)
+            inform(UNKNOWN_LOCATION, "ramet: %s, because of %qs", all[i].consequence,
+                   flag_tm ? "-fgnu-tm" : "-flive-patching");
         else if (is_optimizing && flag_generate_lto)
             add_assembly(all[i].reminder(i));
     }
@@ -89,6 +89,19 @@ void explain_missing_runtime()
     }
 }
 
+/* libramet refers to these weakly, so --as-needed drops the C++ library once LTO has removed the
+ * program's own uses.  But for GNU ld they stay strong, and the link would fail. */
+void keep_cxx_library(void *, void *)
+{
+    if (in_lto_p || !flag_generate_lto)
+        return;
+    for (const char *name : {"_ZSt15get_new_handlerv", "_ZSt17__throw_bad_allocv",
+                             "__cxa_begin_catch", "__cxa_end_catch"})
+        if (symtab_node *node = symtab_node::get_for_asmname(get_identifier(name)))
+            if (!node->definition && !DECL_WEAK(node->decl))
+                add_assembly(std::string(".globl ") + name);
+}
+
 unsigned run_link_checks()
 {
     remove_reminders();
@@ -102,5 +115,6 @@ unsigned run_link_checks()
 void register_link_checks(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, leave_reminders, nullptr);
+    register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, keep_cxx_library, nullptr);
     add_ipa_pass(plugin_name, "ramet-link-checks", run_link_checks);
 }

@@ -4,6 +4,7 @@
 #include "apply/clone.h"
 #include "apply/protected_loads.h"
 #include "apply/restrict.h"
+#include "apply/stack_slots.h"
 #include "base/borrow.h"
 #include "base/frames.h"
 #include "base/options.h"
@@ -53,7 +54,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_debug_repair(name);
     register_restrict_repair(name);
     register_load_protection(name);
-    register_retyping_marks(name);
+    register_stack_slot_repair(name);
+    register_retyping_repair(name);
     register_frame_names(name);
     register_library_marks(name);
     register_instrumentation(name);

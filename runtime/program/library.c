@@ -5,9 +5,6 @@
 
 __attribute__((visibility("hidden"))) const int _IO_stdin_used = 0;
 
-/* This keeps cxx_library.c out too. */
-__attribute__((visibility("hidden"))) const char ramet_cxx_library = 0;
-
 #define EMPTY_GROUP(name) ".pushsection .text,\"axG\",%progbits," name ",comdat\n.popsection\n"
 
 __asm__(EMPTY_GROUP("ramet_malloc_family") EMPTY_GROUP("ramet_operators"));

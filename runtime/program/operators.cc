@@ -8,7 +8,6 @@
 
 /* C programs link this file too, so it must not need the C++ library. */
 __asm__(".weak __gxx_personality_v0, __cxa_begin_catch, __cxa_end_catch");
-__asm__(".globl ramet_cxx_library"); /* brings in cxx_library.c */
 extern "C" void weak_begin_catch() __asm__("__cxa_begin_catch") __attribute__((weak));
 
 #define GROUPED RAMET_PROGRAM_CODE("ramet_operators")

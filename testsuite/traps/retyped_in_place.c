@@ -22,6 +22,12 @@ APART void to_unsigned(void *place)
     memcpy(&bits, place, sizeof bits);
     *(unsigned *)place = bits;
 }
+APART void copy_back(void *place)
+{
+    unsigned bits;
+    memcpy(&bits, place, sizeof bits);
+    memcpy(place, &bits, sizeof bits);
+}
 APART void to_word(void *place)
 {
     uintptr_t word;
@@ -39,9 +45,9 @@ APART void change_radix(const uintptr_t *words, int index)
 }
 int main(void)
 {
-    unsigned *number = malloc(8), radix = 10;
+    unsigned *number = malloc(8), *other = malloc(8), radix = 10;
     void *pointers = malloc(16);
-    if (!number || !pointers)
+    if (!number || !other || !pointers)
         abort();
     *number = 10;
     int is_wrong = digit_sum(number, 12345 + zero) != 15;
@@ -49,11 +55,18 @@ int main(void)
     to_unsigned(number);
     is_wrong |= digit_sum(number, 12345 + zero) != 21;
 
+    *other = 10;
+    is_wrong |= digit_sum(other, 12345 + zero) != 15;
+    put_seven((float *)other, zero);
+    copy_back(other);
+    is_wrong |= digit_sum(other, 12345 + zero) != 21;
+
     put_pointer(pointers, &radix);
     to_word(pointers);
     change_radix(pointers, zero);
     is_wrong |= digit_sum(&radix, 12345 + zero) != 21;
     free(number);
+    free(other);
     free(pointers);
     return is_wrong;
 }

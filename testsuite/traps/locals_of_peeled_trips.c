@@ -1,0 +1,58 @@
+/* A later trip reuses the address that an earlier one took of its own local. */
+#define OPAQUE __attribute__((noipa)) static
+#define APART __attribute__((noinline)) static
+static volatile int zero, three = 3;
+
+OPAQUE void put(char *place, char value)
+{
+    *place = value;
+}
+OPAQUE int get(const char *place)
+{
+    return *place;
+}
+APART int in_register(int trips, int offset)
+{
+    int sum = 0;
+    for (int i = 0; i < trips; i++) {
+        char first[64], *place = first + offset;
+        put(place, 1);
+        if (i == 1) {
+            char second[64];
+            put(second, 2);
+        }
+        sum += get(place) * 12 / trips;
+    }
+    return sum;
+}
+APART void set_through(int *const *place, int value)
+{
+    **place = value;
+}
+APART int get_through(int *const *place)
+{
+    return **place;
+}
+APART int in_memory(int trips)
+{
+    int sum = 0, *place;
+    for (int i = 0; i < trips; i++) {
+        int first[16];
+        place = first;
+        set_through(&place, 1);
+        if (i == 1) {
+            int second[16], *other = second;
+            set_through(&other, 2);
+            sum += get_through(&other) - 2;
+        }
+        sum += get_through(&place) * 12 / trips;
+    }
+    return sum;
+}
+int main(void)
+{
+    int is_wrong = in_register(three, zero) != 12 || in_memory(three) != 12;
+    for (int i = 0; i < 1000; i++)
+        is_wrong |= in_register(2, zero) != 12 || in_memory(2) != 12;
+    return is_wrong;
+}
