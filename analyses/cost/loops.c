@@ -13,16 +13,31 @@
 /* Of one function, whose SSA form is rebuilt after each. */
 #define PROMOTION_LIMIT 32
 
+static bool is_assertion(const struct ir_function *function, uint32_t region)
+{
+    EACH (edge, function->regions.items[region].outgoing) {
+        uint32_t target = function->edges.items[*edge].to;
+        if (!function->regions.items[target].outgoing.count && !ir_terminator(function, target))
+            return true;
+    }
+    return false;
+}
+
 uint32_t loop_anchor(const struct solution *solution, uint32_t loop)
 {
     const struct loop_forest *forest = &solution->shape->forest;
+    uint32_t anchor = NO_ID;
     EACH (region, forest->loops.items[loop].regions) {
         const struct ir_instruction *last = ir_terminator(solution->function, *region);
-        if (forest->innermost[*region] == loop && last && solution->is_live_region[*region] &&
-            !value_is_constant(solution->values[last->operands[0]]))
-            return (uint32_t)(last - solution->function->instructions.items);
+        if (forest->innermost[*region] != loop || !last || !solution->is_live_region[*region] ||
+            value_is_constant(solution->values[last->operands[0]]))
+            continue;
+        anchor = (uint32_t)(last - solution->function->instructions.items);
+        /* Remarks point at the anchor, and an assertion is often a library's. */
+        if (!is_assertion(solution->function, *region))
+            break;
     }
-    return NO_ID;
+    return anchor;
 }
 
 static void add_edit(struct costs *costs, const struct solution *solution,
