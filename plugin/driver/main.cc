@@ -55,7 +55,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_restrict_repair(name);
     register_load_protection(name);
     register_stack_slot_repair(name);
-    register_retyping_repair(name);
+    register_retyping_watch(name);
     register_frame_names(name);
     register_library_marks(name);
     register_instrumentation(name);

@@ -5,6 +5,7 @@
 
 #include "base/library.h"
 #include "base/program.h"
+#include "lift/retyping.h"
 
 extern "C" {
 #include "ir/evaluate.h"
@@ -21,6 +22,7 @@ public:
     program &symbols;
     ir_module module = {};
     bool has_bodies = false;
+    const bool trusts_types = !has_unseen_retyping();
     int inspects_lists =
         -1; /* whether its code names the fields of a va_list, once that is asked */
 

@@ -3,7 +3,9 @@
 #ifndef RAMET_LIFT_RETYPING_H
 #define RAMET_LIFT_RETYPING_H
 
-/* Puts those stores back, until GCC's passes after ours delete them again. */
-void register_retyping_repair(const char *plugin_name);
+void register_retyping_watch(const char *plugin_name);
+
+/* Whether that may have happened in the unit, or in any unit of an LTO link. */
+bool has_unseen_retyping();
 
 #endif

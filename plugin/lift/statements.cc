@@ -21,7 +21,7 @@ uint32_t body_lifter::describe_access(uint32_t id, tree reference)
         access->first_bit = first;
         access->size = CEIL(first + TYPE_PRECISION(TREE_TYPE(reference)), BITS_PER_UNIT);
     }
-    return classify(id, class_of(reference));
+    return classify(id, lifted.trusts_types ? class_of(reference) : ACCESS_ANY);
 }
 
 void body_lifter::lift_opaque(gimple *source)

@@ -1,4 +1,5 @@
 /* A later trip reuses the address that an earlier one took of its own local. */
+#include <stdint.h>
 #define OPAQUE __attribute__((noipa)) static
 #define APART __attribute__((noinline)) static
 static volatile int zero, three = 3;
@@ -25,34 +26,55 @@ APART int in_register(int trips, int offset)
     }
     return sum;
 }
-APART void set_through(int *const *place, int value)
+__attribute__((const)) OPAQUE char *advanced(char *place, int offset)
 {
-    **place = value;
+    return place + offset;
 }
-APART int get_through(int *const *place)
+APART int from_call(int trips, int offset)
 {
-    return **place;
+    int sum = 0;
+    for (int i = 0; i < trips; i++) {
+        char first[64], *place = advanced(first, offset);
+        put(place, 1);
+        if (i == 1) {
+            char second[64];
+            put(second, 2);
+        }
+        sum += get(place) * 12 / trips;
+    }
+    return sum;
+}
+__attribute__((noclone)) APART void set_through(const uintptr_t *word, int value)
+{
+    *(int *)*word = value;
+}
+__attribute__((noclone)) APART int get_through(const uintptr_t *word)
+{
+    return *(int *)*word;
 }
 APART int in_memory(int trips)
 {
-    int sum = 0, *place;
+    int sum = 0;
+    uintptr_t word;
     for (int i = 0; i < trips; i++) {
         int first[16];
-        place = first;
-        set_through(&place, 1);
+        word = (uintptr_t)first;
+        set_through(&word, 1);
         if (i == 1) {
-            int second[16], *other = second;
+            int second[16];
+            uintptr_t other = (uintptr_t)second;
             set_through(&other, 2);
             sum += get_through(&other) - 2;
         }
-        sum += get_through(&place) * 12 / trips;
+        sum += get_through(&word) * 12 / trips;
     }
     return sum;
 }
 int main(void)
 {
-    int is_wrong = in_register(three, zero) != 12 || in_memory(three) != 12;
+    int is_wrong =
+        in_register(three, zero) != 12 || from_call(three, zero) != 12 || in_memory(three) != 12;
     for (int i = 0; i < 1000; i++)
-        is_wrong |= in_register(2, zero) != 12 || in_memory(2) != 12;
+        is_wrong |= in_register(2, zero) != 12 || from_call(2, zero) != 12 || in_memory(2) != 12;
     return is_wrong;
 }
