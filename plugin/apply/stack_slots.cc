@@ -6,58 +6,55 @@
 namespace
 {
 
-using statement_set = std::set<gimple *>;
-
 struct local {
-    statement_set mentions, clobbers;
-    statement_set address_takers; /* the mentions whose work a later trip may reuse */
+    tree variable;
+    std::set<gimple *> mentions;
+    std::vector<gimple *> address_takers; /* the mentions whose work a later trip may reuse */
+    std::vector<gimple *> uses;           /* where it may be accessed without its name */
+    basic_block last_used;                /* since it was last clobbered */
+    bool has_scope;                       /* unlike a temporary */
 };
 
-using local_map = std::map<tree, local>;
+/* By the variables' ids, which keep the order of our statements the same in each run. */
+using local_map = std::map<unsigned, local>;
 
-/* The name that the statement computes from its operands alone, if it could hold an address. */
-tree computed_name(gimple *statement)
+local *find_local(local_map &locals, tree reference)
 {
-    if (is_a<gphi *>(statement))
-        return gimple_phi_result(statement);
-    tree name = gimple_get_lhs(statement);
-    if (!name || TREE_CODE(name) != SSA_NAME)
-        return NULL_TREE;
-    bool is_pointer = POINTER_TYPE_P(TREE_TYPE(name));
-    if (is_gimple_call(statement))
-        return is_pointer && !gimple_vdef(statement) ? name : NULL_TREE;
-    return !gimple_vuse(statement) && int_size_in_bytes(TREE_TYPE(name)) >= POINTER_SIZE_UNITS
-               ? name
-               : NULL_TREE;
+    tree base = get_base_address(reference);
+    auto found = base && VAR_P(base) ? locals.find(DECL_UID(base)) : locals.end();
+    return found == locals.end() ? nullptr : &found->second;
+}
+
+tree clobbered_variable(gimple *statement)
+{
+    tree place = gimple_clobber_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+    return place && VAR_P(place) && TREE_ADDRESSABLE(place) ? place : NULL_TREE;
 }
 
 bool note_mention(gimple *statement, tree operand, tree, void *locals)
 {
-    auto &all = *static_cast<local_map *>(locals);
-    if (auto found = all.find(get_base_address(operand)); found != all.end())
-        found->second.mentions.insert(statement);
+    if (local *found = find_local(*static_cast<local_map *>(locals), operand))
+        found->mentions.insert(statement);
     return false;
 }
 
 bool note_address(gimple *statement, tree operand, tree whole, void *locals)
 {
-    auto &all = *static_cast<local_map *>(locals);
-    tree base = get_base_address(operand);
-    /* A pointer into the local itself ends with it. */
-    if (all.count(base) && (!is_gimple_call(statement) || computed_name(statement)) &&
-        !(gimple_store_p(statement) && get_base_address(gimple_get_lhs(statement)) == base))
-        all[base].address_takers.insert(statement);
+    local *found = find_local(*static_cast<local_map *>(locals), operand);
+    /* A call with effects is always made again, and a pointer within the local ends with it. */
+    if (found && !(is_gimple_call(statement) && gimple_vdef(statement)) &&
+        !(gimple_store_p(statement) &&
+          get_base_address(gimple_get_lhs(statement)) == found->variable))
+        found->address_takers.push_back(statement);
     return note_mention(statement, operand, whole, locals);
 }
 
-local_map find_locals()
+local_map find_locals(std::vector<gimple *> statements)
 {
     local_map locals;
-    std::vector<gimple *> statements = body_statements(cfun);
     for (gimple *statement : statements)
-        if (tree variable = gimple_clobber_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE)
-            if (VAR_P(variable) && TREE_ADDRESSABLE(variable))
-                locals[variable].clobbers.insert(statement);
+        if (tree variable = clobbered_variable(statement))
+            locals[DECL_UID(variable)].variable = variable;
     if (locals.empty())
         return locals;
     basic_block block;
@@ -72,136 +69,109 @@ local_map find_locals()
     return locals;
 }
 
-/* Adds the users of what these statements compute, and theirs, as far as `passes` allows. */
-statement_set with_users(statement_set found, const std::function<bool(tree)> &passes)
+using scope_map = std::map<tree, std::vector<local *>>;
+
+void find_scopes(tree scope, local_map &locals, scope_map &scopes)
 {
-    std::vector<gimple *> pending(found.begin(), found.end());
+    for (tree variable = BLOCK_VARS(scope); variable; variable = DECL_CHAIN(variable))
+        if (local *found = VAR_P(variable) ? find_local(locals, variable) : nullptr) {
+            found->has_scope = true;
+            /* The outermost scope is entered once. */
+            if (!found->address_takers.empty() && scope != DECL_INITIAL(cfun->decl))
+                scopes[scope].push_back(found);
+        }
+    for (tree inner = BLOCK_SUBBLOCKS(scope); inner; inner = BLOCK_CHAIN(inner))
+        find_scopes(inner, locals, scopes);
+}
+
+/* Any access in a local's scope may be to it.  The first in each basic block stands for the rest.
+ */
+void add_uses_in_scope(const std::vector<gimple *> &statements, local_map &locals)
+{
+    scope_map scopes;
+    find_scopes(DECL_INITIAL(cfun->decl), locals, scopes);
+    for (gimple *statement : statements) {
+        if (tree variable = clobbered_variable(statement))
+            locals[DECL_UID(variable)].last_used = nullptr;
+        if (!gimple_vuse(statement) || gimple_clobber_p(statement))
+            continue;
+        for (tree scope = gimple_block(statement); scope && TREE_CODE(scope) == BLOCK;
+             scope = BLOCK_SUPERCONTEXT(scope))
+            if (auto inside = scopes.find(scope); inside != scopes.end())
+                for (local *each : inside->second)
+                    if (std::exchange(each->last_used, gimple_bb(statement)) !=
+                        gimple_bb(statement))
+                        each->uses.push_back(statement);
+    }
+}
+
+/* For a temporary, there are only the accesses that depend on its address. */
+void add_dependent_uses(local &temporary)
+{
+    std::vector<gimple *> pending = temporary.address_takers;
+    std::set<gimple *> seen(pending.begin(), pending.end());
     while (!pending.empty()) {
-        tree name = computed_name(pending.back());
+        gimple *source = pending.back();
         pending.pop_back();
+        tree name = is_a<gphi *>(source) ? gimple_phi_result(source) : gimple_get_lhs(source);
+        if (gimple_vuse(source) && !gimple_clobber_p(source))
+            temporary.uses.push_back(source);
+        if (!name || TREE_CODE(name) != SSA_NAME || gimple_assign_load_p(source) ||
+            gimple_vdef(source))
+            continue;
         imm_use_iterator users;
         use_operand_p use;
-        if (name && passes(name))
-            FOR_EACH_IMM_USE_FAST (use, users, name)
-                if (!is_gimple_debug(USE_STMT(use)) && found.insert(USE_STMT(use)).second)
-                    pending.push_back(USE_STMT(use));
+        FOR_EACH_IMM_USE_FAST (use, users, name)
+            if (!is_gimple_debug(USE_STMT(use)) && seen.insert(USE_STMT(use)).second)
+                pending.push_back(USE_STMT(use));
     }
-    return found;
 }
 
-bool subtracts(gimple *statement, const statement_set &addresses)
-{
-    tree_code code = is_gimple_assign(statement) ? gimple_assign_rhs_code(statement) : ERROR_MARK;
-    if (code != MINUS_EXPR)
-        return code == POINTER_DIFF_EXPR || code == NEGATE_EXPR || code == BIT_NOT_EXPR;
-    tree second = gimple_assign_rhs2(statement);
-    return TREE_CODE(second) == SSA_NAME && addresses.count(SSA_NAME_DEF_STMT(second));
-}
-
-/* The statements that compute or use an address in the local.  A distance is none. */
-statement_set find_address_users(const local &variable)
-{
-    statement_set all = with_users(variable.address_takers, [](tree) { return true; }), distances;
-    for (gimple *statement : all)
-        if (subtracts(statement, all))
-            distances.insert(statement);
-    auto is_number = [](tree name) { return !POINTER_TYPE_P(TREE_TYPE(name)); };
-    distances = with_users(distances, is_number);
-    return with_users(variable.address_takers, [&](tree name) {
-        return !is_number(name) || !distances.count(SSA_NAME_DEF_STMT(name));
-    });
-}
-
-/* The clobbers from which one of `uses` is reached without passing one of `stops`. */
-statement_set clobbers_before(const local &variable, const std::vector<gimple *> &uses,
-                              const statement_set &stops)
+/* Whether a path leads from the end of its storage to a use, with no mention on the way. */
+bool is_used_while_dead(const local &searched)
 {
     std::vector<gimple_stmt_iterator> pending;
-    for (gimple *use : uses) {
+    for (gimple *use : searched.uses)
         pending.push_back(gsi_for_stmt(use));
-        gsi_prev(&pending.back());
-    }
-    statement_set passed, found;
     std::set<basic_block> left;
     while (!pending.empty()) {
         gimple_stmt_iterator at = pending.back();
         pending.pop_back();
-        for (; !gsi_end_p(at) && !stops.count(gsi_stmt(at)) && passed.insert(gsi_stmt(at)).second;
-             gsi_prev(&at))
-            if (variable.clobbers.count(gsi_stmt(at)))
-                found.insert(gsi_stmt(at));
+        for (; !gsi_end_p(at) && !searched.mentions.count(gsi_stmt(at)); gsi_prev(&at))
+            if (clobbered_variable(gsi_stmt(at)) == searched.variable &&
+                gimple_clobber_p(gsi_stmt(at), END_OF_STORAGE))
+                return true;
         bool goes_on = gsi_end_p(at) && left.insert(gsi_bb(at)).second;
         for (auto phi = gsi_start_phis(gsi_bb(at)); goes_on && !gsi_end_p(phi); gsi_next(&phi))
-            goes_on = !stops.count(phi.phi());
+            goes_on = !searched.mentions.count(phi.phi());
         for (unsigned i = 0; goes_on && i < EDGE_COUNT(gsi_bb(at)->preds); i++)
             if (basic_block from = EDGE_PRED(gsi_bb(at), i)->src; from->index != ENTRY_BLOCK)
                 pending.push_back(gsi_last_bb(from));
     }
-    return found;
-}
-
-/* Whether GCC knows that what `store` wrote is still there at the later statement. */
-bool lasts_until(gimple *store, gimple *later)
-{
-    struct search {
-        const gimple *store;
-        bool is_overwritten;
-    } state = {store, false};
-    auto note_writer = [](ao_ref *, tree written, void *owner) {
-        auto &found = *static_cast<search *>(owner);
-        found.is_overwritten |= SSA_NAME_DEF_STMT(written) != found.store;
-        return true;
-    };
-    ao_ref place;
-    ao_ref_init(&place, gimple_assign_lhs(store));
-    bool reaches_entry = false;
-    int steps = walk_aliased_vdefs(&place, gimple_vuse(later), note_writer, &state, nullptr,
-                                   &reaches_entry, param_sccvn_max_alias_queries_per_access);
-    return steps >= 0 && !state.is_overwritten && !reaches_entry;
-}
-
-/* Adds the clobbers after which the local may be accessed without its name. */
-void find_early_clobbers(const local &variable, statement_set &early)
-{
-    std::vector<gimple *> uses, stores, ends;
-    statement_set users = find_address_users(variable);
-    for (gimple *user : users) {
-        if (gimple_clobber_p(user))
-            continue;
-        if (!variable.mentions.count(user) && (gimple_vuse(user) || is_gimple_call(user)))
-            uses.push_back(user);
-        tree stored =
-            is_gimple_assign(user) && gimple_store_p(user) ? gimple_assign_rhs1(user) : NULL_TREE;
-        if (stored && (TREE_CODE(stored) == SSA_NAME ? users.count(SSA_NAME_DEF_STMT(stored)) &&
-                                                           computed_name(SSA_NAME_DEF_STMT(stored))
-                                                     : variable.address_takers.count(user)))
-            stores.push_back(user);
-    }
-    early.merge(clobbers_before(variable, uses, variable.mentions));
-    if (stores.empty())
-        return;
-
-    /* A later life that does not take the address may find it in memory. */
-    for (gimple *clobber : variable.clobbers)
-        if (gimple_clobber_p(clobber, END_OF_STORAGE))
-            ends.push_back(clobber);
-    for (gimple *end : clobbers_before(variable, ends, variable.address_takers))
-        for (gimple *store : stores)
-            if (gimple_clobber_p(end, END_OF_STORAGE) && lasts_until(store, end))
-                early.insert(end);
+    return false;
 }
 
 void before_pass(void *pass, void *)
 {
     if (!cfun || !optimize || strcmp(static_cast<opt_pass *>(pass)->name, "expand") != 0)
         return;
-    statement_set early;
-    for (const auto &[declaration, variable] : find_locals())
-        find_early_clobbers(variable, early);
-    for (gimple *clobber : early) {
-        gimple_stmt_iterator at = gsi_for_stmt(clobber);
-        unlink_stmt_vdef(clobber);
-        gsi_remove(&at, true);
+    std::vector<gimple *> statements = body_statements(cfun);
+    local_map locals = find_locals(statements);
+    if (locals.empty())
+        return;
+    add_uses_in_scope(statements, locals);
+    for (auto &[id, each] : locals) {
+        if (!each.has_scope)
+            add_dependent_uses(each);
+        if (!is_used_while_dead(each))
+            continue;
+        /* Each mention is dead code, which GCC removes once the slots are given out. */
+        for (gimple *use : each.uses) {
+            tree address = build_fold_addr_expr(each.variable);
+            gimple_stmt_iterator at = gsi_for_stmt(use);
+            gsi_insert_before(&at, gimple_build_assign(make_ssa_name(TREE_TYPE(address)), address),
+                              GSI_SAME_STMT);
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 #ifndef RAMET_APPLY_STACK_SLOTS_H
 #define RAMET_APPLY_STACK_SLOTS_H
 
-/* Has such a local keep its slot, by removing the clobber that ends its earlier life. */
+/* Has such a local mentioned wherever its scope is entered again. */
 void register_stack_slot_repair(const char *plugin_name);
 
 #endif

@@ -93,7 +93,8 @@ void explain_missing_runtime()
  * program's own uses.  But for GNU ld they stay strong, and the link would fail. */
 void keep_cxx_library(void *, void *)
 {
-    if (in_lto_p || !flag_generate_lto)
+    /* A shared library would pass the names on to its users, and needs libramet only for hints. */
+    if (in_lto_p || !flag_generate_lto || (flag_shlib && !options.profile_use))
         return;
     for (const char *name : {"_ZSt15get_new_handlerv", "_ZSt17__throw_bad_allocv",
                              "__cxa_begin_catch", "__cxa_end_catch"})

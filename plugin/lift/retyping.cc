@@ -12,6 +12,7 @@ namespace
 
 constexpr std::string_view MARK = "ramet: a store follows";
 constexpr std::string_view UNIT_MARK = ".ifdef ramet_retypes\n.endif"; /* which LTO passes on */
+constexpr const char *WATCHED = "ramet watched";                       /* an attribute */
 
 struct candidate {
     const gimple *store; /* only compared, since GCC may have freed it */
@@ -61,6 +62,16 @@ bool may_retype(gimple *statement)
     return base && (!DECL_P(base) || may_be_aliased(base));
 }
 
+bool has_unit_mark()
+{
+    for (asm_node *node = symtab->first_asm_symbol(); node;
+         node = static_cast<asm_node *>(node->next))
+        if (TREE_CODE(node->asm_str) == STRING_CST &&
+            TREE_STRING_POINTER(node->asm_str) == UNIT_MARK)
+            return true;
+    return false;
+}
+
 void add_marks()
 {
     std::vector<gimple *> statements = body_statements(cfun);
@@ -91,7 +102,7 @@ void remove_marks()
         while (!gsi_end_p(next) && !gimple_vdef(gsi_stmt(next)));
         tree value = TREE_VALUE(gimple_asm_input_op(as_a<gasm *>(mark), 0));
         if (gsi_stmt(next) != stored.store &&
-            (stored.is_retyping || changes_type(value, stored.type)) && !has_unseen_retyping())
+            (stored.is_retyping || changes_type(value, stored.type)) && !has_unit_mark())
             add_assembly(std::string(UNIT_MARK));
         gsi_remove(&at, true);
     }
@@ -106,19 +117,37 @@ void before_pass(void *pass, void *)
         add_marks();
 }
 
+void mark_as_watched(void *, void *)
+{
+    cgraph_node *node;
+    if (!in_lto_p && flag_generate_lto)
+        FOR_EACH_DEFINED_FUNCTION (node)
+            DECL_ATTRIBUTES(node->decl) =
+                tree_cons(get_identifier(WATCHED), NULL_TREE, DECL_ATTRIBUTES(node->decl));
+}
+
+/* Whether an object of the link was compiled without the plugin. */
+bool has_unwatched_unit()
+{
+    std::map<const lto_file_decl_data *, bool> is_watched;
+    cgraph_node *node;
+    FOR_EACH_DEFINED_FUNCTION (node)
+        if (node->lto_file_data && node->has_gimple_body_p())
+            is_watched[node->lto_file_data] |=
+                lookup_attribute(WATCHED, DECL_ATTRIBUTES(node->decl)) != NULL_TREE;
+    return std::any_of(is_watched.begin(), is_watched.end(),
+                       [](const auto &unit) { return !unit.second; });
+}
+
 } // namespace
 
 void register_retyping_watch(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
+    register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, mark_as_watched, nullptr);
 }
 
 bool has_unseen_retyping()
 {
-    for (asm_node *node = symtab->first_asm_symbol(); node;
-         node = static_cast<asm_node *>(node->next))
-        if (TREE_CODE(node->asm_str) == STRING_CST &&
-            TREE_STRING_POINTER(node->asm_str) == UNIT_MARK)
-            return true;
-    return false;
+    return has_unit_mark() || has_unwatched_unit();
 }

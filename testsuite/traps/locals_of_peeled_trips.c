@@ -26,6 +26,21 @@ APART int in_register(int trips, int offset)
     }
     return sum;
 }
+APART int aligned(int trips)
+{
+    int sum = 0;
+    for (int i = 0; i < trips; i++) {
+        char first[128], *place = (char *)((uintptr_t)first + (-(uintptr_t)first & 63));
+        put(place, 1);
+        if (i == 1) {
+            char second[128];
+            for (int j = 0; j < 128; j++)
+                put(second + j, 2);
+        }
+        sum += get(place) * 12 / trips;
+    }
+    return sum;
+}
 __attribute__((const)) OPAQUE char *advanced(char *place, int offset)
 {
     return place + offset;
@@ -72,9 +87,10 @@ APART int in_memory(int trips)
 }
 int main(void)
 {
-    int is_wrong =
-        in_register(three, zero) != 12 || from_call(three, zero) != 12 || in_memory(three) != 12;
+    int is_wrong = in_register(three, zero) != 12 || from_call(three, zero) != 12 ||
+                   in_memory(three) != 12 || aligned(three) != 12;
     for (int i = 0; i < 1000; i++)
-        is_wrong |= in_register(2, zero) != 12 || from_call(2, zero) != 12 || in_memory(2) != 12;
+        is_wrong |= in_register(2, zero) != 12 || from_call(2, zero) != 12 || in_memory(2) != 12 ||
+                    aligned(2) != 12;
     return is_wrong;
 }
