@@ -10,7 +10,10 @@ struct local {
     tree variable;
     std::set<gimple *> mentions;
     std::vector<gimple *> address_takers; /* the mentions whose work a later trip may reuse */
+    std::vector<gimple *> clobbers, ends; /* the latter end its storage, too */
     std::vector<gimple *> uses;           /* where it may be accessed without its name */
+    basic_block taken;                    /* the nearest dominator of the address takers */
+    gimple *first_taker;                  /* in that block, or null */
     basic_block last_used;                /* since it was last clobbered */
     bool has_scope;                       /* unlike a temporary */
 };
@@ -53,8 +56,13 @@ local_map find_locals(std::vector<gimple *> statements)
 {
     local_map locals;
     for (gimple *statement : statements)
-        if (tree variable = clobbered_variable(statement))
-            locals[DECL_UID(variable)].variable = variable;
+        if (tree variable = clobbered_variable(statement)) {
+            local &found = locals[DECL_UID(variable)];
+            found.variable = variable;
+            found.clobbers.push_back(statement);
+            if (gimple_clobber_p(statement, END_OF_STORAGE))
+                found.ends.push_back(statement);
+        }
     if (locals.empty())
         return locals;
     basic_block block;
@@ -69,6 +77,20 @@ local_map find_locals(std::vector<gimple *> statements)
     return locals;
 }
 
+void find_where_taken(local &found)
+{
+    calculate_dominance_info(CDI_DOMINATORS);
+    for (gimple *taker : found.address_takers) {
+        auto *phi = dyn_cast<gphi *>(taker);
+        basic_block block =
+            phi ? get_immediate_dominator(CDI_DOMINATORS, gimple_bb(phi)) : gimple_bb(taker);
+        found.taken = nearest_common_dominator(CDI_DOMINATORS, found.taken, block);
+    }
+    for (gimple *taker : found.address_takers)
+        if (!found.first_taker && !is_a<gphi *>(taker) && gimple_bb(taker) == found.taken)
+            found.first_taker = taker;
+}
+
 using scope_map = std::map<tree, std::vector<local *>>;
 
 void find_scopes(tree scope, local_map &locals, scope_map &scopes)
@@ -77,19 +99,34 @@ void find_scopes(tree scope, local_map &locals, scope_map &scopes)
         if (local *found = VAR_P(variable) ? find_local(locals, variable) : nullptr) {
             found->has_scope = true;
             /* The outermost scope is entered once. */
-            if (!found->address_takers.empty() && scope != DECL_INITIAL(cfun->decl))
-                scopes[scope].push_back(found);
+            if (found->address_takers.empty() || scope == DECL_INITIAL(cfun->decl))
+                continue;
+            find_where_taken(*found);
+            scopes[scope].push_back(found);
         }
     for (tree inner = BLOCK_SUBBLOCKS(scope); inner; inner = BLOCK_CHAIN(inner))
         find_scopes(inner, locals, scopes);
 }
 
-/* Any access in a local's scope may be to it.  The first in each basic block stands for the rest.
- */
+void add_use(local &used, gimple *access)
+{
+    basic_block block = gimple_bb(access);
+    bool is_available = block == used.taken && used.first_taker
+                            ? gimple_uid(access) > gimple_uid(used.first_taker)
+                            : dominated_by_p(CDI_DOMINATORS, block, used.taken);
+    if (is_available && std::exchange(used.last_used, block) != block)
+        used.uses.push_back(access);
+}
+
+/* Once its address has been taken, any access in a local's scope may be to it.  The first in each
+ * basic block stands for the rest. */
 void add_uses_in_scope(const std::vector<gimple *> &statements, local_map &locals)
 {
     scope_map scopes;
     find_scopes(DECL_INITIAL(cfun->decl), locals, scopes);
+    if (scopes.empty())
+        return;
+    renumber_gimple_stmt_uids(cfun);
     for (gimple *statement : statements) {
         if (tree variable = clobbered_variable(statement))
             locals[DECL_UID(variable)].last_used = nullptr;
@@ -99,10 +136,9 @@ void add_uses_in_scope(const std::vector<gimple *> &statements, local_map &local
              scope = BLOCK_SUPERCONTEXT(scope))
             if (auto inside = scopes.find(scope); inside != scopes.end())
                 for (local *each : inside->second)
-                    if (std::exchange(each->last_used, gimple_bb(statement)) !=
-                        gimple_bb(statement))
-                        each->uses.push_back(statement);
+                    add_use(*each, statement);
     }
+    free_dominance_info(CDI_DOMINATORS);
 }
 
 /* For a temporary, there are only the accesses that depend on its address. */
@@ -127,20 +163,24 @@ void add_dependent_uses(local &temporary)
     }
 }
 
-/* Whether a path leads from the end of its storage to a use, with no mention on the way. */
-bool is_used_while_dead(const local &searched)
+/* Those from which a path leads to one of the statements, with no mention on the way. */
+std::set<gimple *> clobbers_before(const local &searched, const std::vector<gimple *> &statements)
 {
     std::vector<gimple_stmt_iterator> pending;
-    for (gimple *use : searched.uses)
-        pending.push_back(gsi_for_stmt(use));
+    for (gimple *statement : statements)
+        if (!searched.mentions.count(statement)) {
+            pending.push_back(gsi_for_stmt(statement));
+            gsi_prev(&pending.back());
+        }
+    std::set<gimple *> found;
     std::set<basic_block> left;
     while (!pending.empty()) {
         gimple_stmt_iterator at = pending.back();
         pending.pop_back();
         for (; !gsi_end_p(at) && !searched.mentions.count(gsi_stmt(at)); gsi_prev(&at))
             if (clobbered_variable(gsi_stmt(at)) == searched.variable &&
-                gimple_clobber_p(gsi_stmt(at), END_OF_STORAGE))
-                return true;
+                !found.insert(gsi_stmt(at)).second)
+                break;
         bool goes_on = gsi_end_p(at) && left.insert(gsi_bb(at)).second;
         for (auto phi = gsi_start_phis(gsi_bb(at)); goes_on && !gsi_end_p(phi); gsi_next(&phi))
             goes_on = !searched.mentions.count(phi.phi());
@@ -148,7 +188,32 @@ bool is_used_while_dead(const local &searched)
             if (basic_block from = EDGE_PRED(gsi_bb(at), i)->src; from->index != ENTRY_BLOCK)
                 pending.push_back(gsi_last_bb(from));
     }
-    return false;
+    return found;
+}
+
+/* This is dead code, which GCC removes once the slots are given out. */
+gimple *build_mention(tree variable)
+{
+    tree address = build_fold_addr_expr(variable);
+    return gimple_build_assign(make_ssa_name(TREE_TYPE(address)), address);
+}
+
+void add_mentions(local &repaired)
+{
+    if (!repaired.has_scope && !repaired.address_takers.empty()) {
+        add_dependent_uses(repaired);
+        /* A life that never names it can only find its address in memory. */
+        std::set<gimple *> early = clobbers_before(repaired, repaired.ends);
+        for (gimple *clobber : repaired.clobbers)
+            if (gimple_stmt_iterator at = gsi_for_stmt(clobber); early.count(clobber))
+                gsi_insert_after(&at, build_mention(repaired.variable), GSI_SAME_STMT);
+    }
+    if (clobbers_before(repaired, repaired.uses).empty())
+        return;
+    for (gimple *use : repaired.uses) {
+        gimple_stmt_iterator at = gsi_for_stmt(use);
+        gsi_insert_before(&at, build_mention(repaired.variable), GSI_SAME_STMT);
+    }
 }
 
 void before_pass(void *pass, void *)
@@ -160,19 +225,8 @@ void before_pass(void *pass, void *)
     if (locals.empty())
         return;
     add_uses_in_scope(statements, locals);
-    for (auto &[id, each] : locals) {
-        if (!each.has_scope)
-            add_dependent_uses(each);
-        if (!is_used_while_dead(each))
-            continue;
-        /* Each mention is dead code, which GCC removes once the slots are given out. */
-        for (gimple *use : each.uses) {
-            tree address = build_fold_addr_expr(each.variable);
-            gimple_stmt_iterator at = gsi_for_stmt(use);
-            gsi_insert_before(&at, gimple_build_assign(make_ssa_name(TREE_TYPE(address)), address),
-                              GSI_SAME_STMT);
-        }
-    }
+    for (auto &[id, each] : locals)
+        add_mentions(each);
 }
 
 } // namespace

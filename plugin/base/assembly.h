@@ -10,6 +10,17 @@ inline void add_assembly(const std::string &text)
     symtab->finalize_toplevel_asm(build_string(text.size() + 1, text.c_str()));
 }
 
+/* Those statements of it that have this text. */
+inline std::vector<asm_node *> find_assembly(std::string_view text)
+{
+    std::vector<asm_node *> found;
+    for (asm_node *node = symtab->first_asm_symbol(); node;
+         node = static_cast<asm_node *>(node->next))
+        if (TREE_CODE(node->asm_str) == STRING_CST && text == TREE_STRING_POINTER(node->asm_str))
+            found.push_back(node);
+    return found;
+}
+
 inline vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
 {
     vec<tree, va_gc> *list = nullptr;

@@ -58,16 +58,19 @@ void leave_reminders(void *, void *)
     }
 }
 
+void remove_assembly(const std::string &text)
+{
+    for (asm_node *node : find_assembly(text))
+        node->asm_str = build_string(1, "");
+}
+
 /* This also runs for the machine code of a fat object, after its bytecode has been written. */
 void remove_reminders()
 {
     std::vector<request> all = requests();
-    for (asm_node *node = symtab->first_asm_symbol(); node;
-         node = static_cast<asm_node *>(node->next))
-        for (size_t i = 0; i < all.size(); i++)
-            if (all[i].is_made && TREE_CODE(node->asm_str) == STRING_CST &&
-                all[i].reminder(i) == TREE_STRING_POINTER(node->asm_str))
-                node->asm_str = build_string(1, "");
+    for (size_t i = 0; i < all.size(); i++)
+        if (all[i].is_made)
+            remove_assembly(all[i].reminder(i));
 }
 
 /* The linker names the function that holds an undefined reference, and only the first few.  So the
@@ -91,21 +94,32 @@ void explain_missing_runtime()
 
 /* libramet refers to these weakly, so --as-needed drops the C++ library once LTO has removed the
  * program's own uses.  But for GNU ld they stay strong, and the link would fail. */
+constexpr const char *CXX_NAMES[] = {"_ZSt15get_new_handlerv", "_ZSt17__throw_bad_allocv",
+                                     "__cxa_begin_catch", "__cxa_end_catch"};
+
+std::string strong_reference(const char *name)
+{
+    return std::string(".globl ") + name + " /* for libramet */";
+}
+
 void keep_cxx_library(void *, void *)
 {
-    /* A shared library would pass the names on to its users, and needs libramet only for hints. */
-    if (in_lto_p || !flag_generate_lto || (flag_shlib && !options.profile_use))
+    if (in_lto_p || !flag_generate_lto)
         return;
-    for (const char *name : {"_ZSt15get_new_handlerv", "_ZSt17__throw_bad_allocv",
-                             "__cxa_begin_catch", "__cxa_end_catch"})
+    for (const char *name : CXX_NAMES)
         if (symtab_node *node = symtab_node::get_for_asmname(get_identifier(name)))
             if (!node->definition && !DECL_WEAK(node->decl))
-                add_assembly(std::string(".globl ") + name);
+                add_assembly(strong_reference(name));
 }
 
 unsigned run_link_checks()
 {
     remove_reminders();
+    /* A shared library would pass those names on to its users, and needs libramet only for hints.
+     */
+    if (in_lto_p && flag_shlib && !options.profile_use)
+        for (const char *name : CXX_NAMES)
+            remove_assembly(strong_reference(name));
     if (options.profile_use)
         explain_missing_runtime();
     return 0;

@@ -62,16 +62,6 @@ bool may_retype(gimple *statement)
     return base && (!DECL_P(base) || may_be_aliased(base));
 }
 
-bool has_unit_mark()
-{
-    for (asm_node *node = symtab->first_asm_symbol(); node;
-         node = static_cast<asm_node *>(node->next))
-        if (TREE_CODE(node->asm_str) == STRING_CST &&
-            TREE_STRING_POINTER(node->asm_str) == UNIT_MARK)
-            return true;
-    return false;
-}
-
 void add_marks()
 {
     std::vector<gimple *> statements = body_statements(cfun);
@@ -102,7 +92,8 @@ void remove_marks()
         while (!gsi_end_p(next) && !gimple_vdef(gsi_stmt(next)));
         tree value = TREE_VALUE(gimple_asm_input_op(as_a<gasm *>(mark), 0));
         if (gsi_stmt(next) != stored.store &&
-            (stored.is_retyping || changes_type(value, stored.type)) && !has_unit_mark())
+            (stored.is_retyping || changes_type(value, stored.type)) &&
+            find_assembly(UNIT_MARK).empty())
             add_assembly(std::string(UNIT_MARK));
         gsi_remove(&at, true);
     }
@@ -129,14 +120,12 @@ void mark_as_watched(void *, void *)
 /* Whether an object of the link was compiled without the plugin. */
 bool has_unwatched_unit()
 {
-    std::map<const lto_file_decl_data *, bool> is_watched;
     cgraph_node *node;
     FOR_EACH_DEFINED_FUNCTION (node)
-        if (node->lto_file_data && node->has_gimple_body_p())
-            is_watched[node->lto_file_data] |=
-                lookup_attribute(WATCHED, DECL_ATTRIBUTES(node->decl)) != NULL_TREE;
-    return std::any_of(is_watched.begin(), is_watched.end(),
-                       [](const auto &unit) { return !unit.second; });
+        if (node->lto_file_data && node->has_gimple_body_p() && !DECL_ARTIFICIAL(node->decl) &&
+            !lookup_attribute(WATCHED, DECL_ATTRIBUTES(node->decl)))
+            return true;
+    return false;
 }
 
 } // namespace
@@ -149,5 +138,5 @@ void register_retyping_watch(const char *plugin_name)
 
 bool has_unseen_retyping()
 {
-    return has_unit_mark() || has_unwatched_unit();
+    return !find_assembly(UNIT_MARK).empty() || has_unwatched_unit();
 }

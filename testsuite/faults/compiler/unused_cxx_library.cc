@@ -2,6 +2,7 @@
  *
  *   g++ -O2 -Wl,--as-needed unused_cxx_library.cc $(pkg-config --cflags --libs ramet)
  *   test "$(./a.out)" = 1
+ *   g++ -O2 -fPIC -Wl,--as-needed unused_cxx_library.cc $(pkg-config --cflags --libs ramet)
  *   g++ -O2 -fPIC -shared unused_cxx_library.cc $(pkg-config --libs ramet)
  */
 #include <cstdio>
