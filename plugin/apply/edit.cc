@@ -1,5 +1,6 @@
 #include "apply/edit.h"
 
+#include "apply/stack_slots.h"
 #include "base/warnings.h"
 #include "cfganal.h"
 #include "predict.h"
@@ -124,7 +125,10 @@ void body_edit::simplify()
     opt_pass *our_pass = current_pass;
     pass_fini_dump_file(our_pass);
     dump_flags = TDF_NONE;
-    execute_pass_list(cfun, passes);
+    {
+        kept_mentions during_passes;
+        execute_pass_list(cfun, passes);
+    }
     current_pass = our_pass;
     pass_init_dump_file(our_pass);
 

@@ -117,7 +117,7 @@ unsigned run_link_checks()
     remove_reminders();
     /* A shared library would pass those names on to its users, and needs libramet only for hints.
      */
-    if (in_lto_p && flag_shlib && !options.profile_use)
+    if (!in_lto_p || (flag_shlib && !options.profile_use))
         for (const char *name : CXX_NAMES)
             remove_assembly(strong_reference(name));
     if (options.profile_use)

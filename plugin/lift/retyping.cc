@@ -104,17 +104,14 @@ void before_pass(void *pass, void *)
 {
     if (!candidates.empty())
         remove_marks();
-    if (cfun && !cfun->after_inlining && !strcmp(static_cast<opt_pass *>(pass)->name, "fre"))
+    if (!cfun || cfun->after_inlining)
+        return;
+    std::string_view name = static_cast<opt_pass *>(pass)->name;
+    if (name == "fre")
         add_marks();
-}
-
-void mark_as_watched(void *, void *)
-{
-    cgraph_node *node;
-    if (!in_lto_p && flag_generate_lto)
-        FOR_EACH_DEFINED_FUNCTION (node)
-            DECL_ATTRIBUTES(node->decl) =
-                tree_cons(get_identifier(WATCHED), NULL_TREE, DECL_ATTRIBUTES(node->decl));
+    else if (name == "ssa" && flag_generate_lto)
+        DECL_ATTRIBUTES(cfun->decl) =
+            tree_cons(get_identifier(WATCHED), NULL_TREE, DECL_ATTRIBUTES(cfun->decl));
 }
 
 /* Whether an object of the link was compiled without the plugin. */
@@ -122,7 +119,7 @@ bool has_unwatched_unit()
 {
     cgraph_node *node;
     FOR_EACH_DEFINED_FUNCTION (node)
-        if (node->lto_file_data && node->has_gimple_body_p() && !DECL_ARTIFICIAL(node->decl) &&
+        if (node->lto_file_data && node->has_gimple_body_p() &&
             !lookup_attribute(WATCHED, DECL_ATTRIBUTES(node->decl)))
             return true;
     return false;
@@ -133,7 +130,6 @@ bool has_unwatched_unit()
 void register_retyping_watch(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
-    register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, mark_as_watched, nullptr);
 }
 
 bool has_unseen_retyping()
