@@ -22,7 +22,7 @@ public:
     program &symbols;
     ir_module module = {};
     bool has_bodies = false;
-    const bool trusts_types = !has_unseen_retyping();
+    const retyping unseen_retyping = find_unseen_retyping();
     int inspects_lists =
         -1; /* whether its code names the fields of a va_list, once that is asked */
 

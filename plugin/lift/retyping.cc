@@ -11,16 +11,33 @@ namespace
 {
 
 constexpr std::string_view MARK = "ramet: a store follows";
-constexpr std::string_view UNIT_MARK = ".ifdef ramet_retypes\n.endif"; /* which LTO passes on */
-constexpr const char *WATCHED = "ramet watched";                       /* an attribute */
+constexpr const char *WATCHED = "ramet watched"; /* an attribute */
+
+/* Assembly for the unit, which LTO passes on. */
+constexpr std::string_view POSSIBLE_MARK = ".ifdef ramet_may_retype\n.endif";
+constexpr std::string_view LIKELY_MARK = ".ifdef ramet_retypes\n.endif";
 
 struct candidate {
     const gimple *store; /* only compared, since GCC may have freed it */
     alias_set_type type;
     bool is_retyping; /* as it looked before the pass */
+    std::string_view unit_mark;
 };
 
 std::map<const gimple *, candidate> candidates; /* by their marks */
+
+bool is_in_union(tree place)
+{
+    for (; handled_component_p(place); place = TREE_OPERAND(place, 0))
+        if (TREE_CODE(TREE_TYPE(TREE_OPERAND(place, 0))) == UNION_TYPE)
+            return true;
+    return false;
+}
+
+bool is_byte(tree place)
+{
+    return int_size_in_bytes(TREE_TYPE(place)) == 1;
+}
 
 /* Whether it loads bytes whatever their type is.  A member of type char is taken at its word. */
 bool is_untyped_load(gimple *statement)
@@ -28,11 +45,8 @@ bool is_untyped_load(gimple *statement)
     if (!gimple_assign_load_p(statement))
         return false;
     tree place = gimple_assign_rhs1(statement);
-    for (tree part = place; handled_component_p(part); part = TREE_OPERAND(part, 0))
-        if (TREE_CODE(TREE_TYPE(TREE_OPERAND(part, 0))) == UNION_TYPE)
-            return true;
-    return !get_alias_set(place) &&
-           (TREE_CODE(place) != COMPONENT_REF || int_size_in_bytes(TREE_TYPE(place)) != 1);
+    return is_in_union(place) ||
+           (!get_alias_set(place) && !(TREE_CODE(place) == COMPONENT_REF && is_byte(place)));
 }
 
 /* Whether the value is loaded otherwise than it is stored, and at most converted. */
@@ -75,7 +89,10 @@ void add_marks()
         gimple_stmt_iterator at = gsi_for_stmt(store);
         gsi_insert_before(&at, mark, GSI_SAME_STMT);
         alias_set_type type = get_alias_set(place);
-        candidates[mark] = {store, type, changes_type(value, type)};
+        /* Parsers and bit writers often store such places back, and mean nothing by it. */
+        bool is_commonplace = is_in_union(place) || is_byte(place) || !flag_strict_aliasing;
+        candidates[mark] = {store, type, changes_type(value, type),
+                            is_commonplace ? POSSIBLE_MARK : LIKELY_MARK};
     }
 }
 
@@ -93,8 +110,8 @@ void remove_marks()
         tree value = TREE_VALUE(gimple_asm_input_op(as_a<gasm *>(mark), 0));
         if (gsi_stmt(next) != stored.store &&
             (stored.is_retyping || changes_type(value, stored.type)) &&
-            find_assembly(UNIT_MARK).empty())
-            add_assembly(std::string(UNIT_MARK));
+            find_assembly(stored.unit_mark).empty())
+            add_assembly(std::string(stored.unit_mark));
         gsi_remove(&at, true);
     }
     candidates.clear();
@@ -132,7 +149,10 @@ void register_retyping_watch(const char *plugin_name)
     register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
 }
 
-bool has_unseen_retyping()
+retyping find_unseen_retyping()
 {
-    return !find_assembly(UNIT_MARK).empty() || has_unwatched_unit();
+    if (!find_assembly(LIKELY_MARK).empty())
+        return retyping::likely;
+    return !find_assembly(POSSIBLE_MARK).empty() || has_unwatched_unit() ? retyping::possible
+                                                                         : retyping::none;
 }

@@ -5,7 +5,13 @@
 
 void register_retyping_watch(const char *plugin_name);
 
-/* Whether that may have happened in the unit, or in any unit of an LTO link. */
-bool has_unseen_retyping();
+enum class retyping {
+    none,
+    possible, /* so access classes do not hold */
+    likely    /* so any change could also lead GCC's own passes to rely on the old type */
+};
+
+/* In the unit, or in any unit of an LTO link. */
+retyping find_unseen_retyping();
 
 #endif

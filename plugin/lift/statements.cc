@@ -21,7 +21,8 @@ uint32_t body_lifter::describe_access(uint32_t id, tree reference)
         access->first_bit = first;
         access->size = CEIL(first + TYPE_PRECISION(TREE_TYPE(reference)), BITS_PER_UNIT);
     }
-    return classify(id, lifted.trusts_types ? class_of(reference) : ACCESS_ANY);
+    return classify(id,
+                    lifted.unseen_retyping == retyping::none ? class_of(reference) : ACCESS_ANY);
 }
 
 void body_lifter::lift_opaque(gimple *source)

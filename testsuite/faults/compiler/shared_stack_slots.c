@@ -1,9 +1,11 @@
 /* Buffers still share a stack slot if only a length outlives them, or a pointer that is overwritten.
  *
+ *   gcc -O2 shared_stack_slots.c -o plain
  *   gcc -O2 shared_stack_slots.c $(pkg-config --cflags ramet)
- *   ./a.out
+ *   test "$(./a.out)" = "$(./plain)"
  */
 #include <stdint.h>
+#include <stdio.h>
 #define OPAQUE __attribute__((noipa)) static
 struct writer {
     char *to;
@@ -44,5 +46,6 @@ OPAQUE long run(int count)
 }
 int main(void)
 {
-    return run(4) != 20 || highest - lowest >= 4096;
+    long total = run(4);
+    printf("%ld bytes in %d slots\n", total, (int)((highest - lowest) / 4096 + 1));
 }
