@@ -36,26 +36,34 @@ template <typename visitor> void visit_statements(basic_block block, visitor vis
         visit(gsi_stmt(at));
 }
 
-tree clobbered_local(gimple *statement)
+/* The local whose storage the statement ends, or null. */
+tree ended_local(gimple *statement)
 {
-    tree place = gimple_clobber_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+    tree place =
+        gimple_clobber_p(statement, END_OF_STORAGE) ? gimple_assign_lhs(statement) : NULL_TREE;
     return place && VAR_P(place) ? place : NULL_TREE;
 }
 
-/* Where the address is taken of a local that is also clobbered.  Only those can lose a mention. */
+std::set<tree> find_ended_locals()
+{
+    std::set<tree> ended;
+    for (gimple *statement : body_statements(cfun))
+        if (tree local = ended_local(statement); local && TREE_ADDRESSABLE(local))
+            ended.insert(local);
+    return ended;
+}
+
+/* Where the address is taken of a local whose storage ends.  Only those can lose a mention. */
 std::vector<std::pair<gimple *, tree>> find_address_takers()
 {
-    std::set<tree> clobbered;
-    for (gimple *statement : body_statements(cfun))
-        if (tree local = clobbered_local(statement); local && TREE_ADDRESSABLE(local))
-            clobbered.insert(local);
+    std::set<tree> ended = find_ended_locals();
     std::vector<std::pair<gimple *, tree>> takers;
     basic_block block;
-    if (!clobbered.empty())
+    if (!ended.empty())
         FOR_EACH_BB_FN (block, cfun)
             visit_statements(block, [&](gimple *statement) {
                 visit_mentions(statement, [&](tree local, bool is_reusable) {
-                    if (is_reusable && clobbered.count(local))
+                    if (is_reusable && ended.count(local))
                         takers.emplace_back(statement, local);
                 });
             });
@@ -84,28 +92,36 @@ public:
     }
 
     std::map<unsigned, tree> locals; /* GCC may free these once a pass has run */
+    std::set<unsigned> reborn;       /* those that may have a second life */
 
 private:
+    /* The state has two bits for each local. */
+    static int lives(unsigned id) { return int(2 * id); }
+    static int has_died(unsigned id) { return int(2 * id + 1); }
+
     bitmap_obstack storage = {};
     std::map<unsigned, bitmap> live_at_mentions;
 
     bool meets(unsigned mentioned, unsigned other) const
     {
         auto found = live_at_mentions.find(mentioned);
-        return found != live_at_mentions.end() && bitmap_bit_p(found->second, int(other));
+        return found != live_at_mentions.end() && bitmap_bit_p(found->second, lives(other));
     }
     void step(gimple *statement, bitmap live, bool is_final);
 };
 
 void interference::step(gimple *statement, bitmap live, bool is_final)
 {
-    if (tree local = clobbered_local(statement))
-        bitmap_clear_bit(live, int(DECL_UID(local)));
+    if (tree local = ended_local(statement);
+        local && bitmap_clear_bit(live, lives(DECL_UID(local))))
+        bitmap_set_bit(live, has_died(DECL_UID(local)));
     visit_mentions(statement, [&](tree local, bool) {
-        bitmap_set_bit(live, int(DECL_UID(local)));
+        bitmap_set_bit(live, lives(DECL_UID(local)));
         if (!is_final)
             return;
         locals[DECL_UID(local)] = local;
+        if (bitmap_bit_p(live, has_died(DECL_UID(local))))
+            reborn.insert(DECL_UID(local));
         bitmap &others = live_at_mentions[DECL_UID(local)];
         others = others ? others : BITMAP_ALLOC(&storage);
         bitmap_ior_into(others, live);
@@ -143,8 +159,22 @@ std::unique_ptr<interference> after_inlining;
 void note_interference(void *, void *)
 {
     std::vector<gimple *> statements = optimize ? body_statements(cfun) : std::vector<gimple *>();
-    bool has_clobber = std::any_of(statements.begin(), statements.end(), clobbered_local);
+    bool has_clobber = std::any_of(statements.begin(), statements.end(), ended_local);
     after_inlining = has_clobber ? std::make_unique<interference>() : nullptr;
+}
+
+/* An object may be destroyed and built again while a pointer to its storage is kept, but GCC would
+ * give the slot away at either. */
+void remove_object_clobbers()
+{
+    std::set<tree> ended = find_ended_locals();
+    for (gimple *statement : body_statements(cfun))
+        if (gimple_clobber_p(statement) && !ended_local(statement) &&
+            ended.count(gimple_assign_lhs(statement))) {
+            gimple_stmt_iterator at = gsi_for_stmt(statement);
+            unlink_stmt_vdef(statement);
+            gsi_remove(&at, true);
+        }
 }
 
 /* Each pair that no longer seems to live together does so once more, on entry. */
@@ -153,16 +183,22 @@ void restore_interference(void *pass, void *)
     if (!after_inlining || strcmp(static_cast<opt_pass *>(pass)->name, "expand") != 0)
         return;
     std::unique_ptr<interference> before = std::move(after_inlining);
+    remove_object_clobbers();
+    /* GCC makes some locals later, as for an array whose length has become a constant. */
+    auto is_new = [&](unsigned id) { return !before->locals.count(id); };
     std::map<unsigned, tree> suspects;
     for (auto [taker, local] : find_address_takers())
-        suspects[DECL_UID(local)] = local;
+        if (before->reborn.count(DECL_UID(local)) || is_new(DECL_UID(local)))
+            suspects[DECL_UID(local)] = local;
     if (suspects.empty())
         return;
     interference now;
     gimple_seq code = nullptr;
     for (auto [id, suspect] : suspects)
         for (auto [other_id, other] : now.locals) {
-            if (!before->has(id, other_id) || now.has(id, other_id) || use_register_for_decl(other))
+            bool may_have_met = before->has(id, other_id) || is_new(id) || is_new(other_id);
+            if (!may_have_met || now.has(id, other_id) || DECL_HARD_REGISTER(other) ||
+                use_register_for_decl(other))
                 continue;
             for (tree local : {suspect, other})
                 gimple_seq_add_stmt(&code, build_mention(local));

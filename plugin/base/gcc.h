@@ -52,6 +52,12 @@ extern "C" {
 #include "plan/plan.h"
 }
 
+#if BUILDING_GCC_MAJOR >= 14
+constexpr clobber_kind END_OF_STORAGE = CLOBBER_STORAGE_END;
+#else
+constexpr clobber_kind END_OF_STORAGE = CLOBBER_EOL;
+#endif
+
 /* ipa-cp may count down the uses of a variable's address twice for one call (GCC bug 109318).
  */
 constexpr bool MISCOUNTS_PARAMETER_USES = BUILDING_GCC_MAJOR == 12;

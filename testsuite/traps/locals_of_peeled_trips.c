@@ -20,7 +20,12 @@ APART int in_register(int trips, int offset)
         put(place, 1);
         if (i == 1) {
             char second[64];
-            put(second, 2);
+#ifdef __x86_64__
+            register volatile long value __asm__("rbx") = 2; /* it has no address */
+#else
+            char value = 2;
+#endif
+            put(second, (char)value);
         }
         sum += get(place) * 12 / trips;
     }
