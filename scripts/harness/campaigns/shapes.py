@@ -175,6 +175,13 @@ def many_formats(size: int) -> str:
     return program(lines, [f"x = f{i}(x);" for i in range(size)])
 
 
+def scoped_buffers(size: int) -> str:
+    """One loop, in which each block takes the address of an array of its own."""
+    mix = "__attribute__((noipa)) unsigned mix(char *p, unsigned x) { *p = x; return x * 3 + *p; }"
+    blocks = [f"{{ char text[32]; x = mix(text + x % 32, x + {i}); }}" for i in range(size)]
+    return program([mix], ["for (int i = 0; i < 9 * argc; i++) {", *blocks, "}"])
+
+
 SHAPES: dict[Callable[[int], str], int] = {
     many_functions: 50_000,
     deep_chain: 10_000,
@@ -190,6 +197,7 @@ SHAPES: dict[Callable[[int], str], int] = {
     long_program: 2_000,
     many_programs: 5_000,
     many_formats: 4_000,
+    scoped_buffers: 1_000,
 }
 
 
