@@ -44,19 +44,13 @@ tree ended_local(gimple *statement)
     return place && VAR_P(place) ? place : NULL_TREE;
 }
 
-std::set<tree> find_ended_locals()
+/* Where the address is taken of a local whose storage ends.  Only those can lose a mention. */
+std::vector<std::pair<gimple *, tree>> find_address_takers()
 {
     std::set<tree> ended;
     for (gimple *statement : body_statements(cfun))
         if (tree local = ended_local(statement); local && TREE_ADDRESSABLE(local))
             ended.insert(local);
-    return ended;
-}
-
-/* Where the address is taken of a local whose storage ends.  Only those can lose a mention. */
-std::vector<std::pair<gimple *, tree>> find_address_takers()
-{
-    std::set<tree> ended = find_ended_locals();
     std::vector<std::pair<gimple *, tree>> takers;
     basic_block block;
     if (!ended.empty())
@@ -164,13 +158,13 @@ void note_interference(void *, void *)
 }
 
 /* An object may be destroyed and built again while a pointer to its storage is kept, but GCC would
- * give the slot away at either. */
+ * give the slot away at either.  The inliner's own clobbers have no location, and do end a life. */
 void remove_object_clobbers()
 {
-    std::set<tree> ended = find_ended_locals();
     for (gimple *statement : body_statements(cfun))
-        if (gimple_clobber_p(statement) && !ended_local(statement) &&
-            ended.count(gimple_assign_lhs(statement))) {
+        if (gimple_clobber_p(statement) && !gimple_clobber_p(statement, END_OF_STORAGE) &&
+            gimple_has_location(statement) && VAR_P(gimple_assign_lhs(statement)) &&
+            TREE_ADDRESSABLE(gimple_assign_lhs(statement))) {
             gimple_stmt_iterator at = gsi_for_stmt(statement);
             unlink_stmt_vdef(statement);
             gsi_remove(&at, true);
@@ -178,17 +172,13 @@ void remove_object_clobbers()
 }
 
 /* Each pair that no longer seems to live together does so once more, on entry. */
-void restore_interference(void *pass, void *)
+void restore_interference(const interference &before)
 {
-    if (!after_inlining || strcmp(static_cast<opt_pass *>(pass)->name, "expand") != 0)
-        return;
-    std::unique_ptr<interference> before = std::move(after_inlining);
-    remove_object_clobbers();
     /* GCC makes some locals later, as for an array whose length has become a constant. */
-    auto is_new = [&](unsigned id) { return !before->locals.count(id); };
+    auto is_new = [&](unsigned id) { return !before.locals.count(id); };
     std::map<unsigned, tree> suspects;
     for (auto [taker, local] : find_address_takers())
-        if (before->reborn.count(DECL_UID(local)) || is_new(DECL_UID(local)))
+        if (before.reborn.count(DECL_UID(local)) || is_new(DECL_UID(local)))
             suspects[DECL_UID(local)] = local;
     if (suspects.empty())
         return;
@@ -196,7 +186,7 @@ void restore_interference(void *pass, void *)
     gimple_seq code = nullptr;
     for (auto [id, suspect] : suspects)
         for (auto [other_id, other] : now.locals) {
-            bool may_have_met = before->has(id, other_id) || is_new(id) || is_new(other_id);
+            bool may_have_met = before.has(id, other_id) || is_new(id) || is_new(other_id);
             if (!may_have_met || now.has(id, other_id) || DECL_HARD_REGISTER(other) ||
                 use_register_for_decl(other))
                 continue;
@@ -214,12 +204,22 @@ void restore_interference(void *pass, void *)
     free_dominance_info(CDI_DOMINATORS);
 }
 
+void before_pass(void *pass, void *)
+{
+    if (!cfun || !optimize || strcmp(static_cast<opt_pass *>(pass)->name, "expand") != 0)
+        return;
+    remove_object_clobbers();
+    if (after_inlining)
+        restore_interference(*after_inlining);
+    after_inlining = nullptr;
+}
+
 } // namespace
 
 void register_stack_slot_repair(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_ALL_PASSES_START, note_interference, nullptr);
-    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, restore_interference, nullptr);
+    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
 }
 
 /* A mark has no operand, which would let the local escape. */
