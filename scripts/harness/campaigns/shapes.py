@@ -179,7 +179,8 @@ def scoped_buffers(size: int) -> str:
     """One loop, in which each block takes the address of an array of its own."""
     mix = "__attribute__((noipa)) unsigned mix(char *p, unsigned x) { *p = x; return x * 3 + *p; }"
     blocks = [f"{{ char text[32]; x = mix(text + x % 32, x + {i}); }}" for i in range(size)]
-    return program([mix], ["for (int i = 0; i < 9 * argc; i++) {", *blocks, "}"])
+    head = NOINLINE + " unsigned run(unsigned x, unsigned d) { for (int n = x % 9; n--; x /= d) {"
+    return program([mix, head, *blocks, "} return x; }"], ["x = run(x, 3);"])
 
 
 SHAPES: dict[Callable[[int], str], int] = {

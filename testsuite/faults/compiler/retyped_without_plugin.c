@@ -1,7 +1,7 @@
 /* GCC deletes a store that changes a block's type, and the plugin comes only at the link.
  *
  *   gcc -O2 -flto -S retyped_without_plugin.c
- *   as retyped_without_plugin.s -o unit.o
+ *   "$(gcc -print-prog-name=as)" retyped_without_plugin.s -o unit.o
  *   gcc -O2 -flto unit.o $(pkg-config --cflags ramet)
  *   ./a.out
  */
