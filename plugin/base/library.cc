@@ -32,6 +32,17 @@ bool is_inexact_math(tree function)
            });
 }
 
+bool is_vague(tree function)
+{
+    static const built_in_function codes[] = {
+        BUILT_IN_ISDIGIT, BUILT_IN_ISINF,      BUILT_IN_ISINFF,      BUILT_IN_ISINFL,
+        BUILT_IN_SIGNBIT, BUILT_IN_SIGNBITF,   BUILT_IN_SIGNBITL,    BUILT_IN_STRCMP,
+        BUILT_IN_STRNCMP, BUILT_IN_STRCASECMP, BUILT_IN_STRNCASECMP, BUILT_IN_MEMCMP,
+        BUILT_IN_BCMP};
+    return std::any_of(std::begin(codes), std::end(codes),
+                       [&](built_in_function code) { return fndecl_built_in_p(function, code); });
+}
+
 bool may_be_assertion(cgraph_node *node)
 {
     return lookup_attribute("error", DECL_ATTRIBUTES(node->decl)) ||

@@ -10,6 +10,9 @@ bool is_library_function(cgraph_node *node);
 /* GCC would evaluate it on constants, with a result that the library need not give. */
 bool is_inexact_math(tree function);
 
+/* C defines only the sign or the truth of its result, and GCC's own is not the library's. */
+bool is_vague(tree function);
+
 /* It may exist only to fail the build if a call of it remains. */
 bool may_be_assertion(cgraph_node *node);
 

@@ -53,7 +53,7 @@ private:
     uint32_t variable_address(tree variable);
     uint32_t element_address(tree reference, uint32_t array, bool is_accessed);
     uint32_t address(tree reference, bool is_accessed);
-    uint32_t copy_of(tree aggregate);
+    [[nodiscard]] uint32_t copy_of(tree aggregate);
     void define(tree name, uint32_t id);
     void name_after(tree variable, uint32_t id);
 

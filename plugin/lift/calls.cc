@@ -19,16 +19,20 @@ static bool is_sensitive(const gcall *call)
     return !in_system_header_at(gimple_location(call));
 }
 
-/* GCC's own comparison of strings gives -1, 0 or 1, and the library's any number of that sign. */
-static bool uses_more_than_sign(tree result)
+/* Whether the program relies on more of a vague result than C defines: the sign for a comparison of
+ * strings, and otherwise whether it is zero. */
+static bool uses_magnitude(const gcall *call)
 {
+    bool has_sign = gimple_call_num_args(call) > 1;
     imm_use_iterator uses;
     use_operand_p use;
-    FOR_EACH_IMM_USE_FAST (use, uses, result) {
+    FOR_EACH_IMM_USE_FAST (use, uses, gimple_call_lhs(call)) {
         gimple *user = USE_STMT(use);
-        bool is_test = is_a<gcond *>(user) ||
-                       (is_gimple_assign(user) &&
-                        TREE_CODE_CLASS(gimple_assign_rhs_code(user)) == tcc_comparison);
+        tree_code code = is_a<gcond *>(user)      ? gimple_cond_code(user)
+                         : is_gimple_assign(user) ? gimple_assign_rhs_code(user)
+                                                  : ERROR_MARK;
+        bool is_test = code == EQ_EXPR || code == NE_EXPR ||
+                       (has_sign && TREE_CODE_CLASS(code) == tcc_comparison);
         if (!is_gimple_debug(user) &&
             !(is_test && integer_zerop(gimple_op(user, is_a<gcond *>(user) ? 1 : 2))))
             return true;
@@ -121,10 +125,11 @@ bool body_lifter::lift_builtin(gcall *call)
     case BUILT_IN_MEMCMP:
     case BUILT_IN_STRNCMP:
     case BUILT_IN_STRCMP:
+    case BUILT_IN_STRNCASECMP:
+    case BUILT_IN_STRCASECMP:
         id = emit(OP_SCAN, type,
                   {argument(0), argument(1),
                    gimple_call_num_args(call) > 2 ? argument(2) : unknown(size_type)});
-        ir_at(target, id)->is_sensitive = result && uses_more_than_sign(result);
         break;
     case BUILT_IN_STRLEN:
         id = emit(OP_LENGTH, type, {argument(0)});
@@ -160,6 +165,8 @@ bool body_lifter::lift_builtin(gcall *call)
         }
         id = emit(OP_COMPUTE, type, operands);
     }
+    if (result && is_vague(callee))
+        ir_at(target, id)->is_sensitive = uses_magnitude(call);
     define(result, id);
     return true;
 }

@@ -61,17 +61,6 @@ static bool may_reenter_main(cgraph_node *main_node)
     return false;
 }
 
-/* C defines only the sign of these results, and GCC's own are not the library's. */
-static bool is_vague(tree function)
-{
-    static const built_in_function codes[] = {
-        BUILT_IN_ISDIGIT, BUILT_IN_ISINF,   BUILT_IN_ISINFF,     BUILT_IN_ISINFL,
-        BUILT_IN_STRCMP,  BUILT_IN_STRNCMP, BUILT_IN_STRCASECMP, BUILT_IN_STRNCASECMP,
-        BUILT_IN_MEMCMP,  BUILT_IN_BCMP};
-    return std::any_of(std::begin(codes), std::end(codes),
-                       [&](built_in_function code) { return fndecl_built_in_p(function, code); });
-}
-
 static bool is_enclosed(varpool_node *node)
 {
     tree variable = node->decl;

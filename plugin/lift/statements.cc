@@ -198,8 +198,9 @@ void body_lifter::lift_store(tree reference, tree source)
              {pointer, emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(source)})},
              size > 0 ? size : INT32_MAX);
     } else if (TREE_CLOBBER_P(source) || is_padded(reference)) {
-        if (!TREE_CLOBBER_P(source) && TREE_CODE(source) != CONSTRUCTOR)
-            copy_of(source);
+        /* We lose track of the pointers that are copied, so what they lead to escapes. */
+        if (TREE_CODE(source) != CONSTRUCTOR)
+            classify(emit_implicit(OP_OPAQUE, no_type, {copy_of(source)}), ACCESS_NONE);
         emit_implicit(OP_FILL, no_type, {pointer, unknown(size_type), stored_size(reference)});
     } else if (TREE_CODE(source) == CONSTRUCTOR) {
         emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});

@@ -2,6 +2,7 @@
  * A table begins with the flat list that va_start makes of the arguments, and these follow. */
 #include "base/variadic.h"
 #include "base/constants.h"
+#include "base/types.h"
 #include "lift/body.h"
 #include "lift/references.h"
 
@@ -30,6 +31,9 @@ bool may_be_listed(tree argument)
 {
     tree type = TREE_TYPE(argument);
     if (INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) != 32 && TYPE_PRECISION(type) != 64)
+        return false;
+    /* In a parameter, restrict would hold for the whole call. */
+    if (holds_restrict(parameter_type(type)))
         return false;
     return flat_size(type) && useless_type_conversion_p(parameter_type(type), type);
 }
