@@ -8,6 +8,11 @@ from hints import RECORDER
 from toolchain import CXX, Toolchain
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest tests start first, so that no worker is left alone with them at the end."""
+    items.sort(key=lambda item: item.path.name != "test_programs.py")
+
+
 @pytest.fixture
 def tools(tmp_path):
     return Toolchain(tmp_path)

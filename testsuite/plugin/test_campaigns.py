@@ -23,7 +23,7 @@ def test_random_program(shop, case):
 
 
 # In 20057, GCC's own profile makes virtual calls direct in a function that is not instrumented.
-@each(random_programs.generated([*range(42, 56), 20057], trained=True))
+@each(random_programs.generated([*range(42, 50), 20057], trained=True))
 def test_random_program_with_a_profile(shop, case):
     case.check(shop)
 

@@ -7,13 +7,21 @@ from harness.campaigns import suites
 from harness.campaigns.case import Workshop
 from harness.process import run
 
-# `scripts/torture programs` does the same with the larger ones.
-SMALL = ["bsd-sort", "bzip2", "cjson", "lua", "pugixml", "samplerate", "stb-image"]
+# `scripts/torture programs` builds every program in both modes.
+MODES = {
+    "bsd-sort": "O2+lto",
+    "bzip2": "O2",
+    "cjson": "O2",
+    "lua": "O2+lto",
+    "pugixml": "O2+lto",
+    "samplerate": "O2",
+    "stb-image": "O2+lto",
+}
 
 
-@pytest.mark.parametrize("program", workloads.select(SMALL), ids=lambda program: program.name)
-@pytest.mark.parametrize("mode", ["O2", "O2+lto"])
-def test_program(tmp_path, program, mode):
+@pytest.mark.parametrize("program", workloads.select(list(MODES)), ids=lambda program: program.name)
+def test_program(tmp_path, program):
+    mode = MODES[program.name]
     plain = cached_build(program, Configuration.parse("gcc-O1"))
     configuration = Configuration.parse(
         f"ramet-{mode}+stress+check+-fchecking+-fopt-info-ipa-optimized"

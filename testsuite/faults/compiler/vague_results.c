@@ -30,7 +30,8 @@ APART static long test_sign(float number, int divisor, int count)
 
 APART static long add_order(const char *a, const char *b, int divisor, int count)
 {
-    return sum(divisor, count) + strcasecmp(a, b);
+    int order = strcasecmp(a, b);
+    return sum(divisor, count) + order;
 }
 
 int main(int argc, char **argv)
