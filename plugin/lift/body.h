@@ -67,6 +67,8 @@ private:
     uint32_t lift_condition(tree condition);
     uint32_t lift_load(tree reference);
     uint32_t stored_size(tree reference);
+    void lose_pointers(uint32_t place, uint32_t size);
+    void lift_clobber(tree reference, uint32_t pointer);
     void lift_store(tree reference, tree source);
     void lift_switch(const gswitch *choice);
     void lift_return(greturn *exit);

@@ -183,6 +183,36 @@ uint32_t body_lifter::stored_size(tree reference)
     return is_padded(reference) ? unknown(size_type) : size_of(TREE_TYPE(reference));
 }
 
+/* Where the last member ends. */
+static int64_t data_size(tree type)
+{
+    int64_t bits = 0;
+    for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
+        if (TREE_CODE(field) == FIELD_DECL && tree_fits_shwi_p(DECL_SIZE(field)) &&
+            !integer_zerop(DECL_SIZE(field)))
+            bits = MAX(bits, int_bit_position(field) + tree_to_shwi(DECL_SIZE(field)));
+    return CEIL(bits, BITS_PER_UNIT);
+}
+
+/* The solver takes a write to replace every byte.  If some may stay, it must first lose the
+ * pointers in them, as it does for a load that it cannot follow. */
+void body_lifter::lose_pointers(uint32_t place, uint32_t size)
+{
+    emit_implicit(OP_LOAD, {IR_OTHER, 0}, {place}, size);
+}
+
+/* The constructor and destructor of a class with virtual bases clobber its tail padding too, where
+ * the owner of a [[no_unique_address]] member may keep its own. */
+void body_lifter::lift_clobber(tree reference, uint32_t pointer)
+{
+    tree type = TREE_TYPE(reference);
+    if (int64_t size = int_size_in_bytes(type);
+        !DECL_P(reference) && TREE_CODE(type) == RECORD_TYPE && size > 0)
+        if (int64_t end = data_size(type); size - end >= POINTER_SIZE_UNITS)
+            lose_pointers(offset_by(pointer, size_int(end)), MIN(size - end, INT32_MAX));
+    emit_implicit(OP_FILL, no_type, {pointer, unknown(size_type), stored_size(reference)});
+}
+
 void body_lifter::lift_store(tree reference, tree source)
 {
     bool is_bits = bit_field_bytes(reference) &&
@@ -192,12 +222,15 @@ void body_lifter::lift_store(tree reference, tree source)
         reference = bit_container(reference);
     tree type = TREE_TYPE(reference);
     uint32_t pointer = address(reference, true);
-    if (is_bits) {
-        int64_t size = int_size_in_bytes(type);
+    int64_t size = int_size_in_bytes(type);
+    if (TREE_CLOBBER_P(source)) {
+        lift_clobber(reference, pointer);
+    } else if (is_bits || (is_scalar(type) && size <= 0)) {
+        size = size > 0 ? size : INT32_MAX;
+        lose_pointers(pointer, size);
         emit(OP_STORE, no_type,
-             {pointer, emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(source)})},
-             size > 0 ? size : INT32_MAX);
-    } else if (TREE_CLOBBER_P(source) || is_padded(reference)) {
+             {pointer, emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(source)})}, size);
+    } else if (is_padded(reference)) {
         /* We lose track of the pointers that are copied, so what they lead to escapes. */
         if (TREE_CODE(source) != CONSTRUCTOR)
             classify(emit_implicit(OP_OPAQUE, no_type, {copy_of(source)}), ACCESS_NONE);
@@ -205,10 +238,7 @@ void body_lifter::lift_store(tree reference, tree source)
     } else if (TREE_CODE(source) == CONSTRUCTOR) {
         emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});
     } else if (is_scalar(type)) {
-        int64_t size = int_size_in_bytes(type);
-        describe_access(
-            emit(OP_STORE, no_type, {pointer, operand(source)}, size > 0 ? size : INT32_MAX),
-            reference);
+        describe_access(emit(OP_STORE, no_type, {pointer, operand(source)}, size), reference);
     } else {
         emit(OP_MOVE, no_type, {pointer, address(source, true), size_of(type)});
     }

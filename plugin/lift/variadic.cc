@@ -206,7 +206,7 @@ bool body_lifter::lift_list_operation(gcall *call)
                       {is_flat, constant(count_type, value_integer(used)), unknown(count_type)}));
         store(list, LIST_NEXT, offset_by(place, size_int(flat_size(type))));
         if (is_stored)
-            emit(OP_MOVE, no_type, {address(result, true), place, size_of(type)});
+            emit(OP_MOVE, no_type, {address(result, true), place, stored_size(result)});
         else if (result)
             define(result, emit_implicit(OP_LOAD, lift_type(type), {place},
                                          MAX(int_size_in_bytes(type), 1)));
