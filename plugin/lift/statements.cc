@@ -201,13 +201,13 @@ void body_lifter::lose_pointers(uint32_t place, uint32_t size)
     emit_implicit(OP_LOAD, {IR_OTHER, 0}, {place}, size);
 }
 
-/* The constructor and destructor of a class with virtual bases clobber its tail padding too, where
- * the owner of a [[no_unique_address]] member may keep its own. */
+/* A clobber may cover tail padding, where the owner of a [[no_unique_address]] member can keep
+ * another.  No other fill of an existing object is implicit, since that marks the end of a life. */
 void body_lifter::lift_clobber(tree reference, uint32_t pointer)
 {
     tree type = TREE_TYPE(reference);
     if (int64_t size = int_size_in_bytes(type);
-        !DECL_P(reference) && TREE_CODE(type) == RECORD_TYPE && size > 0)
+        !DECL_P(reference) && RECORD_OR_UNION_TYPE_P(type) && size > 0)
         if (int64_t end = data_size(type); size - end >= POINTER_SIZE_UNITS)
             lose_pointers(offset_by(pointer, size_int(end)), MIN(size - end, INT32_MAX));
     emit_implicit(OP_FILL, no_type, {pointer, unknown(size_type), stored_size(reference)});
@@ -230,17 +230,13 @@ void body_lifter::lift_store(tree reference, tree source)
         lose_pointers(pointer, size);
         emit(OP_STORE, no_type,
              {pointer, emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(source)})}, size);
-    } else if (is_padded(reference)) {
-        /* We lose track of the pointers that are copied, so what they lead to escapes. */
-        if (TREE_CODE(source) != CONSTRUCTOR)
-            classify(emit_implicit(OP_OPAQUE, no_type, {copy_of(source)}), ACCESS_NONE);
-        emit_implicit(OP_FILL, no_type, {pointer, unknown(size_type), stored_size(reference)});
     } else if (TREE_CODE(source) == CONSTRUCTOR) {
-        emit(OP_FILL, no_type, {pointer, constant(size_type, value_integer(0)), size_of(type)});
+        emit(OP_FILL, no_type,
+             {pointer, constant(size_type, value_integer(0)), stored_size(reference)});
     } else if (is_scalar(type)) {
         describe_access(emit(OP_STORE, no_type, {pointer, operand(source)}, size), reference);
     } else {
-        emit(OP_MOVE, no_type, {pointer, address(source, true), size_of(type)});
+        emit(OP_MOVE, no_type, {pointer, address(source, true), stored_size(reference)});
     }
 }
 

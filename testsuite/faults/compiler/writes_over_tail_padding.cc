@@ -1,9 +1,11 @@
-/* A pointer in tail padding outlives a va_arg into the base, and a member's constructor.
+/* A pointer in tail padding outlives a va_arg into the base, and a member's start and end.
  *
  *   g++ -O2 writes_over_tail_padding.cc $(pkg-config --cflags ramet)
  *   ./a.out
  */
 #include <cstdarg>
+#include <cstdio>
+#include <new>
 #define APART __attribute__((noinline))
 
 struct Holder {
@@ -71,10 +73,43 @@ APART static long own(int number)
     return share(&parts);
 }
 
+union Either {
+    alignas(16) int whole;
+    float part;
+    Either() : whole(0) {}
+};
+
+struct Neighbours {
+    [[no_unique_address]] Either either;
+    int *cell;
+};
+
+APART static void renew(Either *either)
+{
+    printf("%d", either->whole);
+    either->~Either();
+    new (either) Either;
+}
+
+APART static void set(Neighbours *neighbours)
+{
+    *neighbours->cell = 3;
+}
+
+APART static long renew_beside()
+{
+    int parts = 2;
+    Neighbours neighbours;
+    neighbours.cell = &parts;
+    renew(&neighbours.either);
+    set(&neighbours);
+    return share(&parts);
+}
+
 int main(int argc, char **)
 {
     int wrong = 0;
     for (int i = 0; i < 100; i++)
         wrong |= (read(1, Listed(argc)) != 6480700) | (own(argc) != 6480700) << 1;
-    return wrong;
+    return wrong | (renew_beside() != 6480700) << 2;
 }
