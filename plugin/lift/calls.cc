@@ -3,6 +3,7 @@
 
 #include "base/allocators.h"
 #include "base/constants.h"
+#include "base/types.h"
 #include "lift/confined.h"
 #include "lift/references.h"
 
@@ -212,7 +213,8 @@ bool body_lifter::lift_call(gcall *call)
         lookup_attribute(WATCHES_ATTRIBUTE, DECL_ATTRIBUTES(gimple_call_fndecl(call))))
         return true;
 
-    if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
+    if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result) ||
+                      is_pinned_by_member(TREE_TYPE(result))))
         return false;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
         tree argument = gimple_call_arg(call, i);

@@ -1,0 +1,61 @@
+/* A class that cannot be copied is returned in its final place, so its own address stays good. */
+#include <atomic>
+#define APART __attribute__((noinline))
+
+struct Counted {
+    std::atomic<int> users{0};
+    int local[4] = {3, 3, 3, 3};
+    int *data = local;
+};
+
+struct Uncopyable {
+    Uncopyable() = default;
+    Uncopyable(const Uncopyable &) = delete;
+};
+
+struct Registered;
+static Registered *latest;
+
+struct Registered : Uncopyable {
+    int local[8] = {3, 3, 3, 3};
+    Registered() { latest = this; }
+};
+
+template <class Type> APART Type make()
+{
+    return Type();
+}
+
+APART static int share(const int *parts)
+{
+    return 1200 / *parts;
+}
+
+APART static void write_through(Counted &counted)
+{
+    counted.data[1] = 4;
+}
+
+APART static void write_latest()
+{
+    latest->local[1] = 4;
+}
+
+APART static void reset(Registered &registered)
+{
+    registered.local[1] = 3;
+}
+
+int main()
+{
+    Counted counted = make<Counted>();
+    write_through(counted);
+    int wrong = share(&counted.local[1]) != 300;
+
+    Registered *registered = new Registered(make<Registered>());
+    reset(*registered);
+    write_latest();
+    wrong |= (share(&registered->local[1]) != 300) << 1;
+    delete registered;
+    return wrong;
+}
