@@ -240,12 +240,33 @@ static bool survives_copy(const void *owner, struct fact *fact)
     return !fact->access;
 }
 
+/* Whether the object's address may have been kept somewhere. */
+static bool may_be_referred_to(const struct memory *memory, struct value pointer)
+{
+    if (!value_is_followed(pointer) || !memory_is_private(memory, pointer.object) ||
+        memory->objects[pointer.object]->holes.count)
+        return true;
+    for (uint32_t object = 0; object < memory->count; object++) {
+        const struct contents *contents = memory->objects[object];
+        for (uint32_t i = 0; contents && contents->pointer_count && i < contents->count; i++)
+            if (value_points_into(contents->facts[i].value, pointer.object))
+                return true;
+    }
+    return false;
+}
+
 static void transfer_move(struct update *update, const struct ir_instruction *move)
 {
     const struct solution *solution = update->solution;
     struct value from = solution_pointer(solution, move, 1);
     struct range bytes = extent(solution, move), placed = range_at(from, bytes);
     const struct contents *source = note_read(update, from, bytes);
+    if (move->is_in_place && may_be_referred_to(update->memory, from)) {
+        update_lose(update, from);
+        update_lose(update, solution_pointer(solution, move, 0));
+        write_bytes(update, move, &contents_unknown, 0);
+        return;
+    }
     if (!is_one_place(from)) {
         write_bytes(update, move, &contents_unknown, 0);
         update_lose_all(update, source, placed);

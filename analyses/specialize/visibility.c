@@ -12,11 +12,27 @@
 /* The steps from a sensitive operand back to a load. */
 #define LOAD_DEPTH_LIMIT 8
 
+/* A call that is not modelled names its callee among its operands, which are in no useful order. */
+static bool names_sensitive_function(const struct flow *flow, const struct ir_instruction *opaque)
+{
+    for (uint32_t i = 0; i < opaque->operand_count; i++) {
+        const struct ir_instruction *named = ir_operand(flow->function, opaque, i);
+        if (named->opcode == OP_CONSTANT && named->constant.kind == VALUE_FUNCTION &&
+            flow->specializer->module->functions.items[named->constant.symbol]->regions.count &&
+            flow->specializer->functions[named->constant.symbol].feeding)
+            return true;
+    }
+    return false;
+}
+
 static bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction *call,
                                   uint32_t operand)
 {
     const struct ir_function *callee = callee_of(flow, call);
     const struct function_state *state = callee_state(flow, call);
+    if (call->opcode == OP_OPAQUE)
+        return ir_operand(flow->function, call, operand)->opcode != OP_CONSTANT &&
+               names_sensitive_function(flow, call);
     if (call->opcode != OP_CALL || !operand)
         return false;
     return state    ? state->feeding & parameter_bit(operand - 1)

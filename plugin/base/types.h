@@ -25,16 +25,6 @@ inline bool holds_reversed(tree type)
         type, [](tree part) { return AGGREGATE_TYPE_P(part) && TYPE_REVERSE_STORAGE_ORDER(part); });
 }
 
-/* A member or a base forbids copies, which GCC's flag for the whole does not say.  Such a result is
- * built in its final place, and may keep that address, although it seems to be returned by value.
- */
-inline bool is_pinned_by_member(tree type)
-{
-    return !TREE_ADDRESSABLE(type) && any_part(type, [](tree part) {
-        return RECORD_OR_UNION_TYPE_P(part) && TREE_ADDRESSABLE(part);
-    });
-}
-
 inline bool holds_restrict(tree type)
 {
     return any_part(type, [](tree part) { return POINTER_TYPE_P(part) && TYPE_RESTRICT(part); });

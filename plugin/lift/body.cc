@@ -1,6 +1,5 @@
 #include "lift/body.h"
 
-#include "base/types.h"
 #include "cfganal.h"
 
 /* The weight of code in a loop when GCC has made no guess, as at -O1 without branch prediction. */
@@ -70,8 +69,6 @@ void body_lifter::lift_parameters()
     tree result = DECL_RESULT(body->decl);
     if (tree name = DECL_BY_REFERENCE(result) ? ssa_default_def(body, result) : NULL_TREE)
         define(name, emit(OP_RESULT, pointer_type, {}));
-    else if (is_pinned_by_member(TREE_TYPE(result)))
-        classify(emit_implicit(OP_OPAQUE, no_type, {variable_address(result)}), ACCESS_NONE);
 }
 
 void body_lifter::lift_block(basic_block block)

@@ -3,7 +3,6 @@
 
 #include "base/allocators.h"
 #include "base/constants.h"
-#include "base/types.h"
 #include "lift/confined.h"
 #include "lift/references.h"
 
@@ -213,8 +212,7 @@ bool body_lifter::lift_call(gcall *call)
         lookup_attribute(WATCHES_ATTRIBUTE, DECL_ATTRIBUTES(gimple_call_fndecl(call))))
         return true;
 
-    if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result) ||
-                      is_pinned_by_member(TREE_TYPE(result))))
+    if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
         return false;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
         tree argument = gimple_call_arg(call, i);
@@ -262,7 +260,10 @@ bool body_lifter::lift_call(gcall *call)
     uint32_t id = classify(emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands),
                            written_by(call));
     define(result, id);
-    if (result && is_stored)
-        emit_implicit(OP_MOVE, no_type, {address(result, true), id, stored_size(result)});
+    if (result && is_stored) {
+        id = emit_implicit(OP_MOVE, no_type, {address(result, true), id, stored_size(result)});
+        ir_at(target, id)->is_in_place =
+            gimple_call_return_slot_opt_p(call) && may_be_built_in_place(TREE_TYPE(result));
+    }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "base/constants.h"
 #include "lift/body.h"
 #include "lift/confined.h"
+#include "lift/references.h"
 
 uint32_t body_lifter::emit(ir_opcode opcode, scalar_type type, const operand_list &operands,
                            uint32_t size)
@@ -197,6 +198,9 @@ uint32_t body_lifter::copy_of(tree aggregate)
     uint32_t size = size_of(TREE_TYPE(aggregate));
     uint32_t source = address(aggregate, true);
     uint32_t copy = emit_implicit(OP_ALLOCATE, pointer_type, {size});
-    emit_implicit(OP_MOVE, no_type, {copy, source, size});
+    uint32_t move = emit_implicit(OP_MOVE, no_type, {copy, source, size});
+    ir_at(target, move)->is_in_place = is_a<greturn *>(current) &&
+                                       TREE_CODE(aggregate) == RESULT_DECL &&
+                                       may_be_built_in_place(TREE_TYPE(aggregate));
     return copy;
 }

@@ -56,6 +56,12 @@ bool is_plain(tree reference)
            (!bit_field_bytes(reference) || is_scalar(TREE_TYPE(reference)));
 }
 
+bool may_be_built_in_place(tree type)
+{
+    return RECORD_OR_UNION_TYPE_P(type) && TYPE_CXX_ODR_P(TYPE_MAIN_VARIANT(type)) &&
+           aggregate_value_p(type, NULL_TREE);
+}
+
 access_class class_of(tree reference)
 {
     tree type = TREE_TYPE(reference);

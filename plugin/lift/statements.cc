@@ -52,7 +52,13 @@ void body_lifter::lift_opaque(gimple *source)
         /* What an alias is used for happens to its target. */
         cgraph_node *node =
             TREE_CODE(variable) == FUNCTION_DECL ? cgraph_node::get(variable) : nullptr;
-        operands.push_back(variable_address(node ? node->function_symbol()->decl : variable));
+        tree named = node ? node->function_symbol()->decl : variable;
+        /* A nested function's address is no constant, but the analyses must know what is called. */
+        operands.push_back(
+            node && DECL_STATIC_CHAIN(named)
+                ? constant(pointer_type,
+                           value_make(VALUE_FUNCTION, lifted.symbols.function_id(named), 0))
+                : variable_address(named));
     }
     classify(emit(OP_OPAQUE, no_type, operands), written_by(source));
     for (tree name : found.names)

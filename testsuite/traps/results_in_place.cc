@@ -21,6 +21,20 @@ struct Registered : Uncopyable {
     Registered() { latest = this; }
 };
 
+class Private
+{
+    Private(const Private &) = default;
+
+public:
+    Private() {}
+};
+
+struct Guarded {
+    Private guard;
+    int local[4] = {3, 3, 3, 3};
+    int *data = local;
+};
+
 template <class Type> APART Type make()
 {
     return Type();
@@ -31,9 +45,9 @@ APART static int share(const int *parts)
     return 1200 / *parts;
 }
 
-APART static void write_through(Counted &counted)
+template <class Type> APART void write_through(Type &object)
 {
-    counted.data[1] = 4;
+    object.data[1] = 4;
 }
 
 APART static void write_latest()
@@ -51,6 +65,10 @@ int main()
     Counted counted = make<Counted>();
     write_through(counted);
     int wrong = share(&counted.local[1]) != 300;
+
+    Guarded guarded = make<Guarded>();
+    write_through(guarded);
+    wrong |= (share(&guarded.local[1]) != 300) << 2;
 
     Registered *registered = new Registered(make<Registered>());
     reset(*registered);
