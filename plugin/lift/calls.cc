@@ -257,13 +257,21 @@ bool body_lifter::lift_call(gcall *call)
                       {address(result, true)});
         result = NULL_TREE;
     }
+    /* What lay in the result's place is gone at some point during the call. */
+    bool is_in_place = result && is_stored && gimple_call_return_slot_opt_p(call) &&
+                       may_be_built_in_place(TREE_TYPE(result));
+    uint32_t place = is_in_place ? address(result, true) : NO_ID;
+    if (is_in_place) {
+        lose_pointers(place, MAX(int_size_in_bytes(TREE_TYPE(result)), 1));
+        emit_implicit(OP_FILL, no_type, {place, unknown(size_type), stored_size(result)});
+    }
     uint32_t id = classify(emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands),
                            written_by(call));
     define(result, id);
     if (result && is_stored) {
-        id = emit_implicit(OP_MOVE, no_type, {address(result, true), id, stored_size(result)});
-        ir_at(target, id)->is_in_place =
-            gimple_call_return_slot_opt_p(call) && may_be_built_in_place(TREE_TYPE(result));
+        place = is_in_place ? place : address(result, true);
+        id = emit_implicit(OP_MOVE, no_type, {place, id, stored_size(result)});
+        ir_at(target, id)->is_in_place = is_in_place;
     }
     return true;
 }

@@ -25,6 +25,13 @@ uint32_t body_lifter::describe_access(uint32_t id, tree reference)
                     lifted.unseen_retyping == retyping::none ? class_of(reference) : ACCESS_ANY);
 }
 
+static bool may_be_inlined(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
+    return callee ? node && node->definition : !gimple_call_internal_p(call);
+}
+
 void body_lifter::lift_opaque(gimple *source)
 {
     struct mentions {
@@ -60,6 +67,14 @@ void body_lifter::lift_opaque(gimple *source)
                            value_make(VALUE_FUNCTION, lifted.symbols.function_id(named), 0))
                 : variable_address(named));
     }
+    /* GCC may still inline such a call, and we cannot tell where a constant would then get to. */
+    if (auto *call = dyn_cast<gcall *>(source); call && may_be_inlined(call))
+        for (tree name : found.names)
+            if (SSA_NAME_DEF_STMT(name) != source &&
+                (!POINTER_TYPE_P(TREE_TYPE(name)) || name == gimple_call_fn(call))) {
+                uint32_t use = emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(name)});
+                ir_at(target, use)->is_sensitive = true;
+            }
     classify(emit(OP_OPAQUE, no_type, operands), written_by(source));
     for (tree name : found.names)
         if (SSA_NAME_DEF_STMT(name) == source)
@@ -208,7 +223,7 @@ void body_lifter::lose_pointers(uint32_t place, uint32_t size)
 }
 
 /* A clobber may cover tail padding, where the owner of a [[no_unique_address]] member can keep
- * another.  No other fill of an existing object is implicit, since that marks the end of a life. */
+ * another.  A real store is never an implicit fill, which marks the end of a life. */
 void body_lifter::lift_clobber(tree reference, uint32_t pointer)
 {
     tree type = TREE_TYPE(reference);

@@ -60,7 +60,34 @@ APART static void reset(Registered &registered)
     registered.local[1] = 3;
 }
 
-int main()
+struct Setting : Uncopyable {
+    int parts, unused[8];
+    explicit Setting(int given) : parts(given) {}
+    explicit Setting(int *&notice) : parts(3) { notice = &parts; }
+};
+
+struct Amendment {
+    Setting *setting;
+    ~Amendment() { setting->parts = 4; }
+};
+
+APART static Setting make_and_amend(Setting *place)
+{
+    Amendment amendment{place};
+    return Setting(3);
+}
+
+APART static Setting make_and_tell(int *&notice, int depth)
+{
+    return depth ? make_and_tell(notice, depth - 1) : Setting(notice);
+}
+
+APART static void write_told(int *&notice)
+{
+    *notice = 4;
+}
+
+int main(int argc, char **)
 {
     Counted counted = make<Counted>();
     write_through(counted);
@@ -75,5 +102,14 @@ int main()
     write_latest();
     wrong |= (share(&registered->local[1]) != 300) << 1;
     delete registered;
+
+    Setting amended = make_and_amend(&amended);
+    wrong |= (share(&amended.parts) != 300) << 3;
+
+    int *notice;
+    Setting told = make_and_tell(notice, argc);
+    told.parts = 3;
+    write_told(notice);
+    wrong |= (share(&told.parts) != 300) << 4;
     return wrong;
 }

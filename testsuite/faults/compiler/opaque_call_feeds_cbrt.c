@@ -52,6 +52,20 @@ APART static double run_nested(const int *setting, int count)
     return side;
 }
 
+APART static double run_indirect(double (*measure)(struct margins, int), int volume, int count)
+{
+    long total = 0;
+    for (int i = 0; i < count; i++)
+        total += i / volume;
+    printf("%ld ", total);
+    return measure(shared, volume);
+}
+
+static double bare_root(struct margins margins, int volume)
+{
+    return cbrt(volume);
+}
+
 APART static void set(int *setting, int volume)
 {
     *setting = volume;
@@ -64,5 +78,7 @@ int main(int argc, char **argv)
     printf("%a\n", run(&setting, 1000 * argc));
     set(&setting, 27);
     printf("%a\n", run_nested(&setting, 1000 * argc));
+    printf("%a\n", run_indirect(bare_root, 27, 1000 * argc));
+    printf("%a\n", run_indirect(root, argc, argc));
     return 0;
 }

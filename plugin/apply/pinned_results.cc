@@ -1,0 +1,55 @@
+#include "apply/pinned_results.h"
+
+#include "base/assembly.h"
+#include "base/program.h"
+#include "base/types.h"
+
+/* GCC flags each class that it knows to have no copies. */
+static bool is_flagged(tree type)
+{
+    return RECORD_OR_UNION_TYPE_P(type) && TREE_ADDRESSABLE(type);
+}
+
+static bool is_pinned_by_member(tree result)
+{
+    return result && !is_flagged(TREE_TYPE(result)) && any_part(TREE_TYPE(result), is_flagged);
+}
+
+static void let_escape(tree result, edge way)
+{
+    gimple_stmt_iterator at = gsi_after_labels(split_edge(way));
+    mark_addressable(result);
+    tree place = force_gimple_operand_gsi(&at, build_fold_addr_expr(unshare_expr(result)), true,
+                                          NULL_TREE, true, GSI_SAME_STMT);
+    vec<tree, va_gc> *clobbers = nullptr;
+    vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(sizeof "memory", "memory")));
+    gasm *statement = gimple_build_asm_vec("", asm_operand("X", place), nullptr, clobbers, nullptr);
+    gimple_asm_set_volatile(statement, true);
+    gsi_insert_before(&at, statement, GSI_SAME_STMT);
+}
+
+/* The caller must think that the result is used and has escaped, and that the callee may know such
+ * places. */
+static void before_pass(void *pass, void *)
+{
+    if (std::string_view(static_cast<opt_pass *>(pass)->name) != "ssa" || !optimize)
+        return;
+    for (gimple *statement : body_statements(cfun)) {
+        auto *call = dyn_cast<gcall *>(statement);
+        if (!call || !gimple_call_return_slot_opt_p(call) ||
+            !is_pinned_by_member(gimple_call_lhs(call)))
+            continue;
+        basic_block block = gimple_bb(call);
+        if (edge way =
+                stmt_ends_bb_p(call) ? find_fallthru_edge(block->succs) : split_block(block, call))
+            let_escape(gimple_call_lhs(call), way);
+    }
+    tree result = DECL_RESULT(cfun->decl);
+    if (is_pinned_by_member(result) && aggregate_value_p(result, cfun->decl))
+        let_escape(result, single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
+}
+
+void register_pinned_result_repair(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
+}
