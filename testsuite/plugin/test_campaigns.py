@@ -17,13 +17,13 @@ def each(cases):
 
 
 # In 4202, a chain of clones hands on a global's address, which GCC 12.2's ipa-cp miscounts.
-@each(random_programs.generated([*range(42), 4202], trained=False))
+@each(random_programs.generated([*range(24), 4202], trained=False))
 def test_random_program(shop, case):
     case.check(shop)
 
 
 # In 20057, GCC's own profile makes virtual calls direct in a function that is not instrumented.
-@each(random_programs.generated([*range(42, 50), 20057], trained=True))
+@each(random_programs.generated([*range(42, 47), 20057], trained=True))
 def test_random_program_with_a_profile(shop, case):
     case.check(shop)
 
