@@ -1,6 +1,7 @@
 /* A pointer in tail padding outlives a va_arg into the base, and a member's start and end.
+ * GCC's own summaries would drop its store in some versions, so they are off.
  *
- *   g++ -O2 writes_over_tail_padding.cc $(pkg-config --cflags ramet)
+ *   g++ -O2 -fno-ipa-modref writes_over_tail_padding.cc $(pkg-config --cflags ramet)
  *   ./a.out
  */
 #include <cstdarg>
