@@ -240,11 +240,16 @@ static bool survives_copy(const void *owner, struct fact *fact)
     return !fact->access;
 }
 
+static bool is_wholly_private(const struct memory *memory, struct value pointer)
+{
+    return value_is_followed(pointer) && memory_is_private(memory, pointer.object) &&
+           !memory->objects[pointer.object]->holes.count;
+}
+
 /* Whether the object's address may have been kept somewhere. */
 static bool may_be_referred_to(const struct memory *memory, struct value pointer)
 {
-    if (!value_is_followed(pointer) || !memory_is_private(memory, pointer.object) ||
-        memory->objects[pointer.object]->holes.count)
+    if (!is_wholly_private(memory, pointer))
         return true;
     for (uint32_t object = 0; object < memory->count; object++) {
         const struct contents *contents = memory->objects[object];
@@ -265,8 +270,7 @@ static bool is_more_than_copy(const struct update *update, const struct ir_instr
     if (ir_operand(solution->function, move, 1)->opcode != OP_CALL)
         return false;
     struct value target = solution_pointer(solution, move, 0);
-    if (!value_is_followed(target) || !memory_is_private(update->memory, target.object) ||
-        update->memory->objects[target.object]->holes.count)
+    if (!is_wholly_private(update->memory, target))
         return true;
     struct journal footprint = solution_footprint(solution, move->operands[1]);
     const struct journal_entry *entry = journal_find(&footprint, target.object);

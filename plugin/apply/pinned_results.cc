@@ -23,9 +23,8 @@ static void let_escape(tree result, edge way)
                                           NULL_TREE, true, GSI_SAME_STMT);
     vec<tree, va_gc> *clobbers = nullptr;
     vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(sizeof "memory", "memory")));
-    gasm *statement = gimple_build_asm_vec("", asm_operand("X", place), nullptr, clobbers, nullptr);
-    gimple_asm_set_volatile(statement, true);
-    gsi_insert_before(&at, statement, GSI_SAME_STMT);
+    gsi_insert_before(&at, build_volatile_asm("", asm_operand("X", place), clobbers),
+                      GSI_SAME_STMT);
 }
 
 /* The caller must think that the result is used and has escaped, and that the callee may know such

@@ -29,9 +29,10 @@ inline vec<tree, va_gc> *asm_operand(const char *constraint, tree operand)
     return list;
 }
 
-inline gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs)
+inline gasm *build_volatile_asm(const char *text, vec<tree, va_gc> *inputs,
+                                vec<tree, va_gc> *clobbers = nullptr)
 {
-    gasm *statement = gimple_build_asm_vec(text, inputs, nullptr, nullptr, nullptr);
+    gasm *statement = gimple_build_asm_vec(text, inputs, nullptr, clobbers, nullptr);
     gimple_asm_set_volatile(statement, true);
     return statement;
 }
