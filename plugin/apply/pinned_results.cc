@@ -3,6 +3,7 @@
 #include "base/assembly.h"
 #include "base/program.h"
 #include "base/types.h"
+#include "tree-into-ssa.h"
 
 /* GCC flags each class that it knows to have no copies. */
 static bool is_flagged(tree type)
@@ -29,23 +30,50 @@ static void let_escape(tree result, edge way)
 
 /* The caller must think that the result is used and has escaped, and that the callee may know such
  * places. */
-static void before_pass(void *pass, void *)
+static void repair_function()
 {
-    if (std::string_view(static_cast<opt_pass *>(pass)->name) != "ssa" || !optimize)
-        return;
+    bool has_changed = false;
     for (gimple *statement : body_statements(cfun)) {
         auto *call = dyn_cast<gcall *>(statement);
         if (!call || !gimple_call_return_slot_opt_p(call) ||
             !is_pinned_by_member(gimple_call_lhs(call)))
             continue;
         basic_block block = gimple_bb(call);
-        if (edge way =
-                stmt_ends_bb_p(call) ? find_fallthru_edge(block->succs) : split_block(block, call))
+        if (edge way = stmt_ends_bb_p(call) ? find_fallthru_edge(block->succs)
+                                            : split_block(block, call)) {
             let_escape(gimple_call_lhs(call), way);
+            has_changed = true;
+        }
     }
     tree result = DECL_RESULT(cfun->decl);
-    if (is_pinned_by_member(result) && aggregate_value_p(result, cfun->decl))
+    if (is_pinned_by_member(result) && aggregate_value_p(result, cfun->decl)) {
         let_escape(result, single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
+        has_changed = true;
+    }
+    if (!has_changed)
+        return;
+    mark_virtual_operands_for_renaming(cfun);
+    update_ssa(TODO_update_ssa_only_virtuals);
+    compute_may_aliases();
+    free_dominance_info(CDI_DOMINATORS);
+}
+
+/* This comes after GCC's profile pass, since a profile from plain GCC must fit the control flow. */
+static void before_pass(void *pass, void *)
+{
+    static bool is_done;
+    if (in_lto_p || seen_error() ||
+        std::string_view(static_cast<opt_pass *>(pass)->name) != "free-fnsummary" ||
+        std::exchange(is_done, true))
+        return;
+    cgraph_node *node;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+    {
+        push_cfun(DECL_STRUCT_FUNCTION(node->decl));
+        if (optimize && gimple_in_ssa_p(cfun))
+            repair_function();
+        pop_cfun();
+    }
 }
 
 void register_pinned_result_repair(const char *plugin_name)
