@@ -129,7 +129,6 @@ struct ir_instruction {
     bool is_sensitive : 1; /* GCC would evaluate it on constants to another result than at run time
                             */
     bool is_removable : 1; /* GCC itself may remove this allocation or release */
-    bool is_in_place : 1;  /* of a move: the program may have built the source at the target */
     /* A load or store of a bit-field takes as many bits as its value's type has, from this one on.
      * Bits count up from the lowest of the first byte. */
     bool is_bits : 1;

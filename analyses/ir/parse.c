@@ -161,8 +161,6 @@ static bool parse_attribute(struct tokens *tokens, struct ir_instruction *instru
         instruction->threads = THREADS_TEAM;
     else if (instruction->opcode == OP_CALL && tokens_accept(tokens, "thread"))
         instruction->threads = THREADS_OTHER;
-    else if (instruction->opcode == OP_MOVE && tokens_accept(tokens, "inplace"))
-        instruction->is_in_place = true;
     else if (tokens_accept(tokens, "removable"))
         instruction->is_removable = true;
     else if (tokens_accept(tokens, "at"))

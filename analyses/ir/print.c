@@ -125,8 +125,6 @@ static void print_instruction(const struct printer *printer, uint32_t id, FILE *
         fprintf(out, " bit %u", (unsigned)instruction->first_bit);
     if (instruction->threads)
         fputs(instruction->threads == THREADS_TEAM ? " team" : " thread", out);
-    if (instruction->is_in_place)
-        fputs(" inplace", out);
     if (instruction->is_removable)
         fputs(" removable", out);
     if (instruction->access)

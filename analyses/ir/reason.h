@@ -21,7 +21,6 @@
     X(ASM_LABEL, "its inline assembly defines a label")                                            \
     X(ASM_IMMEDIATE, "its inline assembly relies on its being inlined")                            \
     X(NESTED_RESTRICT, "a parameter brings restrict members, which GCC mistakes once folded")      \
-    X(RETYPING, "GCC has deleted a store that changes the type of a block")                        \
     X(FORBIDDEN, "it may not be cloned")                                                           \
     X(SENSITIVE, "a constant would let GCC evaluate a call of libm or a compile-time assertion")   \
     X(TOO_DEEP, "its calls are nested too deeply")                                                 \

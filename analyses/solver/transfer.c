@@ -240,55 +240,12 @@ static bool survives_copy(const void *owner, struct fact *fact)
     return !fact->access;
 }
 
-static bool is_wholly_private(const struct memory *memory, struct value pointer)
-{
-    return value_is_followed(pointer) && memory_is_private(memory, pointer.object) &&
-           !memory->objects[pointer.object]->holes.count;
-}
-
-/* Whether the object's address may have been kept somewhere. */
-static bool may_be_referred_to(const struct memory *memory, struct value pointer)
-{
-    if (!is_wholly_private(memory, pointer))
-        return true;
-    for (uint32_t object = 0; object < memory->count; object++) {
-        const struct contents *contents = memory->objects[object];
-        for (uint32_t i = 0; contents && contents->pointer_count && i < contents->count; i++)
-            if (value_points_into(contents->facts[i].value, pointer.object))
-                return true;
-    }
-    return false;
-}
-
-/* Whether a move in place differs from a copy: the source's address lives on, or the call that gave
- * the source may have written the target by another way. */
-static bool is_more_than_copy(const struct update *update, const struct ir_instruction *move)
-{
-    const struct solution *solution = update->solution;
-    if (may_be_referred_to(update->memory, solution_pointer(solution, move, 1)))
-        return true;
-    if (ir_operand(solution->function, move, 1)->opcode != OP_CALL)
-        return false;
-    struct value target = solution_pointer(solution, move, 0);
-    if (!is_wholly_private(update->memory, target))
-        return true;
-    struct journal footprint = solution_footprint(solution, move->operands[1]);
-    const struct journal_entry *entry = journal_find(&footprint, target.object);
-    return entry && (entry->effect.writes.count || entry->effect.strays.count);
-}
-
 static void transfer_move(struct update *update, const struct ir_instruction *move)
 {
     const struct solution *solution = update->solution;
     struct value from = solution_pointer(solution, move, 1);
     struct range bytes = extent(solution, move), placed = range_at(from, bytes);
     const struct contents *source = note_read(update, from, bytes);
-    if (move->is_in_place && is_more_than_copy(update, move)) {
-        update_lose(update, from);
-        update_lose(update, solution_pointer(solution, move, 0));
-        write_bytes(update, move, &contents_unknown, 0);
-        return;
-    }
     if (!is_one_place(from)) {
         write_bytes(update, move, &contents_unknown, 0);
         update_lose_all(update, source, placed);

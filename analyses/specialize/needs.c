@@ -91,6 +91,8 @@ static uint64_t needs_of(const struct flow *flow, uint32_t id)
         return facts && facts->count ? HAS_FACTS
                                      : parameter_bit(instruction->count) & ~flow->state->given;
     }
+    if (instruction->opcode == OP_OPAQUE && instruction->is_sensitive)
+        return 0;
     /* The results of an opaque statement follow it. */
     if (instruction->opcode == OP_OPAQUE && instruction->type.kind != IR_VOID)
         return id && instruction->is_implicit ? flow->needs[id - 1] : NEVER;

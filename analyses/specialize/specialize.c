@@ -9,8 +9,10 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
         .module = module,
         .session = session,
         .functions = NEW_ARRAY(arena, struct function_state, module->functions.count)};
-    EACH (function, module->functions)
+    EACH (function, module->functions) {
         specializer->has_sensitive_pointer |= (*function)->is_sensitive && (*function)->is_open;
+        specializer->has_vague_pointer |= (*function)->is_vague && (*function)->is_open;
+    }
     solver_begin(arena, module, &specializer->solver);
     specializer->solver.may_borrow = may_borrow;
     costs_begin(arena, &session->model, &specializer->solver, &specializer->costs);

@@ -78,10 +78,12 @@ struct specializer {
     struct costs costs;
     struct function_state *functions;
     bool has_sensitive_pointer; /* an indirect call may lead to a sensitive function */
-    uint64_t fed_loads;         /* of all functions */
-    id_vector fed_places;       /* the fields and globals that they are loaded from */
-    int64_t guess_steps;        /* the solver's allowance for guesses, apart from its own */
-    context_stack stack;        /* the contexts being evaluated */
+    bool has_vague_pointer;     /* ... or to a vague one */
+    uint64_t open_feeding; /* ... or to one in which these parameters get to a sensitive operand */
+    uint64_t fed_loads;    /* of all functions */
+    id_vector fed_places;  /* the fields and globals that they are loaded from */
+    int64_t guess_steps;   /* the solver's allowance for guesses, apart from its own */
+    context_stack stack;   /* the contexts being evaluated */
     VECTOR(struct observed_site) expectations; /* by their numbers, from 1 */
     value_vector *addresses;                   /* null until stored_addresses is asked */
     htab_t fields;                             /* what is stored in each */

@@ -12,27 +12,11 @@
 /* The steps from a sensitive operand back to a load. */
 #define LOAD_DEPTH_LIMIT 8
 
-/* A call that is not modelled names its callee among its operands, which are in no useful order. */
-static bool names_sensitive_function(const struct flow *flow, const struct ir_instruction *opaque)
-{
-    for (uint32_t i = 0; i < opaque->operand_count; i++) {
-        const struct ir_instruction *named = ir_operand(flow->function, opaque, i);
-        if (named->opcode == OP_CONSTANT && named->constant.kind == VALUE_FUNCTION &&
-            flow->specializer->module->functions.items[named->constant.symbol]->regions.count &&
-            flow->specializer->functions[named->constant.symbol].feeding)
-            return true;
-    }
-    return false;
-}
-
 static bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction *call,
                                   uint32_t operand)
 {
     const struct ir_function *callee = callee_of(flow, call);
     const struct function_state *state = callee_state(flow, call);
-    if (call->opcode == OP_OPAQUE)
-        return ir_operand(flow->function, call, operand)->opcode != OP_CONSTANT &&
-               names_sensitive_function(flow, call);
     if (call->opcode != OP_CALL || !operand)
         return false;
     return state    ? state->feeding & parameter_bit(operand - 1)
@@ -89,12 +73,44 @@ static void feed(struct flow *flow, uint32_t id)
                                         : needs);
 }
 
+static bool is_only_tested(const struct flow *flow, uint32_t id)
+{
+    uint32_t function = (uint32_t)(flow->state - flow->specializer->functions);
+    EACH (user, solver_shape(&flow->specializer->solver, function)->users[id]) {
+        const struct ir_instruction *test = ir_at(flow->function, *user);
+        if (!ir_has(test, IS_COMPARISON) || !(ir_is_null(ir_operand(flow->function, test, 0)) ||
+                                              ir_is_null(ir_operand(flow->function, test, 1))))
+            return false;
+    }
+    return true;
+}
+
+/* Whether it is an indirect call that may behave otherwise once GCC knows the target. */
+static bool has_sensitive_target(const struct flow *flow, uint32_t id)
+{
+    const struct specializer *specializer = flow->specializer;
+    const struct ir_instruction *call = ir_at(flow->function, id);
+    if (call->opcode != OP_CALL || ir_names_callee(flow->function, call))
+        return false;
+    for (uint32_t i = 1; i < call->operand_count; i++)
+        if ((is_sensitive_argument(flow, call, i) ||
+             specializer->open_feeding & parameter_bit(i - 1)) &&
+            flow->needs[call->operands[i]] != NEVER)
+            return true;
+    return specializer->has_vague_pointer && ir_is_integer(call->type) && !is_only_tested(flow, id);
+}
+
 static void summarize_instruction(struct flow *flow, uint32_t id)
 {
     const struct ir_instruction *instruction = ir_at(flow->function, id);
     struct function_state *callee = callee_state(flow, instruction);
     if (instruction->is_sensitive)
         feed(flow, id);
+    /* There is no telling what such code takes its constants from. */
+    if (instruction->is_sensitive && instruction->opcode == OP_OPAQUE)
+        add_bits(flow, &flow->state->feeding, ELSEWHERE | PARAMETERS);
+    if (has_sensitive_target(flow, id))
+        feed(flow, instruction->operands[0]);
     if (callee) {
         add_bits(flow, &flow->state->feeding, callee->feeding & ELSEWHERE);
         add_bits(flow, &flow->state->stores, callee->stores);
@@ -186,6 +202,8 @@ void find_sensitive_parameters(struct specializer *specializer)
             for (uint32_t id = 0; id < flow.function->instructions.count; id++)
                 summarize_instruction(&flow, id);
             find_fed_results(&flow, scratch);
+            if (flow.function->is_open)
+                add_bits(&flow, &specializer->open_feeding, flow.state->feeding & PARAMETERS);
             goes_on |= flow.has_changed;
             arena_destroy(scratch);
         }
@@ -255,16 +273,8 @@ static bool may_change_magnitude(const struct flow *flow, uint32_t id)
 {
     const struct ir_instruction *call = ir_at(flow->function, id);
     const struct ir_function *callee = callee_of(flow, call);
-    if (!callee || !callee->is_vague || ir_names_callee(flow->function, call))
-        return false;
-    bool is_only_tested = true;
-    EACH (user, flow->solution->shape->users[id]) {
-        const struct ir_instruction *test = ir_at(flow->function, *user);
-        is_only_tested &=
-            ir_has(test, IS_COMPARISON) && (ir_is_null(ir_operand(flow->function, test, 0)) ||
-                                            ir_is_null(ir_operand(flow->function, test, 1)));
-    }
-    return !is_only_tested;
+    return callee && callee->is_vague && !ir_names_callee(flow->function, call) &&
+           !is_only_tested(flow, id);
 }
 
 /* What the source itself writes at a call by name, GCC sees with or without us. */

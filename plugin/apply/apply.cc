@@ -19,6 +19,7 @@
 #include "base/thunks.h"
 #include "base/warnings.h"
 #include "lift/observe.h"
+#include "lift/retyping.h"
 #include "predict.h"
 #include "profile.h"
 #include "tree-ssa-loop-manip.h"
@@ -376,6 +377,9 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
     if (changes.versions.count) {
         fork_reference();
         excuse_callbacks_from_inlining();
+        /* Any change could lead GCC's own passes to rely on a block's old type. */
+        if (has_lost_retyping())
+            disable_strict_aliasing();
         EACH (function, changes.kept_whole) {
             /* Number the statements as they were lifted, before a repair drops any. */
             symbols.statements(*function);

@@ -32,8 +32,8 @@ cgraph_node *make_clone(cgraph_node *original)
     return clone;
 }
 
-/* The loop optimizations of -O3, less any that the user switched off by name. */
-static void optimize_harder(tree declaration)
+/* Gives the function the options that `change` makes of its own, unless that returns false. */
+static void change_options(tree declaration, bool (*change)(gcc_options &, gcc_options &))
 {
     /* A precompiled header brings the default options that it was made with.  GCC would switch to
      * those once some function has options of its own. */
@@ -44,8 +44,16 @@ static void optimize_harder(tree declaration)
     gcc_options wanted = global_options;
     gcc_options chosen = global_options_set;
     cl_optimization_restore(&wanted, &chosen, opts_for_fn(declaration));
+    if (change(wanted, chosen))
+        DECL_FUNCTION_SPECIFIC_OPTIMIZATION(declaration) =
+            build_optimization_node(&wanted, &chosen);
+}
+
+/* The loop optimizations of -O3, less any that the user switched off by name. */
+static bool optimize_harder(gcc_options &wanted, gcc_options &chosen)
+{
     if (wanted.x_optimize != 2)
-        return;
+        return false;
 
     SET_OPTION_IF_UNSET(&wanted, &chosen, flag_vect_cost_model, VECT_COST_MODEL_DYNAMIC);
     SET_OPTION_IF_UNSET(&wanted, &chosen, flag_unswitch_loops, 1);
@@ -59,7 +67,16 @@ static void optimize_harder(tree declaration)
     SET_OPTION_IF_UNSET(&wanted, &chosen, flag_version_loops_for_strides, 1);
     SET_OPTION_IF_UNSET(&wanted, &chosen, param_max_inline_insns_auto, 30);
     SET_OPTION_IF_UNSET(&wanted, &chosen, param_inline_min_speedup, 15);
-    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(declaration) = build_optimization_node(&wanted, &chosen);
+    return true;
+}
+
+void disable_strict_aliasing()
+{
+    cgraph_node *node;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+    change_options(node->decl, [](gcc_options &wanted, gcc_options &) {
+        return std::exchange(wanted.x_flag_strict_aliasing, 0) != 0;
+    });
 }
 
 void declare_inline(cgraph_node *node)
@@ -72,7 +89,7 @@ void set_optimization(cgraph_node *node, const version &wanted)
 {
     tree declaration = node->decl;
     if (wanted.optimize_harder)
-        optimize_harder(declaration);
+        change_options(declaration, optimize_harder);
     if (wanted.inlining == INLINING_NEVER && !DECL_DISREGARD_INLINE_LIMITS(declaration))
         DECL_UNINLINABLE(declaration) = true;
     if (wanted.inlining == INLINING_WELCOME)

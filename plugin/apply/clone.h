@@ -10,6 +10,9 @@ cgraph_node *make_clone(cgraph_node *original);
 /* Applies `optimize_harder` and `inlining`.  Do this before the body's edit ends. */
 void set_optimization(cgraph_node *node, const version &wanted);
 
+/* In every function, as -fno-strict-aliasing does. */
+void disable_strict_aliasing();
+
 /* Where GCC drops a parameter of a clone, it would tell debuggers the register that the original
  * has it in.  This makes it forget those once a function is compiled. */
 void register_debug_repair(const char *plugin_name);

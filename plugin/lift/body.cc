@@ -1,6 +1,7 @@
 #include "lift/body.h"
 
 #include "cfganal.h"
+#include "lift/references.h"
 
 /* The weight of code in a loop when GCC has made no guess, as at -O1 without branch prediction. */
 static constexpr double TRIPS_WITHOUT_GUESS = 8;
@@ -69,6 +70,8 @@ void body_lifter::lift_parameters()
     tree result = DECL_RESULT(body->decl);
     if (tree name = DECL_BY_REFERENCE(result) ? ssa_default_def(body, result) : NULL_TREE)
         define(name, emit(OP_RESULT, pointer_type, {}));
+    else if (is_returned_in_memory(TREE_TYPE(result)))
+        addresses.put(result, emit(OP_RESULT, pointer_type, {}));
 }
 
 void body_lifter::lift_block(basic_block block)
@@ -126,8 +129,9 @@ void body_lifter::lift()
 
     /* A result that is built in the caller's memory is no value. */
     tree result = DECL_RESULT(body->decl);
-    target->result =
-        DECL_BY_REFERENCE(result) ? scalar_type{IR_OTHER, 0} : lift_type(TREE_TYPE(result));
+    target->result = DECL_BY_REFERENCE(result) || is_returned_in_memory(TREE_TYPE(result))
+                         ? scalar_type{IR_OTHER, 0}
+                         : lift_type(TREE_TYPE(result));
     target->is_irregular |= body->calls_setjmp || body->has_nonlocal_label;
 
     add_regions(order);

@@ -50,6 +50,7 @@ private:
     uint32_t size_of(tree type);
     uint32_t operand(tree expression);
     uint32_t offset_by(uint32_t pointer, tree bytes);
+    uint32_t add_local();
     uint32_t variable_address(tree variable);
     uint32_t element_address(tree reference, uint32_t array, bool is_accessed);
     uint32_t address(tree reference, bool is_accessed);

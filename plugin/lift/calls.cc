@@ -251,27 +251,20 @@ bool body_lifter::lift_call(gcall *call)
     if (has_list)
         operands.push_back(lift_list_argument(call, count));
 
-    /* The callee builds such a result in place, and sees its address. */
-    if (is_stored && TREE_ADDRESSABLE(TREE_TYPE(result))) {
-        emit_implicit(gimple_call_return_slot_opt_p(call) ? OP_DESTINATION : OP_OPAQUE, no_type,
-                      {address(result, true)});
-        result = NULL_TREE;
-    }
-    /* What lay in the result's place is gone at some point during the call. */
-    bool is_in_place = result && is_stored && gimple_call_return_slot_opt_p(call) &&
-                       may_be_built_in_place(TREE_TYPE(result));
-    uint32_t place = is_in_place ? address(result, true) : NO_ID;
-    if (is_in_place) {
-        lose_pointers(place, MAX(int_size_in_bytes(TREE_TYPE(result)), 1));
-        emit_implicit(OP_FILL, no_type, {place, unknown(size_type), stored_size(result)});
-    }
-    uint32_t id = classify(emit(OP_CALL, result ? lift_type(TREE_TYPE(result)) : no_type, operands),
-                           written_by(call));
+    bool has_destination = is_stored && is_returned_in_memory(TREE_TYPE(result));
+    bool is_in_place = has_destination &&
+                       (gimple_call_return_slot_opt_p(call) || TREE_ADDRESSABLE(TREE_TYPE(result)));
+    uint32_t destination = is_in_place       ? address(result, true)
+                           : has_destination ? add_local()
+                                             : NO_ID;
+    if (has_destination)
+        emit_implicit(OP_DESTINATION, no_type, {destination});
+    scalar_type type = result && !has_destination ? lift_type(TREE_TYPE(result)) : no_type;
+    uint32_t id = classify(emit(OP_CALL, type, operands), written_by(call));
     define(result, id);
-    if (result && is_stored) {
-        place = is_in_place ? place : address(result, true);
-        id = emit_implicit(OP_MOVE, no_type, {place, id, stored_size(result)});
-        ir_at(target, id)->is_in_place = is_in_place;
-    }
+    if (is_stored && !is_in_place)
+        emit_implicit(
+            OP_MOVE, no_type,
+            {address(result, true), has_destination ? destination : id, stored_size(result)});
     return true;
 }

@@ -164,9 +164,7 @@ void lifted_module::define_function(uint32_t id)
     ir_move_body(lasting, module.functions.items[id]);
     arena_destroy(module.arena);
     module.arena = lasting;
-    reason obstacle = clone_obstacle(symbols.function(id));
-    module.functions.items[id]->obstacle =
-        !obstacle && unseen_retyping == retyping::likely ? REASON_RETYPING : obstacle;
+    module.functions.items[id]->obstacle = clone_obstacle(symbols.function(id));
     module.functions.items[id]->is_unique = must_exist_once(symbols.function(id));
     module.functions.items[id]->is_dependent |= builds_only_inlined(symbols.function(id));
     has_bodies = true;

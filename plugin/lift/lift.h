@@ -22,7 +22,7 @@ public:
     program &symbols;
     ir_module module = {};
     bool has_bodies = false;
-    const retyping unseen_retyping = find_unseen_retyping();
+    const bool trusts_types = !has_lost_retyping() && !has_unwatched_unit();
     int inspects_lists =
         -1; /* whether its code names the fields of a va_list, once that is asked */
 

@@ -90,6 +90,11 @@ uint32_t body_lifter::offset_by(uint32_t pointer, tree bytes)
                 {pointer, constant({IR_SIGNED, 64}, value_integer(distance))});
 }
 
+uint32_t body_lifter::add_local()
+{
+    return ir_add_instruction(module, target, 0, OP_LOCAL, pointer_type, nullptr, 0);
+}
+
 uint32_t body_lifter::variable_address(tree variable)
 {
     if (uint32_t *known = addresses.get(variable))
@@ -99,7 +104,7 @@ uint32_t body_lifter::variable_address(tree variable)
     if (!is_local)
         return constant(pointer_type, symbol_address(lifted.symbols, variable));
 
-    uint32_t id = ir_add_instruction(module, target, 0, OP_LOCAL, pointer_type, nullptr, 0);
+    uint32_t id = add_local();
     name_after(variable, id);
     addresses.put(variable, id);
     return id;
@@ -198,9 +203,6 @@ uint32_t body_lifter::copy_of(tree aggregate)
     uint32_t size = size_of(TREE_TYPE(aggregate));
     uint32_t source = address(aggregate, true);
     uint32_t copy = emit_implicit(OP_ALLOCATE, pointer_type, {size});
-    uint32_t move = emit_implicit(OP_MOVE, no_type, {copy, source, size});
-    ir_at(target, move)->is_in_place = is_a<greturn *>(current) &&
-                                       TREE_CODE(aggregate) == RESULT_DECL &&
-                                       may_be_built_in_place(TREE_TYPE(aggregate));
+    emit_implicit(OP_MOVE, no_type, {copy, source, size});
     return copy;
 }

@@ -56,9 +56,9 @@ bool is_plain(tree reference)
            (!bit_field_bytes(reference) || is_scalar(TREE_TYPE(reference)));
 }
 
-bool may_be_built_in_place(tree type)
+bool is_returned_in_memory(tree type)
 {
-    return RECORD_OR_UNION_TYPE_P(type) && TYPE_CXX_ODR_P(TYPE_MAIN_VARIANT(type)) &&
+    return RECORD_OR_UNION_TYPE_P(type) && COMPLETE_TYPE_P(type) &&
            aggregate_value_p(type, NULL_TREE);
 }
 

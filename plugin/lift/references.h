@@ -16,9 +16,9 @@ int first_bit_of(tree reference);
 /* Whether the reference is no more than its address and size. */
 bool is_plain(tree reference);
 
-/* Whether a result of this type may be built in its final place, and rely on that address, although
- * it seems to be returned by value.  GCC does not flag every C++ class that cannot be copied. */
-bool may_be_built_in_place(tree type);
+/* Whether a callee builds a result of this type where its caller says.  It may then rely on that
+ * address, for GCC does not flag every C++ class that cannot be copied. */
+bool is_returned_in_memory(tree type);
 
 /* Strict aliasing tells no more than this apart, and less for unions and may_alias types. */
 access_class class_of(tree reference);

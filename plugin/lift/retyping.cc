@@ -14,14 +14,13 @@ constexpr std::string_view MARK = "ramet: a store follows";
 constexpr const char *WATCHED = "ramet watched"; /* an attribute */
 
 /* Assembly for the unit, which LTO passes on. */
-constexpr std::string_view POSSIBLE_MARK = ".ifdef ramet_may_retype\n.endif";
-constexpr std::string_view LIKELY_MARK = ".ifdef ramet_retypes\n.endif";
+constexpr std::string_view UNIT_MARK = ".ifdef ramet_retypes\n.endif";
 
 struct candidate {
     const gimple *store; /* only compared, since GCC may have freed it */
     alias_set_type type;
     bool is_retyping; /* as it looked before the pass */
-    std::string_view unit_mark;
+    tree copied_byte; /* the value, if the statement only moves a character */
 };
 
 std::map<const gimple *, candidate> candidates; /* by their marks */
@@ -76,6 +75,14 @@ bool may_retype(gimple *statement)
     return base && (!DECL_P(base) || may_be_aliased(base));
 }
 
+/* A character that is copied onto itself leaves the type as it is.  One that comes back by way of
+ * another object brings that object's type. */
+bool moves_character(tree place, tree value)
+{
+    return is_byte(place) && !get_alias_set(place) && !is_in_union(place) &&
+           gimple_assign_load_p(SSA_NAME_DEF_STMT(value));
+}
+
 void add_marks()
 {
     std::vector<gimple *> statements = body_statements(cfun);
@@ -89,10 +96,8 @@ void add_marks()
         gimple_stmt_iterator at = gsi_for_stmt(store);
         gsi_insert_before(&at, mark, GSI_SAME_STMT);
         alias_set_type type = get_alias_set(place);
-        /* Parsers and bit writers often store such places back, and mean nothing by it. */
-        bool is_commonplace = is_in_union(place) || is_byte(place) || !flag_strict_aliasing;
         candidates[mark] = {store, type, changes_type(value, type),
-                            is_commonplace ? POSSIBLE_MARK : LIKELY_MARK};
+                            moves_character(place, value) ? value : NULL_TREE};
     }
 }
 
@@ -108,10 +113,9 @@ void remove_marks()
             gsi_next(&next);
         while (!gsi_end_p(next) && !gimple_vdef(gsi_stmt(next)));
         tree value = TREE_VALUE(gimple_asm_input_op(as_a<gasm *>(mark), 0));
-        if (gsi_stmt(next) != stored.store &&
-            (stored.is_retyping || changes_type(value, stored.type)) &&
-            find_assembly(stored.unit_mark).empty())
-            add_assembly(std::string(stored.unit_mark));
+        if (gsi_stmt(next) != stored.store && value != stored.copied_byte &&
+            (stored.is_retyping || changes_type(value, stored.type)) && !has_lost_retyping())
+            add_assembly(std::string(UNIT_MARK));
         gsi_remove(&at, true);
     }
     candidates.clear();
@@ -131,7 +135,18 @@ void before_pass(void *pass, void *)
             tree_cons(get_identifier(WATCHED), NULL_TREE, DECL_ATTRIBUTES(cfun->decl));
 }
 
-/* Whether an object of the link was compiled without the plugin. */
+} // namespace
+
+void register_retyping_watch(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
+}
+
+bool has_lost_retyping()
+{
+    return !find_assembly(UNIT_MARK).empty();
+}
+
 bool has_unwatched_unit()
 {
     cgraph_node *node;
@@ -140,19 +155,4 @@ bool has_unwatched_unit()
             !lookup_attribute(WATCHED, DECL_ATTRIBUTES(node->decl)))
             return true;
     return false;
-}
-
-} // namespace
-
-void register_retyping_watch(const char *plugin_name)
-{
-    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
-}
-
-retyping find_unseen_retyping()
-{
-    if (!find_assembly(LIKELY_MARK).empty())
-        return retyping::likely;
-    return !find_assembly(POSSIBLE_MARK).empty() || has_unwatched_unit() ? retyping::possible
-                                                                         : retyping::none;
 }

@@ -5,13 +5,10 @@
 
 void register_retyping_watch(const char *plugin_name);
 
-enum class retyping {
-    none,
-    possible, /* so access classes do not hold */
-    likely    /* so any change could also lead GCC's own passes to rely on the old type */
-};
+/* Whether GCC has deleted one in the unit, or in any unit of an LTO link. */
+bool has_lost_retyping();
 
-/* In the unit, or in any unit of an LTO link. */
-retyping find_unseen_retyping();
+/* Whether an object of the link was compiled without the plugin, so that there is no telling. */
+bool has_unwatched_unit();
 
 #endif

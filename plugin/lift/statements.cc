@@ -2,6 +2,7 @@
  * instruction, which captures every object that the statement mentions. */
 #include "lift/body.h"
 
+#include "base/library.h"
 #include "gimple-walk.h"
 #include "lift/references.h"
 
@@ -21,15 +22,26 @@ uint32_t body_lifter::describe_access(uint32_t id, tree reference)
         access->first_bit = first;
         access->size = CEIL(first + TYPE_PRECISION(TREE_TYPE(reference)), BITS_PER_UNIT);
     }
-    return classify(id,
-                    lifted.unseen_retyping == retyping::none ? class_of(reference) : ACCESS_ANY);
+    return classify(id, lifted.trusts_types ? class_of(reference) : ACCESS_ANY);
 }
 
-static bool may_be_inlined(const gcall *call)
+/* GCC rounds once for complex constants, and the code that it emits at each step. */
+static bool is_inexact_arithmetic(const gimple *statement)
 {
-    tree callee = gimple_call_fndecl(call);
+    tree_code code = is_gimple_assign(statement) ? gimple_assign_rhs_code(statement) : ERROR_MARK;
+    return (code == MULT_EXPR || code == RDIV_EXPR) &&
+           COMPLEX_FLOAT_TYPE_P(TREE_TYPE(gimple_assign_lhs(statement))) &&
+           !flag_unsafe_math_optimizations;
+}
+
+/* Whether GCC may evaluate the call inexactly, or replace it by code that does so. */
+static bool may_hide_sensitive_code(const gimple *statement)
+{
+    if (!is_gimple_call(statement) || gimple_call_internal_p(statement))
+        return false;
+    tree callee = gimple_call_fndecl(statement);
     cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
-    return callee ? node && node->definition : !gimple_call_internal_p(call);
+    return !callee || (node && node->definition) || is_inexact_math(callee) || is_vague(callee);
 }
 
 void body_lifter::lift_opaque(gimple *source)
@@ -59,23 +71,11 @@ void body_lifter::lift_opaque(gimple *source)
         /* What an alias is used for happens to its target. */
         cgraph_node *node =
             TREE_CODE(variable) == FUNCTION_DECL ? cgraph_node::get(variable) : nullptr;
-        tree named = node ? node->function_symbol()->decl : variable;
-        /* A nested function's address is no constant, but the analyses must know what is called. */
-        operands.push_back(
-            node && DECL_STATIC_CHAIN(named)
-                ? constant(pointer_type,
-                           value_make(VALUE_FUNCTION, lifted.symbols.function_id(named), 0))
-                : variable_address(named));
+        operands.push_back(variable_address(node ? node->function_symbol()->decl : variable));
     }
-    /* GCC may still inline such a call, and we cannot tell where a constant would then get to. */
-    if (auto *call = dyn_cast<gcall *>(source); call && may_be_inlined(call))
-        for (tree name : found.names)
-            if (SSA_NAME_DEF_STMT(name) != source &&
-                (!POINTER_TYPE_P(TREE_TYPE(name)) || name == gimple_call_fn(call))) {
-                uint32_t use = emit_implicit(OP_COMPUTE, {IR_OTHER, 0}, {operand(name)});
-                ir_at(target, use)->is_sensitive = true;
-            }
-    classify(emit(OP_OPAQUE, no_type, operands), written_by(source));
+    uint32_t id = classify(emit(OP_OPAQUE, no_type, operands), written_by(source));
+    ir_at(target, id)->is_sensitive =
+        is_inexact_arithmetic(source) || may_hide_sensitive_code(source);
     for (tree name : found.names)
         if (SSA_NAME_DEF_STMT(name) == source)
             define(name,
@@ -273,12 +273,9 @@ bool body_lifter::lift_assignment(gassign *assignment)
         operand_list operands = {lift_condition(right)};
         for (unsigned i = 2; i < gimple_num_ops(assignment); i++)
             operands.push_back(operand(gimple_op(assignment, i)));
-        tree_code code = gimple_assign_rhs_code(assignment);
-        uint32_t id = lift_operation(code, lift_type(TREE_TYPE(left)), operands);
-        /* GCC rounds once for complex constants, and the code that it emits at each step. */
-        ir_at(target, id)->is_sensitive = COMPLEX_FLOAT_TYPE_P(TREE_TYPE(left)) &&
-                                          (code == MULT_EXPR || code == RDIV_EXPR) &&
-                                          !flag_unsafe_math_optimizations;
+        uint32_t id = lift_operation(gimple_assign_rhs_code(assignment), lift_type(TREE_TYPE(left)),
+                                     operands);
+        ir_at(target, id)->is_sensitive = is_inexact_arithmetic(assignment);
         define(left, id);
         return TREE_CODE(left) == SSA_NAME;
     }
@@ -324,6 +321,10 @@ void body_lifter::lift_return(greturn *exit)
         emit(OP_RETURN, no_type, {});
     } else if (TREE_CODE(result) == SSA_NAME || is_gimple_min_invariant(result)) {
         emit(OP_RETURN, no_type, {operand(result)});
+    } else if (tree place = DECL_RESULT(body->decl); is_returned_in_memory(TREE_TYPE(place))) {
+        if (result != place)
+            emit_implicit(OP_OPAQUE, no_type, {variable_address(place), address(result, true)});
+        emit(OP_RETURN, no_type, {});
     } else if (!is_scalar(TREE_TYPE(result)) && !TREE_THIS_VOLATILE(result)) {
         emit(OP_RETURN, no_type, {copy_of(result)});
     } else {

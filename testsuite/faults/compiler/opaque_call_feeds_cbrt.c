@@ -66,6 +66,30 @@ static double bare_root(struct margins margins, int volume)
     return cbrt(volume);
 }
 
+APART static double run_on_result(const int *setting, int count)
+{
+    long total = 0;
+    int volume = *setting, got = 0;
+    for (int i = 0; i < count; i++)
+        total += i / volume;
+    printf("%ld ", total);
+#ifndef __clang__
+    int get(void)
+    {
+        /* This is too much to inline early. */
+        if (shared.side) {
+            printf("a%f", shared.side);
+            printf("b%f", shared.side);
+            printf("c%f", shared.side);
+            printf("d%f", shared.side);
+        }
+        return volume;
+    }
+    got = get();
+#endif
+    return cbrt(got);
+}
+
 APART static void set(int *setting, int volume)
 {
     *setting = volume;
@@ -78,6 +102,8 @@ int main(int argc, char **argv)
     printf("%a\n", run(&setting, 1000 * argc));
     set(&setting, 27);
     printf("%a\n", run_nested(&setting, 1000 * argc));
+    set(&setting, 27);
+    printf("%a\n", run_on_result(&setting, 1000 * argc));
     printf("%a\n", run_indirect(bare_root, 27, 1000 * argc));
     printf("%a\n", run_indirect(root, argc, argc));
     return 0;
