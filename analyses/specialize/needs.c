@@ -11,6 +11,10 @@ static uint64_t needs_of_call(const struct flow *flow, const struct ir_instructi
     uint64_t needs = used == NEVER ? NEVER : used & (ELSEWHERE | OR_ELSEWHERE);
     for (uint32_t i = 1; i < call->operand_count; i++)
         needs |= used & parameter_bit(i - 1) ? flow->needs[call->operands[i]] : 0;
+    /* A callback may return a constant, whatever it is given. */
+    uint64_t target = flow->needs[call->operands[0]];
+    if (!flow->solution && !ir_names_callee(flow->function, call) && !(target & ELSEWHERE))
+        return target | (needs == NEVER ? 0 : needs & PARAMETERS);
     return needs;
 }
 

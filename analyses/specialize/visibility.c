@@ -85,7 +85,8 @@ static bool is_only_tested(const struct flow *flow, uint32_t id)
     return true;
 }
 
-/* Whether it is an indirect call that may behave otherwise once GCC knows the target. */
+/* Whether it is an indirect call that may behave otherwise once GCC knows the target, or
+ * leave a constant for a sensitive operand to load. */
 static bool has_sensitive_target(const struct flow *flow, uint32_t id)
 {
     const struct specializer *specializer = flow->specializer;
@@ -97,7 +98,8 @@ static bool has_sensitive_target(const struct flow *flow, uint32_t id)
              specializer->open_feeding & parameter_bit(i - 1)) &&
             flow->needs[call->operands[i]] != NEVER)
             return true;
-    return specializer->has_vague_pointer && ir_is_integer(call->type) && !is_only_tested(flow, id);
+    return flow->state->fed_loads || (specializer->has_vague_pointer && ir_is_integer(call->type) &&
+                                      !is_only_tested(flow, id));
 }
 
 static void summarize_instruction(struct flow *flow, uint32_t id)

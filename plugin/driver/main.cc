@@ -2,9 +2,9 @@
 #include "base/gcc.h"
 
 #include "apply/clone.h"
-#include "apply/pinned_results.h"
 #include "apply/protected_loads.h"
 #include "apply/restrict.h"
+#include "apply/result_slots.h"
 #include "apply/stack_slots.h"
 #include "base/borrow.h"
 #include "base/frames.h"
@@ -55,7 +55,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_debug_repair(name);
     register_restrict_repair(name);
     register_load_protection(name);
-    register_pinned_result_repair(name);
+    register_result_slot_repair(name);
     register_stack_slot_repair(name);
     register_retyping_watch(name);
     register_frame_names(name);

@@ -1,11 +1,14 @@
 /* Only GCC's redundancy elimination knows which stores it deletes.  So during that pass each
- * candidate has a mark before it: assembly with the stored value, which the pass keeps current. */
+ * candidate has a mark before it: assembly with the value and the place, which the pass keeps
+ * current. */
 #include "lift/retyping.h"
 
 #include "base/assembly.h"
 #include "base/program.h"
 
 #include "alias.h"
+#include "tree-into-ssa.h"
+#include "tree-ssa-loop-manip.h"
 
 namespace
 {
@@ -24,6 +27,7 @@ struct candidate {
 };
 
 std::map<const gimple *, candidate> candidates; /* by their marks */
+bool is_early; /* they are in one of the passes before GCC's profile is read */
 
 bool is_in_union(tree place)
 {
@@ -92,7 +96,10 @@ void add_marks()
         if (!may_retype(store))
             continue;
         tree place = gimple_assign_lhs(store), value = gimple_assign_rhs1(store);
-        gasm *mark = build_volatile_asm(MARK.data(), asm_operand("X", value));
+        vec<tree, va_gc> *operands = asm_operand("X", value);
+        vec_safe_push(operands, (*asm_operand("X", unshare_expr(place)))[0]);
+        gasm *mark = build_volatile_asm(MARK.data(), operands);
+        gimple_set_vuse(mark, gimple_vuse(store));
         gimple_stmt_iterator at = gsi_for_stmt(store);
         gsi_insert_before(&at, mark, GSI_SAME_STMT);
         alias_set_type type = get_alias_set(place);
@@ -101,6 +108,21 @@ void add_marks()
     }
 }
 
+/* It comes back volatile, so that it stays. */
+void restore_store(gimple_stmt_iterator at, tree place, tree value)
+{
+    if (CONSTANT_CLASS_P(place))
+        return;
+    if (DECL_P(place))
+        place = build_simple_mem_ref(build_fold_addr_expr(place));
+    TREE_THIS_VOLATILE(place) = true;
+    gassign *store = gimple_build_assign(place, value);
+    suppress_warning(store);
+    gsi_insert_before(&at, store, GSI_SAME_STMT);
+    mark_virtual_operands_for_renaming(cfun);
+}
+
+/* An early store must stay deleted, or a profile from plain GCC might not fit the control flow. */
 void remove_marks()
 {
     for (gimple *mark : body_statements(cfun)) {
@@ -112,27 +134,41 @@ void remove_marks()
         do
             gsi_next(&next);
         while (!gsi_end_p(next) && !gimple_vdef(gsi_stmt(next)));
-        tree value = TREE_VALUE(gimple_asm_input_op(as_a<gasm *>(mark), 0));
-        if (gsi_stmt(next) != stored.store && value != stored.copied_byte &&
-            (stored.is_retyping || changes_type(value, stored.type)) && !has_lost_retyping())
+        auto operand = [&](unsigned i) {
+            return TREE_VALUE(gimple_asm_input_op(as_a<gasm *>(mark), i));
+        };
+        bool is_lost = gsi_stmt(next) != stored.store && operand(0) != stored.copied_byte &&
+                       (stored.is_retyping || changes_type(operand(0), stored.type));
+        if (is_lost && !is_early)
+            restore_store(at, unshare_expr(operand(1)), operand(0));
+        else if (is_lost && !has_lost_retyping())
             add_assembly(std::string(UNIT_MARK));
         gsi_remove(&at, true);
     }
     candidates.clear();
+    if (!need_ssa_update_p(cfun))
+        return;
+    update_ssa(TODO_update_ssa_only_virtuals);
+    if (current_loops && loops_state_satisfies_p(LOOP_CLOSED_SSA))
+        rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
 }
 
 void before_pass(void *pass, void *)
 {
     if (!candidates.empty())
         remove_marks();
-    if (!cfun || cfun->after_inlining)
+    if (!cfun)
         return;
     std::string_view name = static_cast<opt_pass *>(pass)->name;
-    if (name == "fre")
+    if (name == "fre") {
+        /* The passes that simplify our own edits have no number. */
+        is_early =
+            !cfun->after_inlining && static_cast<opt_pass *>(pass)->static_pass_number != TDI_none;
         add_marks();
-    else if (name == "ssa" && flag_generate_lto)
+    } else if (name == "ssa" && flag_generate_lto) {
         DECL_ATTRIBUTES(cfun->decl) =
             tree_cons(get_identifier(WATCHED), NULL_TREE, DECL_ATTRIBUTES(cfun->decl));
+    }
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 /* Storing the bytes that a block already holds may change the type that it can be read as.  GCC
- * deletes such a store as redundant before we see it, but access classes rely on it. */
+ * deletes such a store as redundant, though its own passes and our access classes rely on it.  We
+ * note where it does so before we see the code, and put back those that it deletes later. */
 #ifndef RAMET_LIFT_RETYPING_H
 #define RAMET_LIFT_RETYPING_H
 

@@ -1,0 +1,115 @@
+#include "apply/result_slots.h"
+
+#include "base/assembly.h"
+#include "base/program.h"
+#include "base/types.h"
+#include "lift/references.h"
+#include "tree-into-ssa.h"
+
+/* GCC flags each class that it knows to have no copies. */
+static bool is_flagged(tree type)
+{
+    return RECORD_OR_UNION_TYPE_P(type) && TREE_ADDRESSABLE(type);
+}
+
+static bool is_pinned_by_member(tree result)
+{
+    return result && !is_flagged(TREE_TYPE(result)) && any_part(TREE_TYPE(result), is_flagged);
+}
+
+/* A caller must think that the result is used and has escaped, and a callee that others may know
+ * its place. */
+static void let_escape(tree result, edge way)
+{
+    gimple_stmt_iterator at = gsi_after_labels(split_edge(way));
+    mark_addressable(result);
+    tree place = force_gimple_operand_gsi(&at, build_fold_addr_expr(unshare_expr(result)), true,
+                                          NULL_TREE, true, GSI_SAME_STMT);
+    vec<tree, va_gc> *clobbers = nullptr;
+    vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(sizeof "memory", "memory")));
+    gsi_insert_before(&at, build_volatile_asm("", asm_operand("X", place), clobbers),
+                      GSI_SAME_STMT);
+}
+
+/* Whether the call assigns to a place that can still be read if it never returns. */
+static bool may_spoil_target(gcall *call)
+{
+    tree target = gimple_call_lhs(call), base = get_base_address(target);
+    return is_returned_in_memory(TREE_TYPE(target)) && !is_flagged(TREE_TYPE(target)) &&
+           int_size_in_bytes(TREE_TYPE(target)) > 0 && !gimple_call_internal_p(call) &&
+           !(cfun->can_throw_non_call_exceptions && tree_could_trap_p(target)) &&
+           (stmt_ends_bb_p(call) ||
+            (DECL_P(base) ? is_global_var(base) : stmt_could_throw_p(cfun, call)));
+}
+
+static void assign_afterwards(gcall *call, edge way)
+{
+    tree target = gimple_call_lhs(call),
+         temporary = create_tmp_var(TYPE_MAIN_VARIANT(TREE_TYPE(target)));
+    gimple_call_set_lhs(call, temporary);
+    update_stmt(call);
+    gimple_seq code = nullptr;
+    gimple_seq_add_stmt(&code, gimple_build_assign(target, temporary));
+    gimple_seq_add_stmt(&code, gimple_build_assign(temporary, build_clobber(TREE_TYPE(temporary))));
+    gimple_seq_set_location(code, gimple_location(call));
+    gsi_insert_seq_on_edge_immediate(way, code);
+}
+
+/* Returns whether there was anything to do. */
+static bool repair_call(gcall *call)
+{
+    tree result = gimple_call_lhs(call);
+    bool is_in_place = gimple_call_return_slot_opt_p(call);
+    if (!result || gimple_call_must_tail_p(call) ||
+        !(is_in_place ? is_pinned_by_member(result) : may_spoil_target(call)))
+        return false;
+    basic_block block = gimple_bb(call);
+    edge way = stmt_ends_bb_p(call) ? find_fallthru_edge(block->succs) : split_block(block, call);
+    if (way && is_in_place)
+        let_escape(result, way);
+    else if (way)
+        assign_afterwards(call, way);
+    return way;
+}
+
+static void repair_function()
+{
+    bool has_changed = false;
+    for (gimple *statement : body_statements(cfun))
+        has_changed |= is_gimple_call(statement) && repair_call(as_a<gcall *>(statement));
+    tree result = DECL_RESULT(cfun->decl);
+    if (is_pinned_by_member(result) && aggregate_value_p(result, cfun->decl)) {
+        let_escape(result, single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
+        has_changed = true;
+    }
+    if (!has_changed)
+        return;
+    mark_virtual_operands_for_renaming(cfun);
+    update_ssa(TODO_update_ssa_only_virtuals);
+    compute_may_aliases();
+    cgraph_edge::rebuild_references();
+    free_dominance_info(CDI_DOMINATORS);
+}
+
+/* This comes after GCC's profile pass, since a profile from plain GCC must fit the control flow. */
+static void before_pass(void *pass, void *)
+{
+    static bool is_done;
+    if (in_lto_p || seen_error() ||
+        std::string_view(static_cast<opt_pass *>(pass)->name) != "free-fnsummary" ||
+        std::exchange(is_done, true))
+        return;
+    cgraph_node *node;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+    {
+        push_cfun(DECL_STRUCT_FUNCTION(node->decl));
+        if (optimize && gimple_in_ssa_p(cfun))
+            repair_function();
+        pop_cfun();
+    }
+}
+
+void register_result_slot_repair(const char *plugin_name)
+{
+    register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
+}
