@@ -58,6 +58,50 @@ static void repair_propagated_members()
             set_qualifiers(parameter, TYPE_QUALS(TREE_TYPE(parameter)) & ~TYPE_QUAL_RESTRICT);
 }
 
+static tree copy_after_definition(tree pointer)
+{
+    tree copy = duplicate_ssa_name(pointer, nullptr);
+    gimple *assignment = gimple_build_assign(copy, pointer), *source = SSA_NAME_DEF_STMT(pointer);
+    basic_block block = gimple_bb(source) ? gimple_bb(source) : ENTRY_BLOCK_PTR_FOR_FN(cfun);
+    if (!gimple_bb(source) || stmt_ends_bb_p(source)) {
+        gsi_insert_on_edge_immediate(find_fallthru_edge(block->succs), assignment);
+    } else if (is_a<gphi *>(source)) {
+        gimple_stmt_iterator at = gsi_after_labels(block);
+        gsi_insert_before(&at, assignment, GSI_SAME_STMT);
+    } else {
+        gimple_stmt_iterator at = gsi_for_stmt(source);
+        gsi_insert_after(&at, assignment, GSI_SAME_STMT);
+    }
+    return copy;
+}
+
+/* Invariant motion takes all accesses to one address for the first, with what restrict says of that
+ * one.  So those of which it says something else get a pointer of their own. */
+static void repair_merged_accesses()
+{
+    using promise = std::pair<unsigned, unsigned>;
+    std::map<std::pair<tree, int64_t>, promise> first;
+    std::map<std::pair<tree, promise>, tree> copies;
+    for (gimple *statement : body_statements(cfun)) {
+        if (!gimple_assign_single_p(statement) || !gimple_vuse(statement) ||
+            !loop_outer(gimple_bb(statement)->loop_father))
+            continue;
+        tree place = gimple_op(statement, gimple_store_p(statement) ? 0 : 1);
+        poly_int64 offset;
+        tree base = get_addr_base_and_unit_offset(place, &offset);
+        if (!base || TREE_CODE(base) != MEM_REF || TREE_CODE(TREE_OPERAND(base, 0)) != SSA_NAME)
+            continue;
+        tree &pointer = TREE_OPERAND(base, 0);
+        promise own = {MR_DEPENDENCE_CLIQUE(base), MR_DEPENDENCE_BASE(base)};
+        int64_t distance = offset.coeffs[0] + int_cst_value(TREE_OPERAND(base, 1));
+        if (first.try_emplace({pointer, distance}, own).first->second == own)
+            continue;
+        tree &copy = copies[{pointer, own}];
+        pointer = copy = copy ? copy : copy_after_definition(pointer);
+        update_stmt(statement);
+    }
+}
+
 static void before_pass(void *pass, void *)
 {
     if (!cfun || !cfun->after_inlining)
@@ -65,6 +109,8 @@ static void before_pass(void *pass, void *)
     const char *name = static_cast<opt_pass *>(pass)->name;
     if (cfun->last_clique && !strcmp(name, "tailr"))
         repair_tail_recursion();
+    else if (cfun->last_clique && (!strcmp(name, "lim") || !strcmp(name, "linterchange")))
+        repair_merged_accesses();
     else if (!strcmp(name, "alias") &&
              strstr(cgraph_node::get(cfun->decl)->asm_name(), ".constprop"))
         repair_propagated_members();

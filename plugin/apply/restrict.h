@@ -10,8 +10,9 @@ void declare_restrict(tree parameter_name);
 /* Drops what GCC has concluded from restrict pointers about the block's loads and stores. */
 void forget_restrict(basic_block block);
 
-/* Those facts hold for one call, but GCC would keep them as it turns a tail recursion into a loop.
- * It would also find wrong ones after ipa-cp has folded a restrict member. */
+/* Those facts hold for one call, but GCC would keep them as it turns a tail recursion into a loop,
+ * or moves invariants out of one.  It would also find wrong ones after ipa-cp has folded a restrict
+ * member. */
 void register_restrict_repair(const char *plugin_name);
 
 #endif
