@@ -319,16 +319,23 @@ static uint64_t nearby_fed_loads(const struct flow *flow)
     return fed_loads;
 }
 
-/* A guess may leave a constant in memory for whatever GCC inlines nearby: by a store, or by a call
- * that it makes direct, whose callee may also load what this function stores. */
+/* Once a call is direct, GCC may inline it.  Its callee may then leave a constant in memory for
+ * code nearby, or load one that this function stores. */
+static bool may_join_store_and_load(const struct flow *flow, uint32_t id, uint64_t fed_loads)
+{
+    const struct ir_instruction *call = ir_at(flow->function, id);
+    const struct function_state *callee = callee_state(flow, call);
+    return callee && !is_dead(flow, call) && !ir_names_callee(flow->function, call) &&
+           ((callee->stores & fed_loads) || (flow->state->stores & callee->fed_loads));
+}
+
+/* A guess may leave a constant in memory for whatever GCC inlines nearby. */
 static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fed_loads)
 {
     const struct ir_instruction *user = ir_at(flow->function, id);
     const struct function_state *callee = callee_state(flow, user);
-    if (is_dead(flow, user))
+    if (is_dead(flow, user) || (callee && !ir_names_callee(flow->function, user)))
         return false;
-    if (callee && !ir_names_callee(flow->function, user))
-        return (callee->stores & fed_loads) || (flow->state->stores & callee->fed_loads);
     if (!callee && user->opcode != OP_STORE)
         return false;
     for (uint32_t i = 1; i < user->operand_count; i++) {
@@ -431,14 +438,14 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
     struct flow flow =
         find_needs(specializer, solution->arena, candidate->context->function, solution);
     struct edits *edits = candidate->edits;
-    uint64_t fed_loads =
-        candidate->is_root && !candidate->changes.count ? 0 : nearby_fed_loads(&flow);
+    uint64_t fed_loads = nearby_fed_loads(&flow);
     for (uint32_t id = 0; id < flow.function->instructions.count; id++) {
         const struct ir_function *callee = callee_of(&flow, ir_at(flow.function, id));
         edits->proves_assertion |=
             callee && callee->is_assertion && !solution->calls[id] && !candidate->is_root;
         edits->shows_constant |=
             may_show_constant(&flow, candidate, id) ||
+            may_join_store_and_load(&flow, id, fed_loads) ||
             (candidate->context->guess && may_leave_constant(&flow, id, fed_loads));
     }
     if (candidate->context->guess && candidate->context->expectation)

@@ -24,15 +24,20 @@ void declare_restrict(tree parameter_name)
         set_qualifiers(SSA_NAME_VAR(parameter_name), TYPE_QUALS(type) | TYPE_QUAL_RESTRICT);
 }
 
-void forget_restrict(basic_block block)
+static void forget_restrict(gimple *statement)
 {
     auto forget = [](gimple *, tree base, tree, void *) {
-        if (TREE_CODE(base) == MEM_REF)
+        if (TREE_CODE(base) == MEM_REF || TREE_CODE(base) == TARGET_MEM_REF)
             MR_DEPENDENCE_CLIQUE(base) = MR_DEPENDENCE_BASE(base) = 0;
         return false;
     };
+    walk_stmt_load_store_ops(statement, nullptr, forget, forget);
+}
+
+void forget_restrict(basic_block block)
+{
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-        walk_stmt_load_store_ops(gsi_stmt(at), nullptr, forget, forget);
+        forget_restrict(gsi_stmt(at));
 }
 
 static bool is_tail_recursion(gimple *statement)
@@ -58,10 +63,14 @@ static void repair_propagated_members()
             set_qualifiers(parameter, TYPE_QUALS(TREE_TYPE(parameter)) & ~TYPE_QUAL_RESTRICT);
 }
 
+static gassign *build_copy(tree pointer)
+{
+    return gimple_build_assign(duplicate_ssa_name(pointer, nullptr), pointer);
+}
+
 static tree copy_after_definition(tree pointer)
 {
-    tree copy = duplicate_ssa_name(pointer, nullptr);
-    gimple *assignment = gimple_build_assign(copy, pointer), *source = SSA_NAME_DEF_STMT(pointer);
+    gimple *assignment = build_copy(pointer), *source = SSA_NAME_DEF_STMT(pointer);
     basic_block block = gimple_bb(source) ? gimple_bb(source) : ENTRY_BLOCK_PTR_FOR_FN(cfun);
     if (!gimple_bb(source) || stmt_ends_bb_p(source)) {
         gsi_insert_on_edge_immediate(find_fallthru_edge(block->succs), assignment);
@@ -72,7 +81,7 @@ static tree copy_after_definition(tree pointer)
         gimple_stmt_iterator at = gsi_for_stmt(source);
         gsi_insert_after(&at, assignment, GSI_SAME_STMT);
     }
-    return copy;
+    return gimple_assign_lhs(assignment);
 }
 
 /* Invariant motion takes all accesses to one address for the first, with what restrict says of that
@@ -96,10 +105,28 @@ static void repair_merged_accesses()
         int64_t distance = offset.coeffs[0] + int_cst_value(TREE_OPERAND(base, 1));
         if (first.try_emplace({pointer, distance}, own).first->second == own)
             continue;
-        tree &copy = copies[{pointer, own}];
-        pointer = copy = copy ? copy : copy_after_definition(pointer);
+        /* The outputs of `asm goto` have no one place after it. */
+        if (is_a<gasm *>(SSA_NAME_DEF_STMT(pointer))) {
+            gimple_stmt_iterator at = gsi_for_stmt(statement);
+            gassign *assignment = build_copy(pointer);
+            gsi_insert_before(&at, assignment, GSI_SAME_STMT);
+            pointer = gimple_assign_lhs(assignment);
+        } else {
+            tree &copy = copies[{pointer, own}];
+            pointer = copy = copy ? copy : copy_after_definition(pointer);
+        }
         update_stmt(statement);
     }
+}
+
+/* A load that cannot trap may be made where the source skips it, so that restrict promises nothing.
+ * The back end would still keep its value past stores, for a later load. */
+static void repair_speculated_loads()
+{
+    for (gimple *statement : body_statements(cfun))
+        if (gimple_assign_load_p(statement) && !gimple_store_p(statement) &&
+            !tree_could_trap_p(gimple_assign_rhs1(statement)))
+            forget_restrict(statement);
 }
 
 static void before_pass(void *pass, void *)
@@ -111,6 +138,8 @@ static void before_pass(void *pass, void *)
         repair_tail_recursion();
     else if (cfun->last_clique && (!strcmp(name, "lim") || !strcmp(name, "linterchange")))
         repair_merged_accesses();
+    else if (cfun->last_clique && !strcmp(name, "expand"))
+        repair_speculated_loads();
     else if (!strcmp(name, "alias") &&
              strstr(cgraph_node::get(cfun->decl)->asm_name(), ".constprop"))
         repair_propagated_members();

@@ -11,7 +11,7 @@ void declare_restrict(tree parameter_name);
 void forget_restrict(basic_block block);
 
 /* Those facts hold for one call, but GCC would keep them as it turns a tail recursion into a loop,
- * or moves invariants out of one.  It would also find wrong ones after ipa-cp has folded a restrict
+ * or moves and merges loads.  It would also find wrong ones after ipa-cp has folded a restrict
  * member. */
 void register_restrict_repair(const char *plugin_name);
 

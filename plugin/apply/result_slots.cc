@@ -12,6 +12,11 @@ static bool is_flagged(tree type)
     return RECORD_OR_UNION_TYPE_P(type) && TREE_ADDRESSABLE(type);
 }
 
+static bool is_cxx_class(tree type)
+{
+    return RECORD_OR_UNION_TYPE_P(type) && TYPE_CXX_ODR_P(TYPE_MAIN_VARIANT(type));
+}
+
 static bool is_pinned_by_member(tree result)
 {
     return result && !is_flagged(TREE_TYPE(result)) && any_part(TREE_TYPE(result), is_flagged);
@@ -59,9 +64,12 @@ static void assign_afterwards(gcall *call, edge way)
 static bool repair_call(gcall *call)
 {
     tree result = gimple_call_lhs(call);
-    bool is_in_place = gimple_call_return_slot_opt_p(call);
-    if (!result || gimple_call_must_tail_p(call) ||
-        !(is_in_place ? is_pinned_by_member(result) : may_spoil_target(call)))
+    if (!result || gimple_call_must_tail_p(call))
+        return false;
+    /* Outside C++, GCC sets this flag for assignments too, and no type relies on its address. */
+    bool is_in_place = gimple_call_return_slot_opt_p(call) &&
+                       (is_cxx_class(TREE_TYPE(result)) || TREE_CODE(result) == RESULT_DECL);
+    if (!(is_in_place ? is_pinned_by_member(result) : may_spoil_target(call)))
         return false;
     basic_block block = gimple_bb(call);
     edge way = stmt_ends_bb_p(call) ? find_fallthru_edge(block->succs) : split_block(block, call);

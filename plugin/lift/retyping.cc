@@ -76,7 +76,8 @@ bool may_retype(gimple *statement)
         TREE_CODE(gimple_assign_rhs1(statement)) != SSA_NAME)
         return false;
     tree base = get_base_address(gimple_assign_lhs(statement));
-    return base && (!DECL_P(base) || may_be_aliased(base));
+    return base &&
+           (!DECL_P(base) || (may_be_aliased(base) && !(VAR_P(base) && DECL_HARD_REGISTER(base))));
 }
 
 /* A character that is copied onto itself leaves the type as it is.  One that comes back by way of
@@ -111,7 +112,7 @@ void add_marks()
 /* It comes back volatile, so that it stays. */
 void restore_store(gimple_stmt_iterator at, tree place, tree value)
 {
-    if (CONSTANT_CLASS_P(place))
+    if (!DECL_P(place) && !REFERENCE_CLASS_P(place))
         return;
     if (DECL_P(place))
         place = build_simple_mem_ref(build_fold_addr_expr(place));

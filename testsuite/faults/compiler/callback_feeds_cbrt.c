@@ -1,9 +1,10 @@
-/* A clone hands its callback to an unchanged function, which takes the root of what that yields.
+/* A clone hands its callback to a function that takes the root of what it returns or stores.
  *
  *   B="gcc -O2 callback_feeds_cbrt.c -lm" RAMET=$(pkg-config --cflags ramet)
  *   same() { $B $1 -o plain && $B $1 $RAMET && test "$(./a.out)" = "$(./plain)"; }
  *   same -DSTORED=0
  *   same -DSTORED=1
+ *   same -DSTORED=2
  */
 #include <math.h>
 #include <stdio.h>
@@ -15,9 +16,11 @@ struct job {
     int divisor;
 };
 
+static int shared_volume;
+
 static int get_volume(int *place)
 {
-    *place = 27;
+    shared_volume = *place = 27;
     return 27;
 }
 
@@ -30,7 +33,11 @@ APART void set(struct job *job, source *get, int divisor)
 APART double root(source *get)
 {
     int volume;
-#if STORED
+#if STORED == 2
+    int unused;
+    get(&unused);
+    volume = shared_volume;
+#elif STORED
     get(&volume);
 #else
     int unused;
