@@ -16,9 +16,12 @@ uint32_t version_of(struct specializer *specializer, struct candidate *candidate
     return candidate->edits->version;
 }
 
-static bool is_indirect(const struct ir_function *caller, const struct link *link)
+/* Not even the callee may become known there. */
+static bool stays_indirect(const struct specializer *specializer, const struct candidate *caller,
+                           const struct link *link)
 {
-    return link->instruction != NO_ID && !ir_names_callee(caller, ir_at(caller, link->instruction));
+    return specializer->functions[caller->context->function].is_fragile &&
+           is_indirect(body_of(&specializer->costs, caller), link);
 }
 
 /* For each need of the key that does not hold anyway, this tests the constant that the link has
@@ -71,8 +74,9 @@ static void add_calls(struct specializer *specializer, const struct candidate *c
     EACH (link, caller->links) {
         const struct function_state *state = &specializer->functions[link->context->function];
         struct candidate *callee = versions ? link_destination(&specializer->costs, link) : NULL;
-        if (!callee &&
-            (link->unsplit || !(is_indirect(function, link) ? versions != NULL : state->is_copied)))
+        if (stays_indirect(specializer, caller, link) ||
+            (!callee && (link->unsplit ||
+                         !(is_indirect(function, link) ? versions != NULL : state->is_copied))))
             continue;
         uint32_t statement = link_statement(function, link);
         if (!version->calls.count || LAST(version->calls).statement != statement) {
@@ -209,15 +213,17 @@ static bool write_version(struct specializer *specializer, struct candidate *can
     return reveals_more || (candidate->is_accepted && candidate->reveals_more);
 }
 
-static bool is_edited(const struct costs *costs, const struct candidate *candidate)
+static bool is_edited(const struct specializer *specializer, const struct candidate *candidate)
 {
+    const struct costs *costs = &specializer->costs;
     const struct ir_function *function = body_of(costs, candidate);
     if (!candidate->is_root || !costs_of(costs, candidate)->is_live || candidate->is_accepted)
         return candidate->is_accepted;
     if (function->is_for_size && !is_exhaustive(costs->model))
         return false;
     EACH (link, candidate->links)
-        if (link_destination(costs, link) || is_indirect(function, link))
+        if ((link_destination(costs, link) || is_indirect(function, link)) &&
+            !stays_indirect(specializer, candidate, link))
             return true;
     EACH (change, candidate->changes)
         if (change->is_accepted)
@@ -232,7 +238,7 @@ double copy_constructors(struct specializer *specializer)
     bool *is_listed =
         NEW_ARRAY(specializer->arena, bool, specializer->solver.survey.function_count);
     EACH (entry, costs->candidates)
-        if (*entry && (*entry)->edits->borrows && is_edited(costs, *entry))
+        if (*entry && (*entry)->edits->borrows && is_edited(specializer, *entry))
             PUSH(specializer->arena, borrowers, (*entry)->context->function);
     double size = 0;
     for (uint32_t i = 0; i < borrowers.count; i++)
@@ -283,7 +289,7 @@ bool emit_plan(struct specializer *specializer)
     uint32_t function_count = specializer->solver.survey.function_count;
     candidate_vector versions = {0};
     for (uint32_t id = 0; id < function_count; id++) {
-        if (costs->functions[id].root && is_edited(costs, costs->functions[id].root)) {
+        if (costs->functions[id].root && is_edited(specializer, costs->functions[id].root)) {
             version_of(specializer, costs->functions[id].root);
             PUSH(specializer->arena, versions, costs->functions[id].root);
         }

@@ -34,14 +34,15 @@ struct edits {
     id_vector idle_loads;             /* whose steady values would save too little */
     id_vector sensitive_interpreters; /* the loads of their opcodes */
     id_vector exclusive;              /* the private parameters that GCC gains from knowing about */
-    bool shows_constant;              /* to a sensitive operand, perhaps */
-    bool hides_literal;               /* from one in its caller, as long as it is not inlined */
-    bool proves_assertion;            /* its constants remove a call that may fail the build */
-    bool uses_expectation;            /* it guesses what its callers expect */
-    bool has_run_out;                 /* of steps for its guesses */
-    bool needs_program;               /* its constants are what its interpreter runs */
-    bool borrows;                     /* it relies on the body of a replaceable constructor */
-    uint32_t version;                 /* in the plan, or NO_ID */
+    uint64_t stores, fed_loads; /* as in function_state, with the callees that its context adds */
+    bool shows_constant;        /* to a sensitive operand, perhaps */
+    bool hides_literal;         /* from one in its caller, as long as it is not inlined */
+    bool proves_assertion;      /* its constants remove a call that may fail the build */
+    bool uses_expectation;      /* it guesses what its callers expect */
+    bool has_run_out;           /* of steps for its guesses */
+    bool needs_program;         /* its constants are what its interpreter runs */
+    bool borrows;               /* it relies on the body of a replaceable constructor */
+    uint32_t version;           /* in the plan, or NO_ID */
 };
 
 /* Of the kinds of number below. */
@@ -293,6 +294,11 @@ static inline const struct observed_site *observed_runs(const struct ir_function
         if (site->kind == SITE_RUN && site->statement == ir_at(function, dispatch)->statement)
             return site;
     return NULL;
+}
+
+static inline bool is_indirect(const struct ir_function *caller, const struct link *link)
+{
+    return link->instruction != NO_ID && !ir_names_callee(caller, ir_at(caller, link->instruction));
 }
 
 static inline uint32_t link_statement(const struct ir_function *caller, const struct link *link)

@@ -86,12 +86,13 @@ static bool is_only_tested(const struct flow *flow, uint32_t id)
 }
 
 /* Whether it is an indirect call that may behave otherwise once GCC knows the target, or
- * leave a constant for a sensitive operand to load. */
+ * leave a constant for a sensitive operand to load.  A target in memory is left to the contexts. */
 static bool has_sensitive_target(const struct flow *flow, uint32_t id)
 {
     const struct specializer *specializer = flow->specializer;
     const struct ir_instruction *call = ir_at(flow->function, id);
-    if (call->opcode != OP_CALL || ir_names_callee(flow->function, call))
+    if (call->opcode != OP_CALL || ir_names_callee(flow->function, call) ||
+        flow->needs[call->operands[0]] & ELSEWHERE)
         return false;
     for (uint32_t i = 1; i < call->operand_count; i++)
         if ((is_sensitive_argument(flow, call, i) ||
@@ -257,6 +258,21 @@ static bool shows_deep_facts(const struct flow *flow, const struct candidate *ca
                        (context_has_constants(link->context) && !is_harmless(link)));
 }
 
+/* A callee may also take a callback from such memory, which only its context shows to matter. */
+static bool shows_callback(const struct link *link)
+{
+    if (!link->callee || !link->callee->edits->shows_constant)
+        return false;
+    for (uint32_t slot = 0; slot < link->context->slot_count; slot++) {
+        const struct contents *contents = link->context->bindings[slot].contents;
+        for (uint32_t i = 0; contents && i < contents->count; i++)
+            if (contents->facts[i].value.kind == VALUE_FUNCTION ||
+                contents->facts[i].value.kind == VALUE_GLOBAL)
+                return true;
+    }
+    return false;
+}
+
 /* The solver follows private memory.  In any other, GCC may find what a nearby store has left. */
 static bool is_fed_place(const struct flow *flow, const struct ir_instruction *store)
 {
@@ -320,13 +336,18 @@ static uint64_t nearby_fed_loads(const struct flow *flow)
 }
 
 /* Once a call is direct, GCC may inline it.  Its callee may then leave a constant in memory for
- * code nearby, or load one that this function stores. */
-static bool may_join_store_and_load(const struct flow *flow, uint32_t id, uint64_t fed_loads)
+ * code nearby, or load one that this function stores.  The call may lie further down. */
+static bool may_join_store_and_load(const struct flow *flow, const struct candidate *caller,
+                                    const struct link *link, uint64_t fed_loads)
 {
-    const struct ir_instruction *call = ir_at(flow->function, id);
-    const struct function_state *callee = callee_state(flow, call);
-    return callee && !is_dead(flow, call) && !ir_names_callee(flow->function, call) &&
-           ((callee->stores & fed_loads) || (flow->state->stores & callee->fed_loads));
+    const struct function_state *callee = &flow->specializer->functions[link->context->function];
+    uint64_t stores = link->callee ? link->callee->edits->stores & ~callee->stores : 0;
+    uint64_t loads = link->callee ? link->callee->edits->fed_loads & ~callee->fed_loads : 0;
+    if (is_indirect(flow->function, link)) {
+        stores |= callee->stores;
+        loads |= callee->fed_loads;
+    }
+    return (stores & (fed_loads | caller->edits->fed_loads)) || (loads & caller->edits->stores);
 }
 
 /* A guess may leave a constant in memory for whatever GCC inlines nearby. */
@@ -445,9 +466,18 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             callee && callee->is_assertion && !solution->calls[id] && !candidate->is_root;
         edits->shows_constant |=
             may_show_constant(&flow, candidate, id) ||
-            may_join_store_and_load(&flow, id, fed_loads) ||
             (candidate->context->guess && may_leave_constant(&flow, id, fed_loads));
     }
+    edits->stores = flow.state->stores;
+    edits->fed_loads = flow.state->fed_loads;
+    EACH (link, candidate->links) {
+        const struct function_state *callee = &specializer->functions[link->context->function];
+        edits->stores |= callee->stores | (link->callee ? link->callee->edits->stores : 0);
+        edits->fed_loads |= callee->fed_loads | (link->callee ? link->callee->edits->fed_loads : 0);
+    }
+    EACH (link, candidate->links)
+        edits->shows_constant |=
+            shows_callback(link) || may_join_store_and_load(&flow, candidate, link, fed_loads);
     if (candidate->context->guess && candidate->context->expectation)
         edits->shows_constant |= may_show_literal(&flow, fed_loads);
     else if (!candidate->is_root && !is_inlined_anyway(&flow, candidate))

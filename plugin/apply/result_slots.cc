@@ -19,7 +19,9 @@ static bool is_cxx_class(tree type)
 
 static bool is_pinned_by_member(tree result)
 {
-    return result && !is_flagged(TREE_TYPE(result)) && any_part(TREE_TYPE(result), is_flagged);
+    return result && !is_flagged(TREE_TYPE(result)) && any_part(TREE_TYPE(result), [](tree part) {
+               return is_flagged(part) || (is_cxx_class(part) && TYPE_VOLATILE(part));
+           });
 }
 
 /* A caller must think that the result is used and has escaped, and a callee that others may know
@@ -43,7 +45,7 @@ static bool may_spoil_target(gcall *call)
     return is_returned_in_memory(TREE_TYPE(target)) && !is_flagged(TREE_TYPE(target)) &&
            int_size_in_bytes(TREE_TYPE(target)) > 0 && !gimple_call_internal_p(call) &&
            !(cfun->can_throw_non_call_exceptions && tree_could_trap_p(target)) &&
-           (stmt_ends_bb_p(call) ||
+           (stmt_ends_bb_p(call) || cfun->calls_setjmp || cfun->has_nonlocal_label ||
             (DECL_P(base) ? is_global_var(base) : stmt_could_throw_p(cfun, call)));
 }
 
@@ -52,6 +54,7 @@ static void assign_afterwards(gcall *call, edge way)
     tree target = gimple_call_lhs(call),
          temporary = create_tmp_var(TYPE_MAIN_VARIANT(TREE_TYPE(target)));
     gimple_call_set_lhs(call, temporary);
+    gimple_call_set_return_slot_opt(call, true);
     update_stmt(call);
     gimple_seq code = nullptr;
     gimple_seq_add_stmt(&code, gimple_build_assign(target, temporary));
@@ -72,12 +75,21 @@ static bool repair_call(gcall *call)
     if (!(is_in_place ? is_pinned_by_member(result) : may_spoil_target(call)))
         return false;
     basic_block block = gimple_bb(call);
-    edge way = stmt_ends_bb_p(call) ? find_fallthru_edge(block->succs) : split_block(block, call);
+    edge way = gsi_stmt(gsi_last_nondebug_bb(block)) == call ? find_fallthru_edge(block->succs)
+                                                             : split_block(block, call);
     if (way && is_in_place)
         let_escape(result, way);
     else if (way)
         assign_afterwards(call, way);
     return way;
+}
+
+static void finish_repair()
+{
+    mark_virtual_operands_for_renaming(cfun);
+    update_ssa(TODO_update_ssa_only_virtuals);
+    compute_may_aliases();
+    free_dominance_info(CDI_DOMINATORS);
 }
 
 static void repair_function()
@@ -88,24 +100,36 @@ static void repair_function()
     tree result = DECL_RESULT(cfun->decl);
     if (is_pinned_by_member(result) && aggregate_value_p(result, cfun->decl)) {
         let_escape(result, single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
+        /* A copy might turn out never to return, and its calls would then lose their places. */
+        DECL_ATTRIBUTES(cfun->decl) =
+            tree_cons(get_identifier("noclone"), NULL_TREE, DECL_ATTRIBUTES(cfun->decl));
         has_changed = true;
     }
-    if (!has_changed)
-        return;
-    mark_virtual_operands_for_renaming(cfun);
-    update_ssa(TODO_update_ssa_only_virtuals);
-    compute_may_aliases();
-    cgraph_edge::rebuild_references();
-    free_dominance_info(CDI_DOMINATORS);
+    if (has_changed) {
+        finish_repair();
+        cgraph_edge::rebuild_references();
+    }
 }
 
-/* This comes after GCC's profile pass, since a profile from plain GCC must fit the control flow. */
+/* Inlining has shown GCC more targets, and put more calls in reach of a handler. */
+static void repair_inlined_calls()
+{
+    bool has_changed = false;
+    for (gimple *statement : body_statements(cfun))
+        if (auto *call = dyn_cast<gcall *>(statement); call && !gimple_call_return_slot_opt_p(call))
+            has_changed |= repair_call(call);
+    if (has_changed)
+        finish_repair();
+}
+
 static void before_pass(void *pass, void *)
 {
     static bool is_done;
-    if (in_lto_p || seen_error() ||
-        std::string_view(static_cast<opt_pass *>(pass)->name) != "free-fnsummary" ||
-        std::exchange(is_done, true))
+    std::string_view name = static_cast<opt_pass *>(pass)->name;
+    if (name == "retslot")
+        repair_inlined_calls();
+    /* This follows GCC's profile pass, since a profile from plain GCC must fit the control flow. */
+    if (name != "free-fnsummary" || in_lto_p || seen_error() || std::exchange(is_done, true))
         return;
     cgraph_node *node;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)

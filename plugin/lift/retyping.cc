@@ -5,6 +5,7 @@
 
 #include "base/assembly.h"
 #include "base/program.h"
+#include "lift/references.h"
 
 #include "alias.h"
 #include "tree-into-ssa.h"
@@ -112,8 +113,6 @@ void add_marks()
 /* It comes back volatile, so that it stays. */
 void restore_store(gimple_stmt_iterator at, tree place, tree value)
 {
-    if (!DECL_P(place) && !REFERENCE_CLASS_P(place))
-        return;
     if (DECL_P(place))
         place = build_simple_mem_ref(build_fold_addr_expr(place));
     TREE_THIS_VOLATILE(place) = true;
@@ -138,7 +137,9 @@ void remove_marks()
         auto operand = [&](unsigned i) {
             return TREE_VALUE(gimple_asm_input_op(as_a<gasm *>(mark), i));
         };
-        bool is_lost = gsi_stmt(next) != stored.store && operand(0) != stored.copied_byte &&
+        /* A store is also gone if its place has become a register. */
+        bool is_lost = gsi_stmt(next) != stored.store && is_in_memory(operand(1)) &&
+                       operand(0) != stored.copied_byte &&
                        (stored.is_retyping || changes_type(operand(0), stored.type));
         if (is_lost && !is_early)
             restore_store(at, unshare_expr(operand(1)), operand(0));

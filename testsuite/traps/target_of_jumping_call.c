@@ -38,10 +38,24 @@ APART long attempt(int count)
     return first_word(state);
 }
 
+static inline void advance(struct state *state, int count)
+{
+    *state = next(7, 0, count);
+}
+
+APART long attempt_inlined(int count)
+{
+    struct state state = {{42}};
+    first_word(state);
+    if (!setjmp(failure))
+        advance(&state, count);
+    return first_word(state);
+}
+
 int main(void)
 {
     long sum = first_word(next(3 + zero, zero, 9));
     for (int i = 0; i < 1000; i++)
-        sum += attempt(1000 + zero);
-    return sum != 42002;
+        sum += attempt(1000 + zero) + attempt_inlined(1000 + zero);
+    return sum != 84002;
 }
