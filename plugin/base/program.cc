@@ -375,9 +375,11 @@ bool call_fits(const gcall *call, cgraph_node *callee)
              parameter = DECL_CHAIN(parameter))
             parameters.push_back(TREE_TYPE(parameter));
     } else {
+        /* A class with a constructor for copies is passed by its address. */
         for (tree list = TYPE_ARG_TYPES(type); list && !VOID_TYPE_P(TREE_VALUE(list));
              list = TREE_CHAIN(list))
-            parameters.push_back(TREE_VALUE(list));
+            parameters.push_back(TREE_ADDRESSABLE(TREE_VALUE(list)) ? ptr_type_node
+                                                                    : TREE_VALUE(list));
     }
     if (parameters.size() > gimple_call_num_args(call) ||
         parameters.size() !=
