@@ -34,19 +34,20 @@ struct edits {
     id_vector idle_loads;             /* whose steady values would save too little */
     id_vector sensitive_interpreters; /* the loads of their opcodes */
     id_vector exclusive;              /* the private parameters that GCC gains from knowing about */
-    uint64_t stores, fed_loads; /* as in function_state, with the callees that its context adds */
-    bool shows_constant;        /* to a sensitive operand, perhaps */
-    bool hides_literal;         /* from one in its caller, as long as it is not inlined */
-    bool proves_assertion;      /* its constants remove a call that may fail the build */
-    bool uses_expectation;      /* it guesses what its callers expect */
-    bool has_run_out;           /* of steps for its guesses */
-    bool needs_program;         /* its constants are what its interpreter runs */
-    bool borrows;               /* it relies on the body of a replaceable constructor */
-    uint32_t version;           /* in the plan, or NO_ID */
+    uint64_t literals, fed_loads; /* as in function_state, with the callees that its context adds */
+    bool shows_constant;          /* to a sensitive operand, perhaps */
+    bool hides_literal;           /* from one in its caller, as long as it is not inlined */
+    bool proves_assertion;        /* its constants remove a call that may fail the build */
+    bool uses_expectation;        /* it guesses what its callers expect */
+    bool has_run_out;             /* of steps for its guesses */
+    bool needs_program;           /* its constants are what its interpreter runs */
+    bool borrows;                 /* it relies on the body of a replaceable constructor */
+    uint32_t version;             /* in the plan, or NO_ID */
 };
 
 /* Of the kinds of number below. */
 #define FLOAT_KINDS (UINT64_MAX << 32)
+#define POINTER_KIND (UINT64_C(1) << 31)
 
 struct function_state {
     /* visibility.c has a bit for each parameter */
@@ -54,6 +55,7 @@ struct function_state {
     uint64_t given;        /* those of them that may be constants which no context holds */
     uint64_t result_needs; /* those that must be constant before the result can be */
     uint64_t stores;       /* the kinds of number that it or a callee may store as constants */
+    uint64_t literals;     /* ... or stores as literals, where such an operand may load them */
     uint64_t fed_loads;    /* likewise, those that are loaded for a sensitive operand */
     bool is_result_fed;    /* a caller hands the result to a sensitive operand */
     bool has_fed_routine;  /* the result of a library call in it gets to one */

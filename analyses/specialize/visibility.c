@@ -30,10 +30,20 @@ static void add_bits(struct flow *flow, uint64_t *set, uint64_t bits)
     *set |= bits;
 }
 
-/* A bit for each width of integer and of float. */
+/* A bit for each width of integer and of float, and one for pointers. */
 static uint64_t kind_of(const struct ir_instruction *value)
 {
-    return UINT64_C(1) << (MIN(value->type.bits / 8, 31) + (value->type.kind >= IR_FLOAT ? 32 : 0));
+    if (value->type.kind == IR_POINTER)
+        return POINTER_KIND;
+    return UINT64_C(1) << (MIN(value->type.bits / 8, 30) + (value->type.kind >= IR_FLOAT ? 32 : 0));
+}
+
+/* An access of no one type, as to a union, may take an integer for a float or the reverse. */
+static uint64_t kinds_of(const struct ir_instruction *access, const struct ir_instruction *value)
+{
+    uint64_t kind = kind_of(value);
+    return access->access == ACCESS_ANY && kind != POINTER_KIND ? kind | kind << 32 | kind >> 32
+                                                                : kind;
 }
 
 /* A number for the field or the global that an access names; otherwise 0. */
@@ -43,28 +53,30 @@ static uint32_t place_of(const struct flow *flow, const struct ir_instruction *a
     return access->field ? access->field : address.kind == VALUE_GLOBAL ? ~address.symbol : 0;
 }
 
+/* A pointer counts too, since it may come to lead to constant data. */
 static void add_fed_loads(struct flow *flow, uint32_t id, uint32_t depth)
 {
     const struct ir_instruction *source = ir_at(flow->function, id);
-    if (source->type.kind == IR_POINTER)
-        return;
-    flow->state->has_fed_routine |= source->routine != 0;
+    flow->state->has_fed_routine |= source->routine && source->type.kind != IR_POINTER;
     if (source->opcode == OP_LOAD) {
-        flow->specializer->fed_loads |= kind_of(source);
-        add_bits(flow, &flow->state->fed_loads, kind_of(source));
+        flow->specializer->fed_loads |= kinds_of(source, source);
+        add_bits(flow, &flow->state->fed_loads, kinds_of(source, source));
+        id_vector *places = &flow->specializer->fed_places;
+        uint32_t count = places->count;
         if (place_of(flow, source))
-            id_set_add(flow->specializer->arena, &flow->specializer->fed_places,
-                       place_of(flow, source));
+            id_set_add(flow->specializer->arena, places, place_of(flow, source));
+        flow->has_changed |= places->count != count;
     }
-    for (uint32_t i = 0; depth && source->opcode != OP_LOAD && i < MIN(source->operand_count, 3);
-         i++)
-        add_fed_loads(flow, source->operands[i], depth - 1);
+    /* An index is a number that leads to such data, but would make nearly every load count. */
+    for (uint32_t i = source->opcode == OP_CALL; depth && i < MIN(source->operand_count, 3); i++)
+        if (source->type.kind != IR_POINTER ||
+            ir_operand(flow->function, source, i)->type.kind == IR_POINTER)
+            add_fed_loads(flow, source->operands[i], depth - 1);
 }
 
 static void feed(struct flow *flow, uint32_t id)
 {
     flow->is_fed[id] = true;
-    add_fed_loads(flow, id, LOAD_DEPTH_LIMIT);
     uint64_t needs = flow->needs[id];
     if (needs != NEVER)
         add_bits(flow, &flow->state->feeding,
@@ -103,45 +115,6 @@ static bool has_sensitive_target(const struct flow *flow, uint32_t id)
                                       !is_only_tested(flow, id));
 }
 
-static void summarize_instruction(struct flow *flow, uint32_t id)
-{
-    const struct ir_instruction *instruction = ir_at(flow->function, id);
-    struct function_state *callee = callee_state(flow, instruction);
-    if (instruction->is_sensitive)
-        feed(flow, id);
-    /* There is no telling what such code takes its constants from. */
-    if (instruction->is_sensitive && instruction->opcode == OP_OPAQUE)
-        add_bits(flow, &flow->state->feeding, ELSEWHERE | PARAMETERS);
-    if (has_sensitive_target(flow, id))
-        feed(flow, instruction->operands[0]);
-    if (callee) {
-        add_bits(flow, &flow->state->feeding, callee->feeding & ELSEWHERE);
-        add_bits(flow, &flow->state->stores, callee->stores);
-        add_bits(flow, &flow->state->fed_loads, callee->fed_loads);
-    }
-    if (instruction->opcode == OP_STORE && flow->needs[instruction->operands[1]] != NEVER &&
-        ir_operand(flow->function, instruction, 1)->type.kind != IR_POINTER)
-        add_bits(flow, &flow->state->stores, kind_of(ir_operand(flow->function, instruction, 1)));
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        uint32_t operand = instruction->operands[i];
-        if (instruction->opcode == OP_RETURN) {
-            uint64_t needs = either_need(flow->state->result_needs, flow->needs[operand]);
-            flow->has_changed |= needs != flow->state->result_needs;
-            flow->state->result_needs = needs;
-            flow->is_fed[operand] |= flow->state->is_result_fed;
-            if (flow->state->is_result_fed)
-                add_fed_loads(flow, operand, LOAD_DEPTH_LIMIT);
-        }
-        if (!is_sensitive_argument(flow, instruction, i))
-            continue;
-        feed(flow, operand);
-        if (callee && !(flow->needs[operand] & ~OR_ELSEWHERE) &&
-            !value_is_constant(value_at(flow, operand)) &&
-            ir_at(flow->function, operand)->type.kind != IR_POINTER)
-            add_bits(flow, &callee->given, parameter_bit(i - 1));
-    }
-}
-
 /* Zero does not count: it is what most failures return, and libm is exact there. */
 static bool is_nonzero_literal(const struct ir_instruction *value)
 {
@@ -155,6 +128,77 @@ static bool may_be_literal(const struct ir_function *function, const struct ir_i
     for (uint32_t i = 0; value->opcode == OP_PHI && i < value->operand_count; i++)
         is_literal |= is_nonzero_literal(ir_operand(function, value, i));
     return is_literal;
+}
+
+static bool is_constant_data(const struct flow *flow, uint32_t id)
+{
+    const struct solver *solver = &flow->specializer->solver;
+    return survey_constant_data(solver->module, &solver->survey, value_at(flow, id));
+}
+
+static bool names_fed_place(const struct flow *flow, const struct ir_instruction *store)
+{
+    EACH (place, flow->specializer->fed_places)
+        if (*place == place_of(flow, store))
+            return true;
+    return false;
+}
+
+/* The kinds of what the source itself stores there, if a sensitive operand may load it. */
+static uint64_t literal_of(const struct flow *flow, const struct ir_instruction *store)
+{
+    const struct ir_instruction *stored = ir_operand(flow->function, store, 1);
+    bool is_literal = may_be_literal(flow->function, stored) ||
+                      (stored->opcode == OP_CONSTANT && is_constant_data(flow, store->operands[1]));
+    bool may_be_punned = kinds_of(store, stored) != kind_of(stored);
+    return is_literal && (!place_of(flow, store) || may_be_punned || names_fed_place(flow, store))
+               ? kinds_of(store, stored)
+               : 0;
+}
+
+static void summarize_instruction(struct flow *flow, uint32_t id)
+{
+    const struct ir_instruction *instruction = ir_at(flow->function, id);
+    struct function_state *callee = callee_state(flow, instruction);
+    if (instruction->is_sensitive) {
+        feed(flow, id);
+        add_fed_loads(flow, id, LOAD_DEPTH_LIMIT);
+    }
+    /* There is no telling what such code takes its constants from. */
+    if (instruction->is_sensitive && instruction->opcode == OP_OPAQUE)
+        add_bits(flow, &flow->state->feeding, ELSEWHERE | PARAMETERS);
+    if (has_sensitive_target(flow, id))
+        feed(flow, instruction->operands[0]);
+    if (callee) {
+        add_bits(flow, &flow->state->feeding, callee->feeding & ELSEWHERE);
+        add_bits(flow, &flow->state->stores, callee->stores);
+        add_bits(flow, &flow->state->literals, callee->literals);
+        add_bits(flow, &flow->state->fed_loads, callee->fed_loads);
+    }
+    if (instruction->opcode == OP_STORE)
+        add_bits(flow, &flow->state->literals, literal_of(flow, instruction));
+    if (instruction->opcode == OP_STORE && flow->needs[instruction->operands[1]] != NEVER)
+        add_bits(flow, &flow->state->stores,
+                 kinds_of(instruction, ir_operand(flow->function, instruction, 1)));
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        uint32_t operand = instruction->operands[i];
+        if (instruction->opcode == OP_RETURN) {
+            uint64_t needs = either_need(flow->state->result_needs, flow->needs[operand]);
+            flow->has_changed |= needs != flow->state->result_needs;
+            flow->state->result_needs = needs;
+            flow->is_fed[operand] |= flow->state->is_result_fed;
+            if (flow->state->is_result_fed)
+                add_fed_loads(flow, operand, LOAD_DEPTH_LIMIT);
+        }
+        if (!is_sensitive_argument(flow, instruction, i))
+            continue;
+        feed(flow, operand);
+        add_fed_loads(flow, operand, LOAD_DEPTH_LIMIT);
+        if (callee && !(flow->needs[operand] & ~OR_ELSEWHERE) &&
+            !value_is_constant(value_at(flow, operand)) &&
+            ir_at(flow->function, operand)->type.kind != IR_POINTER)
+            add_bits(flow, &callee->given, parameter_bit(i - 1));
+    }
 }
 
 static bool may_return_literal(const struct ir_function *function)
@@ -258,19 +302,24 @@ static bool shows_deep_facts(const struct flow *flow, const struct candidate *ca
                        (context_has_constants(link->context) && !is_harmless(link)));
 }
 
-/* A callee may also take a callback from such memory, which only its context shows to matter. */
-static bool shows_callback(const struct link *link)
+/* Whether it stores a callback, or a table of them, that GCC would not have known. */
+static bool stores_callback(const struct flow *flow)
 {
-    if (!link->callee || !link->callee->edits->shows_constant)
-        return false;
-    for (uint32_t slot = 0; slot < link->context->slot_count; slot++) {
-        const struct contents *contents = link->context->bindings[slot].contents;
-        for (uint32_t i = 0; contents && i < contents->count; i++)
-            if (contents->facts[i].value.kind == VALUE_FUNCTION ||
-                contents->facts[i].value.kind == VALUE_GLOBAL)
-                return true;
-    }
+    EACH (store, flow->function->instructions)
+        if (store->opcode == OP_STORE && !is_dead(flow, store) &&
+            ir_operand(flow->function, store, 1)->opcode != OP_CONSTANT &&
+            (value_at(flow, store->operands[1]).kind == VALUE_FUNCTION ||
+             is_constant_data(flow, store->operands[1])))
+            return true;
     return false;
+}
+
+/* Only its context shows that a callback matters: the callee, or one that it takes from memory. */
+static bool shows_callback(const struct flow *flow, const struct link *link, bool has_stored)
+{
+    return link->callee && link->callee->edits->shows_constant &&
+           context_has_constants(link->context) &&
+           (has_stored || is_indirect(flow->function, link));
 }
 
 /* The solver follows private memory.  In any other, GCC may find what a nearby store has left. */
@@ -279,10 +328,11 @@ static bool is_fed_place(const struct flow *flow, const struct ir_instruction *s
     uint64_t needs = flow->needs[store->operands[0]];
     struct value address = value_at(flow, store->operands[0]);
     const struct memory *after = flow->solution->memory[store - flow->function->instructions.items];
-    if (!value_is_followed(address) || !memory_is_private(after, address.object))
-        EACH (place, flow->specializer->fed_places)
-            if (*place == place_of(flow, store))
-                return true;
+    bool is_shared = !value_is_followed(address) || !memory_is_private(after, address.object);
+    bool is_data = ir_operand(flow->function, store, 1)->type.kind != IR_POINTER ||
+                   is_constant_data(flow, store->operands[1]);
+    if (is_shared && is_data && names_fed_place(flow, store))
+        return true;
     return needs != NEVER && (needs & flow->state->feeding);
 }
 
@@ -335,34 +385,39 @@ static uint64_t nearby_fed_loads(const struct flow *flow)
     return fed_loads;
 }
 
-/* Once a call is direct, GCC may inline it.  Its callee may then leave a constant in memory for
+/* Once a call is direct, GCC may inline it.  Its callee may then leave a literal in memory for
  * code nearby, or load one that this function stores.  The call may lie further down. */
 static bool may_join_store_and_load(const struct flow *flow, const struct candidate *caller,
                                     const struct link *link, uint64_t fed_loads)
 {
     const struct function_state *callee = &flow->specializer->functions[link->context->function];
-    uint64_t stores = link->callee ? link->callee->edits->stores & ~callee->stores : 0;
+    uint64_t literals = link->callee ? link->callee->edits->literals & ~callee->literals : 0;
     uint64_t loads = link->callee ? link->callee->edits->fed_loads & ~callee->fed_loads : 0;
     if (is_indirect(flow->function, link)) {
-        stores |= callee->stores;
+        literals |= callee->literals;
         loads |= callee->fed_loads;
     }
-    return (stores & (fed_loads | caller->edits->fed_loads)) || (loads & caller->edits->stores);
+    return (literals & (fed_loads | caller->edits->fed_loads)) || (loads & caller->edits->literals);
 }
 
-/* A guess may leave a constant in memory for whatever GCC inlines nearby. */
+/* A guess may leave a constant in memory for whatever GCC inlines nearby: by a store, or by a call
+ * that it makes direct, whose callee may also load what this function stores. */
 static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fed_loads)
 {
     const struct ir_instruction *user = ir_at(flow->function, id);
     const struct function_state *callee = callee_state(flow, user);
-    if (is_dead(flow, user) || (callee && !ir_names_callee(flow->function, user)))
+    if (is_dead(flow, user))
         return false;
+    if (callee && !ir_names_callee(flow->function, user))
+        return ((callee->stores & fed_loads) | (flow->state->stores & callee->fed_loads)) &
+               ~POINTER_KIND;
     if (!callee && user->opcode != OP_STORE)
         return false;
     for (uint32_t i = 1; i < user->operand_count; i++) {
         const struct ir_instruction *operand = ir_operand(flow->function, user, i);
-        bool is_constant = operand->type.kind >= IR_FLOAT
-                               ? may_be_constant(flow, user->operands[i])
+        bool is_constant = operand->type.kind >= IR_FLOAT ? may_be_constant(flow, user->operands[i])
+                           : operand->type.kind == IR_POINTER && !callee
+                               ? is_constant_data(flow, user->operands[i])
                                : value_is_known(value_at(flow, user->operands[i]));
         /* Only a small callee is sure to be inlined, and any other is judged as a clone. */
         bool is_small = callee && is_sure_to_be_inlined(callee_of(flow, user));
@@ -377,18 +432,9 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
  * original, and then the original behind it.  So the caller may see the literals of any path. */
 static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
 {
-    EACH (store, flow->function->instructions) {
-        if (store->opcode != OP_STORE)
-            continue;
-        const struct ir_instruction *stored = ir_operand(flow->function, store, 1);
-        bool is_fed = !place_of(flow, store);
-        if (!(kind_of(stored) & fed_loads) || !may_be_literal(flow->function, stored))
-            continue;
-        EACH (place, flow->specializer->fed_places)
-            is_fed |= *place == place_of(flow, store);
-        if (is_fed)
+    EACH (store, flow->function->instructions)
+        if (store->opcode == OP_STORE && literal_of(flow, store) & fed_loads)
             return true;
-    }
     return flow->state->is_result_fed && may_return_literal(flow->function);
 }
 
@@ -468,16 +514,17 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             may_show_constant(&flow, candidate, id) ||
             (candidate->context->guess && may_leave_constant(&flow, id, fed_loads));
     }
-    edits->stores = flow.state->stores;
+    edits->literals = flow.state->literals;
     edits->fed_loads = flow.state->fed_loads;
     EACH (link, candidate->links) {
         const struct function_state *callee = &specializer->functions[link->context->function];
-        edits->stores |= callee->stores | (link->callee ? link->callee->edits->stores : 0);
+        edits->literals |= callee->literals | (link->callee ? link->callee->edits->literals : 0);
         edits->fed_loads |= callee->fed_loads | (link->callee ? link->callee->edits->fed_loads : 0);
     }
+    bool has_stored = stores_callback(&flow);
     EACH (link, candidate->links)
-        edits->shows_constant |=
-            shows_callback(link) || may_join_store_and_load(&flow, candidate, link, fed_loads);
+        edits->shows_constant |= shows_callback(&flow, link, has_stored) ||
+                                 may_join_store_and_load(&flow, candidate, link, fed_loads);
     if (candidate->context->guess && candidate->context->expectation)
         edits->shows_constant |= may_show_literal(&flow, fed_loads);
     else if (!candidate->is_root && !is_inlined_anyway(&flow, candidate))

@@ -2,7 +2,6 @@
 
 #include "base/assembly.h"
 #include "base/program.h"
-#include "base/types.h"
 #include "lift/references.h"
 #include "tree-into-ssa.h"
 
@@ -17,11 +16,63 @@ static bool is_cxx_class(tree type)
     return RECORD_OR_UNION_TYPE_P(type) && TYPE_CXX_ODR_P(TYPE_MAIN_VARIANT(type));
 }
 
+static bool is_copy_or_move_constructor(tree member)
+{
+    if (TREE_CODE(member) != FUNCTION_DECL || !DECL_CXX_CONSTRUCTOR_P(member) ||
+        DECL_ARTIFICIAL(member))
+        return false;
+    tree source = type_argument_type(TREE_TYPE(member), 2);
+    return source && TREE_CODE(source) == REFERENCE_TYPE &&
+           TYPE_MAIN_VARIANT(TREE_TYPE(source)) == TYPE_MAIN_VARIANT(DECL_CONTEXT(member));
+}
+
+/* Whether a member or base may keep its owner from being copied and moved. */
+static bool may_pin_owner(tree field, bool is_const)
+{
+    tree type =
+        TREE_CODE(field) == FIELD_DECL ? strip_array_types(TREE_TYPE(field)) : void_type_node;
+    if (!RECORD_OR_UNION_TYPE_P(type))
+        return false;
+    is_const |= TYPE_READONLY(type);
+    bool is_base = DECL_ARTIFICIAL(field), pins = is_flagged(type) || TYPE_VOLATILE(type);
+    for (tree member = TYPE_FIELDS(type); member && !pins; member = DECL_CHAIN(member))
+        pins = is_copy_or_move_constructor(member)
+                   ? is_const || TREE_PRIVATE(member) || (TREE_PROTECTED(member) && !is_base)
+                   : may_pin_owner(member, is_const);
+    return pins;
+}
+
+/* Of each class that is a result.  Under LTO, GCC soon forgets the constructors. */
+static std::map<unsigned, bool> is_pinned_type;
+
+static void note_result_type(tree result)
+{
+    tree type = result ? TYPE_MAIN_VARIANT(TREE_TYPE(result)) : void_type_node;
+    if (!is_cxx_class(type) || is_flagged(type))
+        return;
+    auto [entry, is_new] = is_pinned_type.try_emplace(TYPE_UID(type));
+    for (tree field = TYPE_FIELDS(type); field && is_new; field = DECL_CHAIN(field))
+        entry->second |= may_pin_owner(field, false);
+}
+
+static void note_result_types(void *, void *)
+{
+    cgraph_node *node;
+    if (!in_lto_p)
+        FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+        {
+            note_result_type(DECL_RESULT(node->decl));
+            for (cgraph_edge *calls : {node->callees, node->indirect_calls})
+                for (cgraph_edge *call = calls; call; call = call->next_callee)
+                    note_result_type(call->call_stmt ? gimple_call_lhs(call->call_stmt)
+                                                     : NULL_TREE);
+        }
+}
+
 static bool is_pinned_by_member(tree result)
 {
-    return result && !is_flagged(TREE_TYPE(result)) && any_part(TREE_TYPE(result), [](tree part) {
-               return is_flagged(part) || (is_cxx_class(part) && TYPE_VOLATILE(part));
-           });
+    auto found = is_pinned_type.find(TYPE_UID(TYPE_MAIN_VARIANT(TREE_TYPE(result))));
+    return found != is_pinned_type.end() && found->second;
 }
 
 /* A caller must think that the result is used and has escaped, and a callee that others may know
@@ -143,5 +194,6 @@ static void before_pass(void *pass, void *)
 
 void register_result_slot_repair(const char *plugin_name)
 {
+    register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, note_result_types, nullptr);
     register_callback(plugin_name, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
 }

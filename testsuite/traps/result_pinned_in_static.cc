@@ -6,7 +6,9 @@ struct Pin {
     Pin *self = this;
     int value;
     explicit Pin(int given) : value(given) {}
-    Pin(const Pin &) = delete;
+
+private:
+    Pin(const Pin &) = default;
 };
 
 struct Holder {
