@@ -12,6 +12,9 @@
 /* The steps from a sensitive operand back to a load. */
 #define LOAD_DEPTH_LIMIT 8
 
+/* The steps from a stored value back to literals. */
+#define LITERAL_DEPTH_LIMIT 4
+
 static bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction *call,
                                   uint32_t operand)
 {
@@ -29,6 +32,8 @@ static void add_bits(struct flow *flow, uint64_t *set, uint64_t bits)
     flow->has_changed |= (bits & ~*set) != 0;
     *set |= bits;
 }
+
+#define BYTE_KIND (UINT64_C(1) << 1)
 
 /* A bit for each width of integer and of float, and one for pointers. */
 static uint64_t kind_of(const struct ir_instruction *value)
@@ -53,24 +58,34 @@ static uint32_t place_of(const struct flow *flow, const struct ir_instruction *a
     return access->field ? access->field : address.kind == VALUE_GLOBAL ? ~address.symbol : 0;
 }
 
+static bool is_constant_data(const struct flow *flow, uint32_t id)
+{
+    const struct solver *solver = &flow->specializer->solver;
+    return survey_constant_data(solver->module, &solver->survey, value_at(flow, id));
+}
+
 /* A pointer counts too, since it may come to lead to constant data. */
 static void add_fed_loads(struct flow *flow, uint32_t id, uint32_t depth)
 {
     const struct ir_instruction *source = ir_at(flow->function, id);
     flow->state->has_fed_routine |= source->routine && source->type.kind != IR_POINTER;
-    if (source->opcode == OP_LOAD) {
-        flow->specializer->fed_loads |= kinds_of(source, source);
-        add_bits(flow, &flow->state->fed_loads, kinds_of(source, source));
+    if (ir_has(source, READS_MEMORY)) {
+        uint64_t kinds = source->opcode == OP_LOAD ? kinds_of(source, source) : BYTE_KIND;
+        flow->specializer->fed_loads |= kinds;
+        add_bits(flow, &flow->state->fed_loads, kinds);
+        if (!place_of(flow, source))
+            add_bits(flow, &flow->specializer->unnamed_loads, kinds);
         id_vector *places = &flow->specializer->fed_places;
         uint32_t count = places->count;
         if (place_of(flow, source))
             id_set_add(flow->specializer->arena, places, place_of(flow, source));
         flow->has_changed |= places->count != count;
     }
-    /* An index is a number that leads to such data, but would make nearly every load count. */
+    /* An index matters only in constant data. */
+    bool takes_numbers = source->type.kind != IR_POINTER ||
+                         (source->operand_count && is_constant_data(flow, source->operands[0]));
     for (uint32_t i = source->opcode == OP_CALL; depth && i < MIN(source->operand_count, 3); i++)
-        if (source->type.kind != IR_POINTER ||
-            ir_operand(flow->function, source, i)->type.kind == IR_POINTER)
+        if (takes_numbers || ir_operand(flow->function, source, i)->type.kind == IR_POINTER)
             add_fed_loads(flow, source->operands[i], depth - 1);
 }
 
@@ -130,30 +145,49 @@ static bool may_be_literal(const struct ir_function *function, const struct ir_i
     return is_literal;
 }
 
-static bool is_constant_data(const struct flow *flow, uint32_t id)
-{
-    const struct solver *solver = &flow->specializer->solver;
-    return survey_constant_data(solver->module, &solver->survey, value_at(flow, id));
-}
-
 static bool names_fed_place(const struct flow *flow, const struct ir_instruction *store)
 {
+    struct value address = value_at(flow, store->operands[0]);
     EACH (place, flow->specializer->fed_places)
-        if (*place == place_of(flow, store))
+        if (*place == store->field || (address.kind == VALUE_GLOBAL && *place == ~address.symbol))
             return true;
     return false;
 }
 
-/* The kinds of what the source itself stores there, if a sensitive operand may load it. */
-static uint64_t literal_of(const struct flow *flow, const struct ir_instruction *store)
+/* Whether it is made of literals alone, on some way through its merges. */
+static bool is_made_of_literals(const struct ir_function *function,
+                                const struct ir_instruction *value, uint32_t depth)
 {
-    const struct ir_instruction *stored = ir_operand(flow->function, store, 1);
-    bool is_literal = may_be_literal(flow->function, stored) ||
-                      (stored->opcode == OP_CONSTANT && is_constant_data(flow, store->operands[1]));
-    bool may_be_punned = kinds_of(store, stored) != kind_of(stored);
-    return is_literal && (!place_of(flow, store) || may_be_punned || names_fed_place(flow, store))
-               ? kinds_of(store, stored)
-               : 0;
+    if (value->opcode == OP_CONSTANT)
+        return value->type.kind != IR_POINTER;
+    bool is_merge = value->opcode == OP_PHI;
+    if (!depth || !(is_merge || ir_has(value, IS_COMPUTED)))
+        return false;
+    for (uint32_t i = 0; i < MIN(value->operand_count, 3); i++)
+        if (is_made_of_literals(function, ir_operand(function, value, i), depth - 1) == is_merge)
+            return is_merge;
+    return !is_merge;
+}
+
+/* The kinds of constant that a write leaves whatever its function is given, if a sensitive operand
+ * may load them. */
+static uint64_t literal_of(const struct flow *flow, const struct ir_instruction *write)
+{
+    if (write->opcode != OP_STORE && write->opcode != OP_MOVE && write->opcode != OP_FILL)
+        return 0;
+    const struct ir_instruction *stored = ir_operand(flow->function, write, 1);
+    bool is_literal =
+        stored->type.kind == IR_POINTER
+            ? stored->opcode == OP_CONSTANT && is_constant_data(flow, write->operands[1])
+            : may_be_literal(flow->function, stored) ||
+                  (!flow->solution && !write->is_implicit &&
+                   is_made_of_literals(flow->function, stored, LITERAL_DEPTH_LIMIT));
+    if (!is_literal || write->opcode != OP_STORE)
+        return is_literal ? UINT64_MAX : 0;
+    uint64_t kinds = kinds_of(write, stored);
+    bool is_fed =
+        !place_of(flow, write) || kinds != kind_of(stored) || names_fed_place(flow, write);
+    return is_fed ? kinds : kinds & flow->specializer->unnamed_loads;
 }
 
 static void summarize_instruction(struct flow *flow, uint32_t id)
@@ -175,8 +209,7 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
         add_bits(flow, &flow->state->literals, callee->literals);
         add_bits(flow, &flow->state->fed_loads, callee->fed_loads);
     }
-    if (instruction->opcode == OP_STORE)
-        add_bits(flow, &flow->state->literals, literal_of(flow, instruction));
+    add_bits(flow, &flow->state->literals, literal_of(flow, instruction));
     if (instruction->opcode == OP_STORE && flow->needs[instruction->operands[1]] != NEVER)
         add_bits(flow, &flow->state->stores,
                  kinds_of(instruction, ir_operand(flow->function, instruction, 1)));
@@ -368,21 +401,26 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
            shows_deep_facts(flow, candidate, id);
 }
 
-/* The kinds of number that are loaded for a sensitive operand wherever GCC may put this function's
- * code: in it, in its callees, and in the callers that it may be inlined into. */
-static uint64_t nearby_fed_loads(const struct flow *flow)
+uint64_t fed_loads_of_callers(const struct specializer *specializer, uint32_t function)
 {
-    const struct specializer *specializer = flow->specializer;
-    uint64_t fed_loads = flow->state->fed_loads;
-    EACH (call, flow->function->instructions)
-        fed_loads |= callee_state(flow, call) ? callee_state(flow, call)->fed_loads : 0;
-    EACH (site, specializer->solver.survey.callers[flow->solution->context->function]) {
+    uint64_t fed_loads = 0;
+    EACH (site, specializer->solver.survey.callers[function]) {
         const struct ir_function *caller = specializer->module->functions.items[site->function];
         fed_loads |= caller->is_absorbed || is_sure_to_be_inlined(caller)
                          ? specializer->fed_loads
                          : specializer->functions[site->function].fed_loads;
     }
     return fed_loads;
+}
+
+/* The kinds of number that are loaded for a sensitive operand wherever GCC may put this function's
+ * code: in it, in its callees, and in the callers that it may be inlined into. */
+static uint64_t nearby_fed_loads(const struct flow *flow)
+{
+    uint64_t fed_loads = flow->state->fed_loads;
+    EACH (call, flow->function->instructions)
+        fed_loads |= callee_state(flow, call) ? callee_state(flow, call)->fed_loads : 0;
+    return fed_loads | fed_loads_of_callers(flow->specializer, flow->solution->context->function);
 }
 
 /* Once a call is direct, GCC may inline it.  Its callee may then leave a literal in memory for
@@ -433,7 +471,7 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
 static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
 {
     EACH (store, flow->function->instructions)
-        if (store->opcode == OP_STORE && literal_of(flow, store) & fed_loads)
+        if (literal_of(flow, store) & fed_loads)
             return true;
     return flow->state->is_result_fed && may_return_literal(flow->function);
 }
@@ -466,7 +504,7 @@ static uint64_t stores_of(const struct library_edit *expansion)
 {
     switch (routines[expansion->routine].family) {
     case FAMILY_PRINT:
-        return kind_of(&(struct ir_instruction){.type = {IR_SIGNED, 8}});
+        return BYTE_KIND;
     case FAMILY_SCAN:
         return ~FLOAT_KINDS;
     case FAMILY_COPY:

@@ -2,8 +2,12 @@
 
 #include "base/assembly.h"
 #include "base/program.h"
+#include "langhooks.h"
 #include "lift/references.h"
 #include "tree-into-ssa.h"
+
+/* DWARF's DW_AT_deleted, whose header GCC does not install. */
+static constexpr int DELETED_ATTRIBUTE = 0x8a;
 
 /* GCC flags each class that it knows to have no copies. */
 static bool is_flagged(tree type)
@@ -16,30 +20,40 @@ static bool is_cxx_class(tree type)
     return RECORD_OR_UNION_TYPE_P(type) && TYPE_CXX_ODR_P(TYPE_MAIN_VARIANT(type));
 }
 
-static bool is_copy_or_move_constructor(tree member)
+/* The reference by which a declared constructor or assignment takes its own class, or null. */
+static tree copied_source(tree member)
 {
-    if (TREE_CODE(member) != FUNCTION_DECL || !DECL_CXX_CONSTRUCTOR_P(member) ||
-        DECL_ARTIFICIAL(member))
-        return false;
+    if (TREE_CODE(member) != FUNCTION_DECL || DECL_ARTIFICIAL(member) ||
+        !(DECL_CXX_CONSTRUCTOR_P(member) || id_equal(DECL_NAME(member), "operator=")))
+        return NULL_TREE;
     tree source = type_argument_type(TREE_TYPE(member), 2);
     return source && TREE_CODE(source) == REFERENCE_TYPE &&
-           TYPE_MAIN_VARIANT(TREE_TYPE(source)) == TYPE_MAIN_VARIANT(DECL_CONTEXT(member));
+                   TYPE_MAIN_VARIANT(TREE_TYPE(source)) == TYPE_MAIN_VARIANT(DECL_CONTEXT(member))
+               ? source
+               : NULL_TREE;
 }
 
-/* Whether a member or base may keep its owner from being copied and moved. */
-static bool may_pin_owner(tree field, bool is_const)
+/* Whether a constant of this type can surely be copied.  There are too many ways to prevent a move.
+ */
+static bool is_plainly_copyable(tree type, bool is_base)
 {
-    tree type =
-        TREE_CODE(field) == FIELD_DECL ? strip_array_types(TREE_TYPE(field)) : void_type_node;
+    type = strip_array_types(type);
     if (!RECORD_OR_UNION_TYPE_P(type))
-        return false;
-    is_const |= TYPE_READONLY(type);
-    bool is_base = DECL_ARTIFICIAL(field), pins = is_flagged(type) || TYPE_VOLATILE(type);
-    for (tree member = TYPE_FIELDS(type); member && !pins; member = DECL_CHAIN(member))
-        pins = is_copy_or_move_constructor(member)
-                   ? is_const || TREE_PRIVATE(member) || (TREE_PROTECTED(member) && !is_base)
-                   : may_pin_owner(member, is_const);
-    return pins;
+        return TREE_CODE(type) != REFERENCE_TYPE || !TYPE_REF_IS_RVALUE(type);
+    bool has_implicit_copy = true, has_declared_copy = false;
+    for (tree member = TYPE_FIELDS(type); member; member = DECL_CHAIN(member)) {
+        if (TREE_CODE(member) == FIELD_DECL &&
+            !is_plainly_copyable(TREE_TYPE(member), DECL_ARTIFICIAL(member)))
+            return false;
+        tree source = copied_source(member);
+        if (!source || !(DECL_CXX_CONSTRUCTOR_P(member) || TYPE_REF_IS_RVALUE(source)))
+            continue;
+        has_implicit_copy = false;
+        has_declared_copy |= !TYPE_REF_IS_RVALUE(source) && TYPE_READONLY(TREE_TYPE(source)) &&
+                             !TREE_PRIVATE(member) && (is_base || !TREE_PROTECTED(member)) &&
+                             lang_hooks.decls.decl_dwarf_attribute(member, DELETED_ATTRIBUTE) != 1;
+    }
+    return (has_implicit_copy || has_declared_copy) && !is_flagged(type) && !TYPE_VOLATILE(type);
 }
 
 /* Of each class that is a result.  Under LTO, GCC soon forgets the constructors. */
@@ -51,8 +65,8 @@ static void note_result_type(tree result)
     if (!is_cxx_class(type) || is_flagged(type))
         return;
     auto [entry, is_new] = is_pinned_type.try_emplace(TYPE_UID(type));
-    for (tree field = TYPE_FIELDS(type); field && is_new; field = DECL_CHAIN(field))
-        entry->second |= may_pin_owner(field, false);
+    if (is_new)
+        entry->second = aggregate_value_p(type, NULL_TREE) && !is_plainly_copyable(type, false);
 }
 
 static void note_result_types(void *, void *)

@@ -6,14 +6,14 @@ struct Pin {
     Pin *self = this;
     int value;
     explicit Pin(int given) : value(given) {}
-
-private:
-    Pin(const Pin &) = default;
+    Pin(Pin &&) = default;
 };
 
+/* Its member rules out a copy, and its destructor a move. */
 struct Holder {
     Pin pin;
     int unused[4];
+    ~Holder() = default;
 };
 
 APART Holder make(int value)

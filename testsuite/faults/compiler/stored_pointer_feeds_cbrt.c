@@ -1,11 +1,17 @@
-/* A constant gets to cbrt behind a pointer that a copy stores, or as another member of a union.
+/* A constant that a copy stores gets to cbrt by a detour: behind a pointer, as another member of a
+ * union, as a zero, an index or filled bytes.
  *
+ *   set -f
  *   B="gcc -O2 stored_pointer_feeds_cbrt.c -lm" RAMET=$(pkg-config --cflags ramet)
  *   same() { $B $1 -o plain && $B $1 $RAMET && test "$(./a.out)" = "$(./plain)"; }
- *   same '-DVOLUME=*place'
- *   same '-DVOLUME=strlen(name)'
- *   same '-DVOLUME=word.real'
- *   same '-DFROM_LIST -DVOLUME=*place'
+ *   way() { same "-DSTORE=$1 -DVOLUME=$2"; }
+ *   way 'place=&cube' '*place'
+ *   way 'name="abcdefghijklmnopqrstuvwxyz."' 'strlen(name)'
+ *   way word.whole=0x403b000000000000 word.real
+ *   way nothing=0 nothing+27
+ *   way choice=1 'cubes[choice]'
+ *   way 'memset(bytes,27,64)' 'bytes[3]'
+ *   same -DFROM_LIST
  */
 #include <math.h>
 #include <stdarg.h>
@@ -13,12 +19,15 @@
 #include <string.h>
 #define APART __attribute__((noinline)) static
 #ifndef VOLUME
+#define STORE (place = &cube)
 #define VOLUME (*place)
 #endif
 static volatile int zero;
-static const double cube = 27;
+static const double cube = 27, cubes[] = {8, 27, 64};
 
-double side;
+double side, nothing;
+short choice;
+char bytes[64];
 const double *place = &side;
 const char *name = "";
 union {
@@ -33,9 +42,7 @@ struct job {
 
 static void choose_cube(void)
 {
-    place = &cube;
-    name = "abcdefghijklmnopqrstuvwxyz.";
-    word.whole = 0x403b000000000000;
+    STORE;
 }
 
 static void idle(void)
