@@ -2,7 +2,7 @@
  *
  *   candidates.c  solves each context that a call leads to, using
  *     edits.c       for what may be changed in it,
- *     visibility.c  for what must not be, with needs.c,
+ *     visibility.c  for what must not be, with needs.c and feeding.c,
  *     inlining.c    for what GCC must still inline,
  *     speculate.c   to guess at loads, with guesses.c and stored_values.c,
  *     casts.c       to answer a dynamic_cast for likely types,
@@ -50,7 +50,7 @@ struct edits {
 #define POINTER_KIND (UINT64_C(1) << 31)
 
 struct function_state {
-    /* visibility.c has a bit for each parameter */
+    /* feeding.c has a bit for each parameter */
     uint64_t feeding;      /* those that get to a sensitive operand */
     uint64_t given;        /* those of them that may be constants which no context holds */
     uint64_t result_needs; /* those that must be constant before the result can be */
