@@ -1,4 +1,4 @@
-/* GCC deletes the store that changes a union's member, and a clone shows it what a callback reads. */
+/* GCC deletes the store that changes a union's member, and a clone shows it the next read. */
 #include <stdlib.h>
 #define APART __attribute__((noinline)) static
 static volatile int zero;
