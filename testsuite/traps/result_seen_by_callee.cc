@@ -72,7 +72,7 @@ APART void write_latest()
 int main(int argc, char **)
 {
     Linked linked = make_linked(&linked);
-    int wrong = seen != 300;
+    int wrong = seen != 300 || linked.parts != 4;
     for (int i = 0; i < 100 * argc; i++) {
         Failing object(2);
         try {
