@@ -4,6 +4,7 @@
 #include "base/assembly.h"
 #include "base/options.h"
 #include "base/pass.h"
+#include "varasm.h"
 
 namespace
 {
@@ -112,6 +113,18 @@ void keep_cxx_library(void *, void *)
                 add_assembly(strong_reference(name));
 }
 
+/* A link reserves the register of a global only as it meets a use, which is an error once it has
+ * compiled a function.  Our copies change which function comes first. */
+void reserve_global_registers(void *, void *)
+{
+    static bool is_done;
+    varpool_node *node;
+    if (in_lto_p && !std::exchange(is_done, true))
+        FOR_EACH_VARIABLE (node)
+            if (DECL_HARD_REGISTER(node->decl) && !DECL_RTL_SET_P(node->decl))
+                make_decl_rtl(node->decl);
+}
+
 unsigned run_link_checks()
 {
     remove_reminders();
@@ -131,5 +144,6 @@ void register_link_checks(const char *plugin_name)
 {
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, leave_reminders, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, keep_cxx_library, nullptr);
+    register_callback(plugin_name, PLUGIN_ALL_PASSES_START, reserve_global_registers, nullptr);
     add_ipa_pass(plugin_name, "ramet-link-checks", run_link_checks);
 }
