@@ -73,10 +73,10 @@ static bool optimize_harder(gcc_options &wanted, gcc_options &chosen)
 void disable_strict_aliasing()
 {
     cgraph_node *node;
-    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-    change_options(node->decl, [](gcc_options &wanted, gcc_options &) {
-        return std::exchange(wanted.x_flag_strict_aliasing, 0) != 0;
-    });
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+        change_options(node->decl, [](gcc_options &wanted, gcc_options &) {
+            return std::exchange(wanted.x_flag_strict_aliasing, 0) != 0;
+        });
 }
 
 void declare_inline(cgraph_node *node)

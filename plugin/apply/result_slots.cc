@@ -66,15 +66,14 @@ static void note_result_type(tree result)
         return;
     auto [entry, is_new] = is_pinned_type.try_emplace(TYPE_UID(type));
     if (is_new)
-        entry->second = aggregate_value_p(type, NULL_TREE) && !is_plainly_copyable(type, false);
+        entry->second = is_returned_in_memory(type) && !is_plainly_copyable(type, false);
 }
 
 static void note_result_types(void *, void *)
 {
     cgraph_node *node;
     if (!in_lto_p)
-        FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-        {
+        FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
             note_result_type(DECL_RESULT(node->decl));
             for (cgraph_edge *calls : {node->callees, node->indirect_calls})
                 for (cgraph_edge *call = calls; call; call = call->next_callee)
@@ -83,7 +82,7 @@ static void note_result_types(void *, void *)
         }
 }
 
-static bool is_pinned_by_member(tree result)
+static bool is_pinned(tree result)
 {
     auto found = is_pinned_type.find(TYPE_UID(TYPE_MAIN_VARIANT(TREE_TYPE(result))));
     return found != is_pinned_type.end() && found->second;
@@ -137,7 +136,7 @@ static bool repair_call(gcall *call)
     /* Outside C++, GCC sets this flag for assignments too, and no type relies on its address. */
     bool is_in_place = gimple_call_return_slot_opt_p(call) &&
                        (is_cxx_class(TREE_TYPE(result)) || TREE_CODE(result) == RESULT_DECL);
-    if (!(is_in_place ? is_pinned_by_member(result) : may_spoil_target(call)))
+    if (!(is_in_place ? is_pinned(result) : may_spoil_target(call)))
         return false;
     basic_block block = gimple_bb(call);
     edge way = gsi_stmt(gsi_last_nondebug_bb(block)) == call ? find_fallthru_edge(block->succs)
@@ -163,7 +162,7 @@ static void repair_function()
     for (gimple *statement : body_statements(cfun))
         has_changed |= is_gimple_call(statement) && repair_call(as_a<gcall *>(statement));
     tree result = DECL_RESULT(cfun->decl);
-    if (is_pinned_by_member(result) && aggregate_value_p(result, cfun->decl)) {
+    if (is_pinned(result) && aggregate_value_p(result, cfun->decl)) {
         let_escape(result, single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)));
         /* A copy might turn out never to return, and its calls would then lose their places. */
         DECL_ATTRIBUTES(cfun->decl) =
@@ -197,8 +196,7 @@ static void before_pass(void *pass, void *)
     if (name != "free-fnsummary" || in_lto_p || seen_error() || std::exchange(is_done, true))
         return;
     cgraph_node *node;
-    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-    {
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
         push_cfun(DECL_STRUCT_FUNCTION(node->decl));
         if (optimize && gimple_in_ssa_p(cfun))
             repair_function();
