@@ -212,7 +212,10 @@ bool body_lifter::lift_call(gcall *call)
         lookup_attribute(WATCHES_ATTRIBUTE, DECL_ATTRIBUTES(gimple_call_fndecl(call))))
         return true;
 
-    if (is_stored && (is_scalar(TREE_TYPE(result)) || !is_plain(result)))
+    /* Only GCC's call of a split function's other part puts a scalar straight into a variable. */
+    bool stores_scalar = is_stored && is_scalar(TREE_TYPE(result));
+    if ((is_stored && !is_plain(result)) ||
+        (stores_scalar && (!VAR_P(result) || !is_in_memory(result) || stmt_ends_bb_p(call))))
         return false;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
         tree argument = gimple_call_arg(call, i);
@@ -251,7 +254,7 @@ bool body_lifter::lift_call(gcall *call)
     if (has_list)
         operands.push_back(lift_list_argument(call, count));
 
-    bool has_destination = is_stored && is_returned_in_memory(TREE_TYPE(result));
+    bool has_destination = is_stored && !stores_scalar && is_returned_in_memory(TREE_TYPE(result));
     bool is_in_place = has_destination &&
                        (gimple_call_return_slot_opt_p(call) || TREE_ADDRESSABLE(TREE_TYPE(result)));
     uint32_t destination = is_in_place       ? address(result, true)
@@ -262,7 +265,11 @@ bool body_lifter::lift_call(gcall *call)
     scalar_type type = result && !has_destination ? lift_type(TREE_TYPE(result)) : no_type;
     uint32_t id = classify(emit(OP_CALL, type, operands), written_by(call));
     define(result, id);
-    if (is_stored && !is_in_place)
+    if (stores_scalar)
+        describe_access(emit_implicit(OP_STORE, no_type, {address(result, true), id},
+                                      int_size_in_bytes(TREE_TYPE(result))),
+                        result);
+    else if (is_stored && !is_in_place)
         emit_implicit(
             OP_MOVE, no_type,
             {address(result, true), has_destination ? destination : id, stored_size(result)});
