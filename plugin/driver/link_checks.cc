@@ -119,10 +119,14 @@ void reserve_global_registers(void *, void *)
 {
     static bool is_done;
     varpool_node *node;
-    if (in_lto_p && !std::exchange(is_done, true))
-        FOR_EACH_VARIABLE (node)
-            if (DECL_HARD_REGISTER(node->decl) && !DECL_RTL_SET_P(node->decl))
-                make_decl_rtl(node->decl);
+    if (!in_lto_p || std::exchange(is_done, true))
+        return;
+    /* The compilation has warned of a bad register, and the link might never meet a use. */
+    bool were_inhibited = std::exchange(warnings_inhibited(), true);
+    FOR_EACH_VARIABLE (node)
+        if (DECL_HARD_REGISTER(node->decl) && !DECL_RTL_SET_P(node->decl))
+            make_decl_rtl(node->decl);
+    warnings_inhibited() = were_inhibited;
 }
 
 unsigned run_link_checks()
