@@ -5,6 +5,7 @@
 #include "contexts/match.h"
 #include "contexts/report.h"
 #include "contexts/verify.h"
+#include "specialize/restraints.h"
 
 static uint64_t budget_for(const struct unit *unit, struct session *session)
 {
@@ -84,6 +85,8 @@ struct context_result *contexts_plan(struct session *session, const struct unit 
     match_contexts(result, unit);
     struct assignment *assignment = assign_within_budget(result->graph, budget_for(unit, session));
     assignment_write(assignment, result->graph, &result->plan);
+    if (unit->restraints)
+        restraints_complete_plan(unit->restraints, &result->plan);
     session->spent += (double)assignment->growth;
     assignment_destroy(assignment);
 

@@ -7,6 +7,8 @@
  */
 #include "contexts/follow.h"
 
+#include "specialize/restraints.h"
+
 #define BRIDGE_LENGTH_LIMIT 5
 #define BRIDGE_SEARCH_LIMIT 4096
 
@@ -48,18 +50,27 @@ struct follower *follower_create(struct context_graph *graph, struct catalog *ca
     return follower;
 }
 
+static enum reason find_obstacle(const struct unit *unit, uint32_t function)
+{
+    enum reason obstacle = unit->find_obstacle(unit->owner, function);
+    return obstacle || !unit->restraints ? obstacle
+                                         : restraints_on_copy(unit->restraints, function);
+}
+
 static uint32_t add_node(struct follower *follower, uint32_t site_id, uint32_t callee,
                          bool is_allocation)
 {
     struct context_graph *graph = follower->graph;
     const struct site *site = &follower->catalog->sites.items[site_id];
-    if (!graph->unit->can_route(graph->unit->owner, site->function, site->call, callee))
+    const struct unit *unit = graph->unit;
+    if (!unit->can_route(unit->owner, site->function, site->call, callee) ||
+        (unit->restraints && site->callee == NO_ID && !is_allocation &&
+         !restraints_allow_guard(unit->restraints, site->function, callee)))
         return UNROUTABLE;
 
     id_vector *calls = &graph->functions.items[site->function].calls;
     if (!calls->count)
-        graph->functions.items[site->function].obstacle =
-            graph->unit->find_obstacle(graph->unit->owner, site->function);
+        graph->functions.items[site->function].obstacle = find_obstacle(unit, site->function);
     graph->has_obstacles |= graph->functions.items[site->function].obstacle != REASON_NONE;
     struct graph_call call = {site->function,        callee,    calls->count, is_allocation,
                               site->callee == NO_ID, site->call};

@@ -296,8 +296,6 @@ bool emit_plan(struct specializer *specializer)
         specializer->functions[id].copy = plan->versions.count;
         if (specializer->functions[id].is_copied)
             PUSH(plan->arena, plan->versions, {.function = id});
-        if (specializer->module->functions.items[id]->is_unique)
-            PUSH(plan->arena, plan->kept_whole, id);
     }
     bool reveals_more = false;
     for (uint32_t i = 0; i < versions.count; i++)

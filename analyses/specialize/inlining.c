@@ -76,6 +76,9 @@ void keep_inlining(struct specializer *specializer)
             specializer->module->functions.items[version->function]->is_dependent)
             version->inlining = INLINING_DEFAULT;
     }
+    for (uint32_t id = 0; id < specializer->solver.survey.function_count; id++)
+        if (specializer->module->functions.items[id]->is_unique)
+            PUSH(plan->arena, plan->kept_whole, id);
     for (uint32_t i = order->count; i-- > 0;) {
         uint32_t id = order->items[i];
         const struct ir_function *function = specializer->module->functions.items[id];
@@ -89,7 +92,8 @@ void keep_inlining(struct specializer *specializer)
                               (function->result.kind == IR_POINTER &&
                                specializer->functions[caller].relies_on_inlining)))
             PUSH(plan->arena, plan->inlined, id);
-        else if (is_copied[id] && function->calls > 0)
+        else if (is_copied[id] && (function->calls < 0 ? specializer->session->profile != NULL
+                                                       : function->calls > 0))
             PUSH(plan->arena, plan->welcome, id);
     }
 }

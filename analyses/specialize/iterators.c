@@ -144,7 +144,7 @@ void peel_iterators(struct specializer *specializer, const struct solution *solu
     /* What a later trip shows to a sensitive operand is not known yet. */
     if ((function->calls <= 0 && !is_exhaustive(model)) || !may_copy_pieces(candidate, function) ||
         specializer->functions[id].relies_on_inlining ||
-        specializer->functions[id].stores & specializer->fed_loads ||
+        specializer->functions[id].stores.constants & specializer->fed_loads ||
         specializer->session->rounds + 1 == ROUND_LIMIT)
         return;
     bool *is_peeled = NEW_ARRAY(solution->arena, bool, forest->loops.count);

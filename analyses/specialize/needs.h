@@ -26,6 +26,12 @@ struct flow {
 struct flow find_needs(struct specializer *specializer, struct arena *arena, uint32_t function,
                        const struct solution *solution);
 
+static inline void add_bits(struct flow *flow, uint64_t *set, uint64_t bits)
+{
+    flow->has_changed |= (bits & ~*set) != 0;
+    *set |= bits;
+}
+
 /* Of a value that comes one way or the other.  A way that needs other memory makes it no easier for
  * a parameter to decide it. */
 static inline uint64_t either_need(uint64_t a, uint64_t b)

@@ -25,6 +25,19 @@
 
 #define ROUND_LIMIT 3
 
+/* A set of kinds has a bit for each width of integer and of float, and one for pointers. */
+#define BYTE_KIND (UINT64_C(1) << 1)
+#define FLOAT_KINDS (UINT64_MAX << 32)
+#define POINTER_KIND (UINT64_C(1) << 31)
+
+/* The kinds that a function or its callees write. */
+struct stores {
+    uint64_t constants; /* that may turn constant, where a sensitive operand may load them */
+    uint64_t literals;  /* those of them that are constant whatever the function is given */
+    uint64_t copies;    /* as they move a whole object, which may hold constants */
+    uint64_t sources;   /* literals in any place, which another store might pass on */
+};
+
 /* What a candidate's constants allow. */
 struct edits {
     bool has_guessed_way; /* how often some call leads here was not counted */
@@ -34,32 +47,28 @@ struct edits {
     id_vector idle_loads;             /* whose steady values would save too little */
     id_vector sensitive_interpreters; /* the loads of their opcodes */
     id_vector exclusive;              /* the private parameters that GCC gains from knowing about */
-    uint64_t literals, fed_loads; /* as in function_state, with the callees that its context adds */
-    bool shows_constant;          /* to a sensitive operand, perhaps */
-    bool hides_literal;           /* from one in its caller, as long as it is not inlined */
-    bool proves_assertion;        /* its constants remove a call that may fail the build */
-    bool uses_expectation;        /* it guesses what its callers expect */
-    bool has_run_out;             /* of steps for its guesses */
-    bool needs_program;           /* its constants are what its interpreter runs */
-    bool borrows;                 /* it relies on the body of a replaceable constructor */
-    uint32_t version;             /* in the plan, or NO_ID */
+    struct stores stores;  /* as in function_state, with the callees that its context adds */
+    uint64_t fed_loads;    /* likewise */
+    bool shows_constant;   /* to a sensitive operand, perhaps */
+    bool hides_literal;    /* from one in its caller, as long as it is not inlined */
+    bool proves_assertion; /* its constants remove a call that may fail the build */
+    bool uses_expectation; /* it guesses what its callers expect */
+    bool has_run_out;      /* of steps for its guesses */
+    bool needs_program;    /* its constants are what its interpreter runs */
+    bool borrows;          /* it relies on the body of a replaceable constructor */
+    uint32_t version;      /* in the plan, or NO_ID */
 };
-
-/* Of the kinds of number below. */
-#define FLOAT_KINDS (UINT64_MAX << 32)
-#define POINTER_KIND (UINT64_C(1) << 31)
 
 struct function_state {
     /* feeding.c has a bit for each parameter */
     uint64_t feeding;      /* those that get to a sensitive operand */
     uint64_t given;        /* those of them that may be constants which no context holds */
     uint64_t result_needs; /* those that must be constant before the result can be */
-    uint64_t stores;       /* the kinds of number that it or a callee may store as constants */
-    uint64_t literals;     /* ... or stores as literals, where such an operand may load them */
-    uint64_t fed_loads;    /* likewise, those that are loaded for a sensitive operand */
-    bool is_result_fed;    /* a caller hands the result to a sensitive operand */
-    bool has_fed_routine;  /* the result of a library call in it gets to one */
-    bool is_fragile;       /* it is left alone in every context */
+    struct stores stores;
+    uint64_t fed_loads; /* the kinds of number that it or a callee loads for a sensitive operand */
+    bool is_result_fed; /* a caller hands the result to a sensitive operand */
+    bool has_fed_routine; /* the result of a library call in it gets to one */
+    bool is_fragile;      /* it is left alone in every context */
     bool relies_on_inlining, holds_label,
         holds_fragile_code; /* it does, or a callee that GCC may inline */
     bool is_copied;         /* others rely on this very body, so all calls go to a private copy */

@@ -9,8 +9,7 @@ static bool may_feed_sensitive_operand(const struct specializer *specializer, ui
     const struct function_state *state = &specializer->functions[function];
     uint64_t fed_loads =
         (specializer->fed_loads & FLOAT_KINDS) | fed_loads_of_callers(specializer, function);
-    return state->feeding || state->is_result_fed ||
-           ((state->stores | state->literals) & fed_loads);
+    return state->feeding || state->is_result_fed || (state->stores.constants & fed_loads);
 }
 
 /* Whether a list may get to the function through a call by pointer. */

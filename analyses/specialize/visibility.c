@@ -50,12 +50,11 @@ static bool shows_deep_facts(const struct flow *flow, const struct candidate *ca
                        (context_has_constants(link->context) && !is_harmless(link)));
 }
 
-/* Whether it stores a callback, or a table of them, that GCC would not have known. */
+/* Whether it stores a callback, or a table of them. */
 static bool stores_callback(const struct flow *flow)
 {
     EACH (store, flow->function->instructions)
         if (store->opcode == OP_STORE && !is_dead(flow, store) &&
-            ir_operand(flow->function, store, 1)->opcode != OP_CONSTANT &&
             (value_at(flow, store->operands[1]).kind == VALUE_FUNCTION ||
              is_constant_data(flow, store->operands[1])))
             return true;
@@ -93,6 +92,15 @@ static bool may_change_magnitude(const struct flow *flow, uint32_t id)
            !is_only_tested(flow, id);
 }
 
+/* Whether the result is a new block in which the function has left nothing for such an operand. */
+static bool is_blank_block(const struct flow *flow, uint32_t result)
+{
+    struct value block = value_at(flow, result);
+    return value_is_followed(block) && block.object >= flow->solution->context->slot_count &&
+           !((flow->state->stores.constants | flow->state->stores.copies) &
+             flow->specializer->fed_loads);
+}
+
 /* What the source itself writes at a call by name, GCC sees with or without us. */
 static bool may_show_constant(const struct flow *flow, const struct candidate *candidate,
                               uint32_t id)
@@ -105,7 +113,7 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
                value_is_known(value_at(flow, user->operands[1])) && is_fed_place(flow, user);
     if (user->opcode == OP_RETURN)
         return flow->state->is_result_fed && user->operand_count &&
-               may_be_constant(flow, user->operands[0]);
+               may_be_constant(flow, user->operands[0]) && !is_blank_block(flow, user->operands[0]);
     for (uint32_t i = 0; i < user->operand_count; i++)
         if (may_be_constant(flow, user->operands[i]) && is_sensitive_argument(flow, user, i) &&
             !is_cleared(flow, candidate, id, i - 1) &&
@@ -138,19 +146,34 @@ static uint64_t nearby_fed_loads(const struct flow *flow)
     return fed_loads | fed_loads_of_callers(flow->specializer, flow->solution->context->function);
 }
 
+/* Whether these loads may find a literal that the stores write, or one that they pass on. */
+static bool may_load_literal(struct stores stores, uint64_t sources, uint64_t loads)
+{
+    bool has_source = sources & POINTER_KIND || (sources && loads & ~POINTER_KIND);
+    return (has_source ? stores.constants | stores.copies : stores.literals) & loads;
+}
+
 /* Once a call is direct, GCC may inline it.  Its callee may then leave a literal in memory for
- * code nearby, or load one that this function stores.  The call may lie further down. */
+ * code nearby, pass on one that this function stores, or load one.  The call may lie further down.
+ */
 static bool may_join_store_and_load(const struct flow *flow, const struct candidate *caller,
                                     const struct link *link, uint64_t fed_loads)
 {
     const struct function_state *callee = &flow->specializer->functions[link->context->function];
-    uint64_t literals = link->callee ? link->callee->edits->literals & ~callee->literals : 0;
-    uint64_t loads = link->callee ? link->callee->edits->fed_loads & ~callee->fed_loads : 0;
+    const struct edits *own = caller->edits, *below = link->callee ? link->callee->edits : NULL;
+    struct stores added = below ? below->stores : (struct stores){0};
+    uint64_t loads = below ? below->fed_loads : 0;
     if (is_indirect(flow->function, link)) {
-        literals |= callee->literals;
+        added = join_stores(added, callee->stores);
         loads |= callee->fed_loads;
+    } else {
+        added.constants &= ~callee->stores.constants;
+        added.literals &= ~callee->stores.literals;
+        added.copies &= ~callee->stores.copies;
+        loads &= ~callee->fed_loads;
     }
-    return (literals & (fed_loads | caller->edits->fed_loads)) || (loads & caller->edits->literals);
+    return may_load_literal(added, own->stores.sources, fed_loads | own->fed_loads) ||
+           may_load_literal(own->stores, own->stores.sources, loads);
 }
 
 /* A guess may leave a constant in memory for whatever GCC inlines nearby: by a store, or by a call
@@ -162,7 +185,8 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
     if (is_dead(flow, user))
         return false;
     if (callee && !ir_names_callee(flow->function, user))
-        return ((callee->stores & fed_loads) | (flow->state->stores & callee->fed_loads)) &
+        return ((callee->stores.constants & fed_loads) |
+                (flow->state->stores.constants & callee->fed_loads)) &
                ~POINTER_KIND;
     if (!callee && user->opcode != OP_STORE)
         return false;
@@ -174,7 +198,9 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
                                : value_is_known(value_at(flow, user->operands[i]));
         /* Only a small callee is sure to be inlined, and any other is judged as a clone. */
         bool is_small = callee && is_sure_to_be_inlined(callee_of(flow, user));
-        uint64_t stores = is_small ? callee->stores : callee ? 0 : kind_of(operand);
+        uint64_t stores = is_small ? callee->stores.constants
+                          : callee ? 0
+                                   : fed_kinds_of(flow, user);
         if (is_constant && operand->opcode != OP_CONSTANT && (stores & fed_loads))
             return true;
     }
@@ -186,7 +212,7 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
 static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
 {
     EACH (store, flow->function->instructions)
-        if (literal_of(flow, store) & fed_loads)
+        if (writes_literal(flow, store) && fed_kinds_of(flow, store) & fed_loads)
             return true;
     return flow->state->is_result_fed && may_return_literal(flow->function);
 }
@@ -267,11 +293,13 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
             may_show_constant(&flow, candidate, id) ||
             (candidate->context->guess && may_leave_constant(&flow, id, fed_loads));
     }
-    edits->literals = flow.state->literals;
+    edits->stores = flow.state->stores;
     edits->fed_loads = flow.state->fed_loads;
     EACH (link, candidate->links) {
         const struct function_state *callee = &specializer->functions[link->context->function];
-        edits->literals |= callee->literals | (link->callee ? link->callee->edits->literals : 0);
+        edits->stores = join_stores(edits->stores, callee->stores);
+        if (link->callee)
+            edits->stores = join_stores(edits->stores, link->callee->edits->stores);
         edits->fed_loads |= callee->fed_loads | (link->callee ? link->callee->edits->fed_loads : 0);
     }
     bool has_stored = stores_callback(&flow);
@@ -280,7 +308,7 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
                                  may_join_store_and_load(&flow, candidate, link, fed_loads);
     if (candidate->context->guess && candidate->context->expectation)
         edits->shows_constant |= may_show_literal(&flow, fed_loads);
-    else if (!candidate->is_root && !is_inlined_anyway(&flow, candidate))
+    else if (!is_inlined_anyway(&flow, candidate))
         edits->hides_literal = may_show_literal(&flow, fed_loads);
     EACH (link, candidate->links) {
         if (link->callee && !link->unsplit)

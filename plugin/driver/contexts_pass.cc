@@ -8,12 +8,14 @@
 #include "base/warnings.h"
 #include "base/wrappers.h"
 #include "driver/contexts_pass.h"
+#include "lift/lift.h"
 #include "lift/unfit_profile.h"
 #include "lift/unit.h"
 
 extern "C" {
 #include "contexts/contexts.h"
 #include "contexts/programs.h"
+#include "specialize/restraints.h"
 }
 
 namespace
@@ -59,6 +61,18 @@ std::vector<std::string> allocators_in(const profile *list)
     return names;
 }
 
+context_result *make_plan(program &symbols, unit &code, const names *spelling)
+{
+    if (!options.session.profile->contexts.count)
+        return contexts_plan(&options.session, &code, spelling);
+    lifted_module lifted(symbols);
+    symbols.return_memory();
+    code.restraints = restraints_find(&lifted.module, &options.session);
+    context_result *result = contexts_plan(&options.session, &code, spelling);
+    restraints_destroy(std::exchange(code.restraints, nullptr));
+    return result;
+}
+
 unsigned run_contexts()
 {
     profile *all = load_profile();
@@ -81,8 +95,7 @@ unsigned run_contexts()
     cut_at_wrappers(*trained);
     names spelling = symbols.spelling();
     std::unique_ptr<context_result, decltype(&context_result_destroy)> result(
-        contexts_plan(&options.session, &code, wants_remarks() ? &spelling : nullptr),
-        context_result_destroy);
+        make_plan(symbols, code, wants_remarks() ? &spelling : nullptr), context_result_destroy);
 
     warn_if_unfit(*result->profile, code, PART_ALLOCATIONS, result->touches_unit, result->fit);
     if (result->failure)
