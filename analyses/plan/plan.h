@@ -180,6 +180,7 @@ struct plan {
     VECTOR(struct version) versions;
     id_vector kept_whole; /* functions that GCC must neither inline nor clone from now on */
     id_vector inlined;    /* functions that GCC must inline at every call, whatever their size */
+    id_vector shared;     /* functions whose versions it must not take for called once */
     id_vector welcome;    /* functions that it should take as declared inline */
     double dilution;      /* the copies that a block's runs are now spread over, on average */
     VECTOR(struct remark) remarks;

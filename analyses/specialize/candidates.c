@@ -158,6 +158,10 @@ static void add_links(struct specializer *specializer, const struct solution *so
             PUSH(specializer->arena, whole.withheld, slot);
     }
 
+    /* A size check may rely on GCC's passing on an address that all callers agree on. */
+    struct function_state *callee = &specializer->functions[call->callee];
+    callee->is_fragile |= whole.withheld.count && callee->relies_on_inlining;
+
     struct context *ways[WAY_LIMIT];
     double shares[WAY_LIMIT];
     uint32_t way_count = split_call(solution, instruction, ways, shares);

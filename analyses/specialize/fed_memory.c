@@ -42,11 +42,11 @@ bool is_constant_data(const struct flow *flow, uint32_t id)
 
 static void add_fed_place(struct flow *flow, uint32_t place)
 {
-    id_vector *places = &flow->specializer->fed_places;
-    uint32_t count = places->count;
-    if (place)
-        id_set_add(flow->specializer->arena, places, place);
-    flow->has_changed |= places->count != count;
+    struct pair_map *places = &flow->specializer->fed_places;
+    if (place && !pair_find(places, place, 0)) {
+        pair_add(places, place, 0, 0);
+        flow->has_changed = true;
+    }
 }
 
 /* A pointer counts too, since it may come to lead to constant data. */
@@ -61,13 +61,32 @@ static void add_fed_load(struct flow *flow, const struct ir_instruction *load)
     add_fed_place(flow, global_of(flow, load));
 }
 
+static void push_sources(const struct flow *flow, const struct ir_instruction *value,
+                         struct arena *arena, id_vector *pending)
+{
+    /* An index matters only in a table whose entries GCC may know. */
+    bool takes_numbers =
+        value->type.kind != IR_POINTER ||
+        (value->operand_count && (is_constant_data(flow, value->operands[0]) ||
+                                  ir_operand(flow->function, value, 0)->opcode == OP_LOCAL));
+    for (uint32_t i = value->opcode == OP_CALL; i < value->operand_count; i++)
+        if (takes_numbers || ir_operand(flow->function, value, i)->type.kind == IR_POINTER)
+            PUSH(arena, *pending, value->operands[i]);
+}
+
 static void find_fed_loads(struct flow *flow, struct arena *arena)
 {
     bool *is_seen = NEW_ARRAY(arena, bool, flow->function->instructions.count);
     id_vector pending = {0};
-    for (uint32_t id = 0; id < flow->function->instructions.count; id++)
-        if (flow->is_fed[id])
+    for (uint32_t id = 0; id < flow->function->instructions.count; id++) {
+        const struct ir_instruction *value = ir_at(flow->function, id);
+        /* A comparison of strings gets another magnitude only from constant data, not from stores.
+         */
+        if (flow->is_fed[id] || (value->is_sensitive && value->opcode != OP_SCAN))
             PUSH(arena, pending, id);
+        else if (value->is_sensitive)
+            push_sources(flow, value, arena, &pending);
+    }
     while (pending.count) {
         uint32_t id = POP(pending);
         const struct ir_instruction *source = ir_at(flow->function, id);
@@ -75,17 +94,9 @@ static void find_fed_loads(struct flow *flow, struct arena *arena)
             continue;
         is_seen[id] = true;
         flow->state->has_fed_routine |= source->routine && source->type.kind != IR_POINTER;
-        /* GCC compares only the bytes of constant data, not those that a store has left. */
-        if (ir_has(source, READS_MEMORY) && !(source->opcode == OP_SCAN && source->is_sensitive))
+        if (ir_has(source, READS_MEMORY))
             add_fed_load(flow, source);
-        /* An index matters only in a table whose entries GCC may know. */
-        bool takes_numbers =
-            source->type.kind != IR_POINTER ||
-            (source->operand_count && (is_constant_data(flow, source->operands[0]) ||
-                                       ir_operand(flow->function, source, 0)->opcode == OP_LOCAL));
-        for (uint32_t i = source->opcode == OP_CALL; i < source->operand_count; i++)
-            if (takes_numbers || ir_operand(flow->function, source, i)->type.kind == IR_POINTER)
-                PUSH(arena, pending, source->operands[i]);
+        push_sources(flow, source, arena, &pending);
     }
 }
 
@@ -119,10 +130,8 @@ bool may_return_literal(const struct ir_function *function)
 
 bool names_fed_place(const struct flow *flow, const struct ir_instruction *store)
 {
-    EACH (place, flow->specializer->fed_places)
-        if (*place == store->field || *place == global_of(flow, store))
-            return true;
-    return false;
+    const struct pair_map *places = &flow->specializer->fed_places;
+    return pair_find(places, store->field, 0) || pair_find(places, global_of(flow, store), 0);
 }
 
 uint64_t fed_kinds_of(const struct flow *flow, const struct ir_instruction *write)

@@ -12,15 +12,20 @@ bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction 
                     : flow->specializer->has_sensitive_pointer && call->type.kind >= IR_FLOAT;
 }
 
-static void feed(struct flow *flow, uint32_t id)
+static void add_feeding(struct flow *flow, uint32_t id)
 {
-    flow->is_fed[id] = true;
     uint64_t needs = flow->needs[id];
     if (needs != NEVER)
         add_bits(flow, &flow->state->feeding,
                  needs & ELSEWHERE      ? ELSEWHERE
                  : needs & OR_ELSEWHERE ? (needs ^ OR_ELSEWHERE) | ELSEWHERE
                                         : needs);
+}
+
+static void feed(struct flow *flow, uint32_t id)
+{
+    flow->is_fed[id] = true;
+    add_feeding(flow, id);
 }
 
 bool is_only_tested(const struct flow *flow, uint32_t id)
@@ -58,7 +63,7 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
     const struct ir_instruction *instruction = ir_at(flow->function, id);
     struct function_state *callee = callee_state(flow, instruction);
     if (instruction->is_sensitive)
-        feed(flow, id);
+        add_feeding(flow, id);
     /* There is no telling what such code takes its constants from. */
     if (instruction->is_sensitive && instruction->opcode == OP_OPAQUE)
         add_bits(flow, &flow->state->feeding, ELSEWHERE | PARAMETERS);
@@ -89,7 +94,7 @@ static void find_fed_results(struct flow *flow, struct arena *arena)
 {
     id_vector pending = {0};
     for (uint32_t id = 0; id < flow->function->instructions.count; id++)
-        if (flow->is_fed[id])
+        if (flow->is_fed[id] || ir_at(flow->function, id)->is_sensitive)
             PUSH(arena, pending, id);
     while (pending.count) {
         uint32_t id = POP(pending);

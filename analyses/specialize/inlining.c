@@ -63,6 +63,19 @@ bool may_optimize_harder(const struct specializer *specializer, const struct can
     return true;
 }
 
+/* It builds only if every call is inlined, and GCC does that only while there are few. */
+static bool needs_all_calls_inlined(const struct specializer *specializer, uint32_t id,
+                                    const bool *is_copied)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    bool has_more_calls = false;
+    EACH (site, specializer->solver.survey.callers[id])
+        has_more_calls |= is_copied[site->function];
+    return has_more_calls && function->is_dependent && !function->is_open &&
+           !specializer->functions[id].feeding &&
+           (function->obstacle == REASON_ASSERTION || function->obstacle == REASON_ASM_IMMEDIATE);
+}
+
 void keep_inlining(struct specializer *specializer)
 {
     struct plan *plan = specializer->plan;
@@ -83,8 +96,11 @@ void keep_inlining(struct specializer *specializer)
         uint32_t id = order->items[i];
         const struct ir_function *function = specializer->module->functions.items[id];
         const site_vector *callers = &specializer->solver.survey.callers[id];
-        if (!is_inlined_once(specializer, id))
+        if (!is_inlined_once(specializer, id)) {
+            if (needs_all_calls_inlined(specializer, id, is_copied))
+                PUSH(plan->arena, plan->inlined, id);
             continue;
+        }
         uint32_t caller = callers->items[0].function;
         is_copied[id] |= is_copied[caller];
         /* The caller may ask for the size of what this allocates. */

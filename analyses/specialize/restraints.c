@@ -8,7 +8,20 @@
 struct restraints {
     struct session session;
     struct specializer specializer;
+    id_vector *withheld; /* by function: the parameters whose addresses some call withholds */
 };
+
+static id_vector *find_withheld(struct specializer *specializer)
+{
+    id_vector *withheld =
+        NEW_ARRAY(specializer->arena, id_vector, specializer->solver.survey.function_count);
+    EACH (entry, specializer->costs.candidates)
+        if (*entry)
+            EACH (link, (*entry)->links)
+                EACH (slot, link->withheld)
+                    id_set_add(specializer->arena, &withheld[link->context->function], *slot);
+    return withheld;
+}
 
 struct restraints *restraints_find(const struct ir_module *module, const struct session *session)
 {
@@ -17,6 +30,7 @@ struct restraints *restraints_find(const struct ir_module *module, const struct 
     /* Only a first round weighs guesses, and they restrain nothing. */
     restraints->session.rounds = 1;
     specializer_begin(&restraints->specializer, module, &restraints->session, false);
+    restraints->withheld = find_withheld(&restraints->specializer);
     return restraints;
 }
 
@@ -30,12 +44,12 @@ enum reason restraints_on_copy(const struct restraints *restraints, uint32_t fun
 {
     const struct specializer *specializer = &restraints->specializer;
     const struct function_state *state = &specializer->functions[function];
-    const struct candidate *root = specializer->costs.functions[function].root;
     if (state->holds_label)
         return REASON_ASM_LABEL;
-    /* A copy with one caller is inlined, whatever that passes or has stored. */
-    bool is_sensitive =
-        state->is_fragile || state->feeding & PARAMETERS || (root && root->edits->hides_literal);
+    if (state->relies_on_inlining && restraints->withheld[function].count)
+        return REASON_ASSERTION;
+    /* Once a version has few callers, GCC carries into it what they pass or have stored. */
+    bool is_sensitive = state->feeding & PARAMETERS || (state->feeding && state->is_fragile);
     EACH (site, specializer->solver.survey.callers[function])
         is_sensitive |= state->feeding && specializer->functions[site->function].is_fragile;
     return is_sensitive ? REASON_SENSITIVE : REASON_NONE;
@@ -60,25 +74,17 @@ bool restraints_allow_guard(const struct restraints *restraints, uint32_t caller
             specializer->module->functions.items[callee]->result.kind < IR_FLOAT);
 }
 
-static void hide_withheld_addresses(struct specializer *specializer)
-{
-    id_vector *withheld =
-        NEW_ARRAY(specializer->arena, id_vector, specializer->solver.survey.function_count);
-    EACH (entry, specializer->costs.candidates)
-        if (*entry)
-            EACH (link, (*entry)->links)
-                EACH (slot, link->withheld)
-                    id_set_add(specializer->arena, &withheld[link->context->function], *slot);
-    EACH (version, specializer->plan->versions)
-        if (version->is_clone)
-            PUSH_ALL(specializer->plan->arena, version->hidden, withheld[version->function]);
-}
-
 void restraints_complete_plan(struct restraints *restraints, struct plan *plan)
 {
     struct specializer *specializer = &restraints->specializer;
     specializer->plan = plan;
-    hide_withheld_addresses(specializer);
+    EACH (version, plan->versions) {
+        if (!version->is_clone)
+            continue;
+        PUSH_ALL(plan->arena, version->hidden, restraints->withheld[version->function]);
+        if (!specializer->module->functions.items[version->function]->is_absorbed)
+            id_set_add(plan->arena, &plan->shared, version->function);
+    }
     keep_inlining(specializer);
     EACH (version, plan->versions)
         EACH (call, version->calls)

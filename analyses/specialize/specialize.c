@@ -8,6 +8,7 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
         .arena = arena,
         .module = module,
         .session = session,
+        .fed_places = pair_map_create(arena),
         .functions = NEW_ARRAY(arena, struct function_state, module->functions.count)};
     EACH (function, module->functions) {
         specializer->has_sensitive_pointer |= (*function)->is_sensitive && (*function)->is_open;

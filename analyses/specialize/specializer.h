@@ -18,6 +18,7 @@
 
 #include "cost/candidate.h"
 #include "specialize/specialize.h"
+#include "support/pairs.h"
 #include "support/quote.h"
 #include "support/table.h"
 #include "values/values.h"
@@ -91,12 +92,12 @@ struct specializer {
     struct function_state *functions;
     bool has_sensitive_pointer; /* an indirect call may lead to a sensitive function */
     bool has_vague_pointer;     /* ... or to a vague one */
-    uint64_t open_feeding;  /* ... or to one in which these parameters get to a sensitive operand */
-    uint64_t fed_loads;     /* of all functions */
-    id_vector fed_places;   /* the fields and globals that they are loaded from */
-    uint64_t unnamed_loads; /* the kinds that are loaded from other places */
-    int64_t guess_steps;    /* the solver's allowance for guesses, apart from its own */
-    context_stack stack;    /* the contexts being evaluated */
+    uint64_t open_feeding; /* ... or to one in which these parameters get to a sensitive operand */
+    uint64_t fed_loads;    /* of all functions */
+    struct pair_map fed_places; /* the fields and globals that they are loaded from */
+    uint64_t unnamed_loads;     /* the kinds that are loaded from other places */
+    int64_t guess_steps;        /* the solver's allowance for guesses, apart from its own */
+    context_stack stack;        /* the contexts being evaluated */
     VECTOR(struct observed_site) expectations; /* by their numbers, from 1 */
     value_vector *addresses;                   /* null until stored_addresses is asked */
     htab_t fields;                             /* what is stored in each */

@@ -92,15 +92,6 @@ static bool may_change_magnitude(const struct flow *flow, uint32_t id)
            !is_only_tested(flow, id);
 }
 
-/* Whether the result is a new block in which the function has left nothing for such an operand. */
-static bool is_blank_block(const struct flow *flow, uint32_t result)
-{
-    struct value block = value_at(flow, result);
-    return value_is_followed(block) && block.object >= flow->solution->context->slot_count &&
-           !((flow->state->stores.constants | flow->state->stores.copies) &
-             flow->specializer->fed_loads);
-}
-
 /* What the source itself writes at a call by name, GCC sees with or without us. */
 static bool may_show_constant(const struct flow *flow, const struct candidate *candidate,
                               uint32_t id)
@@ -113,7 +104,7 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
                value_is_known(value_at(flow, user->operands[1])) && is_fed_place(flow, user);
     if (user->opcode == OP_RETURN)
         return flow->state->is_result_fed && user->operand_count &&
-               may_be_constant(flow, user->operands[0]) && !is_blank_block(flow, user->operands[0]);
+               may_be_constant(flow, user->operands[0]);
     for (uint32_t i = 0; i < user->operand_count; i++)
         if (may_be_constant(flow, user->operands[i]) && is_sensitive_argument(flow, user, i) &&
             !is_cleared(flow, candidate, id, i - 1) &&
@@ -207,22 +198,38 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
     return false;
 }
 
+static bool is_in_frame(const struct flow *flow, uint32_t address)
+{
+    const struct solution *solution = flow->solution;
+    struct value place = value_at(flow, address);
+    return is_own_object(solution, place) &&
+           ir_at(flow->function, solution->objects->items[place.object].origin)->opcode == OP_LOCAL;
+}
+
 /* A clone may be so small that GCC inlines it where it did not inline the
  * original, and then the original behind it.  So the caller may see the literals of any path. */
 static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
 {
     EACH (store, flow->function->instructions)
-        if (writes_literal(flow, store) && fed_kinds_of(flow, store) & fed_loads)
+        if (writes_literal(flow, store) && fed_kinds_of(flow, store) & fed_loads &&
+            !is_in_frame(flow, store->operands[0]))
             return true;
     return flow->state->is_result_fed && may_return_literal(flow->function);
 }
 
-static bool is_inlined_anyway(const struct flow *flow, const struct candidate *candidate)
+/* A large function's clone can be kept out of line, as the function was.  With a small one there
+ * is no telling what GCC did. */
+static void hide_literals(const struct flow *flow, struct candidate *clone, uint64_t fed_loads)
 {
-    EACH (link, candidate->links)
-        if (link->context->function == candidate->context->function)
-            return false;
-    return flow->function->is_absorbed || is_sure_to_be_inlined(flow->function);
+    bool recurs = false;
+    EACH (link, clone->links)
+        recurs |= link->context->function == clone->context->function;
+    if ((flow->function->is_absorbed && !recurs) || !may_show_literal(flow, fed_loads))
+        return;
+    if (recurs || !is_sure_to_be_inlined(flow->function))
+        clone->edits->hides_literal = true;
+    else if (!clone->obstacle)
+        clone->obstacle = REASON_SENSITIVE;
 }
 
 static bool yields_constants(const struct solution *solution, uint32_t call)
@@ -308,8 +315,8 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
                                  may_join_store_and_load(&flow, candidate, link, fed_loads);
     if (candidate->context->guess && candidate->context->expectation)
         edits->shows_constant |= may_show_literal(&flow, fed_loads);
-    else if (!is_inlined_anyway(&flow, candidate))
-        edits->hides_literal = may_show_literal(&flow, fed_loads);
+    else if (!candidate->is_root)
+        hide_literals(&flow, candidate, fed_loads);
     EACH (link, candidate->links) {
         if (link->callee && !link->unsplit)
             edits->proves_assertion |= link->callee->edits->proves_assertion && !candidate->is_root;

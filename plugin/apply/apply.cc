@@ -16,6 +16,7 @@
 #include "base/constants.h"
 #include "base/dumps.h"
 #include "base/options.h"
+#include "base/sharing.h"
 #include "base/thunks.h"
 #include "base/warnings.h"
 #include "lift/observe.h"
@@ -385,6 +386,8 @@ unsigned apply_plan(program &symbols, plan &changes, const char *pass_name)
             symbols.statements(*function);
             keep_whole(symbols.function(*function));
         }
+        EACH (function, changes.shared)
+            mark_shared(symbols.function(*function));
         EACH (function, changes.welcome)
             declare_inline(symbols.function(*function));
         EACH (function, changes.inlined)

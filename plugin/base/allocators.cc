@@ -2,6 +2,7 @@
 #include "base/allocators.h"
 
 #include "../../runtime/profiler/abi.h"
+#include "attr-fnspec.h"
 #include "base/options.h"
 #include "base/wrappers.h"
 #include "langhooks.h"
@@ -99,6 +100,21 @@ void inherit_attributes(tree hinted, tree plain)
             attributes = tree_cons(TREE_PURPOSE(found), TREE_VALUE(found), attributes);
     TREE_TYPE(hinted) = build_type_attribute_variant(TREE_TYPE(hinted), attributes);
     DECL_IS_MALLOC(hinted) |= DECL_IS_MALLOC(plain);
+}
+
+/* GCC carries constants in memory past a built-in allocator.  This is a matter of each call, since
+ * another unit may have its own malloc. */
+void inherit_effects(gcall *hinted, const gcall *plain)
+{
+    attr_fnspec effects = gimple_call_fnspec(plain);
+    if (!effects.known_p() || !gimple_call_builtin_p(plain, BUILT_IN_NORMAL))
+        return;
+    tree type = gimple_call_fntype(hinted);
+    tree text = build_string(strlen(effects.get_str()), effects.get_str());
+    gimple_call_set_fntype(
+        hinted, build_type_attribute_variant(type, tree_cons(get_identifier("fn spec"),
+                                                             build_tree_list(NULL_TREE, text),
+                                                             TYPE_ATTRIBUTES(type))));
 }
 
 /* _FORTIFY_SOURCE knows the size of such a copy by the callee's name, and no attribute can say it.
@@ -254,6 +270,7 @@ void hint_allocation(gcall *call, tree allocator, unsigned char hint)
     arguments.safe_push(build_int_cst(unsigned_char_type_node, hint));
 
     gcall *replacement = gimple_build_call_vec(hinted, arguments);
+    inherit_effects(replacement, call);
     gimple_call_set_lhs(replacement, gimple_call_lhs(call));
     gimple_call_set_nothrow(replacement, gimple_call_nothrow_p(call));
     gimple_call_set_from_new_or_delete(replacement, gimple_call_from_new_or_delete(call));

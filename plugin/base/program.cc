@@ -2,6 +2,7 @@
 
 #include "base/borrow.h"
 #include "base/library.h"
+#include "base/sharing.h"
 #include "base/types.h"
 #include "base/variadic.h"
 #include "tree-inline.h"
@@ -266,7 +267,7 @@ bool is_absorbed(cgraph_node *node)
 {
     cgraph_edge *call = node->callers;
     if (!call || call->next_caller || call->recursive_p() || DECL_UNINLINABLE(node->decl) ||
-        !opt_for_fn(node->decl, flag_inline_functions_called_once) ||
+        is_shared(node) || !opt_for_fn(node->decl, flag_inline_functions_called_once) ||
         !node->will_be_removed_from_program_if_no_direct_calls_p())
         return false;
     /* GCC keeps a large frame out of a small one. */

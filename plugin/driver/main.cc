@@ -10,6 +10,7 @@
 #include "base/frames.h"
 #include "base/options.h"
 #include "base/pass.h"
+#include "base/sharing.h"
 #include "base/warnings.h"
 #include "driver/attributes.h"
 #include "driver/contexts_pass.h"
@@ -52,6 +53,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_warnings(name);
     register_collection(name);
     register_object_files(name);
+    register_sharing(name);
     register_debug_repair(name);
     register_restrict_repair(name);
     register_load_protection(name);

@@ -183,6 +183,11 @@ def scoped_buffers(size: int) -> str:
     return program([mix, head, *blocks, "} return x; }"], ["x = run(x, 3);"])
 
 
+def sensitive_fields(size: int) -> str:
+    """Every field of a struct gets to an operation that notices constants."""
+    return huge_struct(size).replace("return x; }", "return x + __builtin_constant_p(x); }")
+
+
 SHAPES: dict[Callable[[int], str], int] = {
     many_functions: 50_000,
     deep_chain: 10_000,
@@ -199,6 +204,7 @@ SHAPES: dict[Callable[[int], str], int] = {
     many_programs: 5_000,
     many_formats: 4_000,
     scoped_buffers: 1_000,
+    sensitive_fields: 10_000,
 }
 
 

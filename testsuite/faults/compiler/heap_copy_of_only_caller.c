@@ -5,15 +5,15 @@
  *   $B $R -fplugin-arg-ramet-profile-generate=prof $(pkg-config --libs ramet-profile) && ./a.out
  *   R="$R -fopt-info-ipa -fplugin-arg-ramet-profile-use=prof $(pkg-config --libs ramet)"
  *   $B $R -DCASE=OVERFLOW 2>remarks && grep make.ramet remarks && ./a.out 9 2>&1 | grep "buffer overflow"
- *   for c in ERROR IMMEDIATE ROOT; do $B -DCASE=$c -o plain && $B $R -DCASE=$c 2>remarks && grep make.ramet remarks && test "$(./a.out)" = "$(./plain)" || exit 1; done
- *   for c in ARGUMENT FIELD; do $B -DCASE=$c -o plain && $B $R -DCASE=$c && test "$(./a.out)" = "$(./plain)" || exit 1; done
+ *   for c in ERROR IMMEDIATE ROOT FIELD TWICE; do $B -DCASE=$c -o plain && $B $R -DCASE=$c 2>remarks && grep make.ramet remarks && test "$(./a.out)" = "$(./plain)" || exit 1; done
+ *   $B -DCASE=ARGUMENT -o plain && $B $R -DCASE=ARGUMENT && test "$(./a.out)" = "$(./plain)"
  */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NONE, OVERFLOW, ERROR, IMMEDIATE, ROOT, ARGUMENT, FIELD };
+enum { NONE, OVERFLOW, ERROR, IMMEDIATE, ROOT, ARGUMENT, FIELD, TWICE };
 #ifndef CASE
 #define CASE NONE
 #endif
@@ -47,6 +47,18 @@ static void once(char *to, unsigned a, unsigned b)
     GROW(a, b);
 }
 
+/* GCC inlines both calls, since that leaves less code. */
+static void twice(int way, unsigned a, unsigned b)
+{
+    if (a != b)
+        differ();
+    if (way) {
+        GROW(a, count);
+    } else {
+        GROW(count, b);
+    }
+}
+
 static struct cube *make(double volume)
 {
     char small[8] = "";
@@ -54,6 +66,8 @@ static struct cube *make(double volume)
     once(small, seen, seen);
     if (CASE == ARGUMENT)
         root += cbrt(volume);
+    if (CASE == TWICE)
+        twice(0, seen, seen), twice(1, seen, seen);
     GROW(seen, length);
     struct cube *block = malloc(sizeof *block);
     memcpy(block->name, small, sizeof small);
