@@ -20,6 +20,7 @@
     X(LABEL_ADDRESS, "the address of one of its labels is kept")                                   \
     X(ASM_LABEL, "its inline assembly defines a label")                                            \
     X(ASM_IMMEDIATE, "its inline assembly relies on its being inlined")                            \
+    X(INLINED_CHECK, "a check in it relies on how GCC inlines it")                                 \
     X(NESTED_RESTRICT, "a parameter brings restrict members, which GCC mistakes once folded")      \
     X(FORBIDDEN, "it may not be cloned")                                                           \
     X(SENSITIVE, "a constant would let GCC evaluate a call of libm or a compile-time assertion")   \

@@ -179,14 +179,10 @@ static void add_own_edits(struct specializer *specializer, const struct candidat
     PUSH_ALL(arena, version->loops, candidate->loops);
     if (!candidate->is_root) {
         version->description = describe_context(specializer, context);
-        /* A large frame must not join those of a recursion. */
-        const struct ir_function *function = body_of(&specializer->costs, candidate);
-        bool stays_apart = candidate->edits->hides_literal ||
-                           (function->has_large_frame && !function->is_absorbed);
-        version->inlining =
-            stays_apart ? INLINING_NEVER : choose_inlining(&specializer->costs, candidate);
-        if (stays_apart)
-            id_set_add(arena, &specializer->plan->shared, context->function);
+        specializer->functions[context->function].is_shared |= candidate->edits->stays_apart;
+        version->inlining = candidate->edits->stays_apart
+                                ? INLINING_NEVER
+                                : choose_inlining(&specializer->costs, candidate);
     }
     /* Inlined, it might add its blocks to each frame of a recursion. */
     if (version->scratch.count)

@@ -14,6 +14,11 @@ static bool is_inlined_once(const struct specializer *specializer, uint32_t id)
            specializer->solver.survey.callers[id].count == 1;
 }
 
+bool has_frame_apart(const struct ir_function *function)
+{
+    return function->has_large_frame && !function->is_absorbed && !function->is_dissolved;
+}
+
 void find_reliance_on_inlining(struct specializer *specializer)
 {
     struct function_state *states = specializer->functions;
@@ -25,17 +30,45 @@ void find_reliance_on_inlining(struct specializer *specializer)
         struct function_state *state = &states[*id];
         state->relies_on_inlining |=
             function->is_dependent || state->feeding || state->is_result_fed;
-        /* A label in its assembly cannot be inlined twice. */
-        state->holds_label |= function->obstacle == REASON_ASM_LABEL && !function->is_unique;
-        state->is_fragile |= state->holds_label;
+        /* A label in its assembly cannot be inlined twice, and a function with several calls would
+         * not be inlined once it had more. */
+        state->must_keep_calls |=
+            (function->obstacle == REASON_ASM_LABEL && !function->is_unique) ||
+            (function->is_dissolved && state->relies_on_inlining);
+        state->is_fragile |= state->must_keep_calls;
+        state->holds_check |= function->is_dependent;
         bool is_forced = function->is_always_inlined ||
                          (state->relies_on_inlining && is_inlined_once(specializer, *id));
         sizes[*id] = is_forced ? sizes[*id] + plain_size(function) : 0;
         EACH (site, specializer->solver.survey.callers[*id]) {
             sizes[site->function] += sizes[*id];
+            states[site->function].holds_check |=
+                state->holds_check && (function->is_absorbed || function->is_inlinable);
             states[site->function].relies_on_inlining |= state->relies_on_inlining;
-            states[site->function].holds_label |= state->holds_label && function->is_absorbed;
+            states[site->function].must_keep_calls |=
+                state->must_keep_calls && (function->is_absorbed || function->is_dissolved);
         }
+    }
+}
+
+static bool must_not_grow(const struct specializer *specializer, uint32_t id)
+{
+    const struct function_state *state = &specializer->functions[id];
+    const struct ir_function *function = specializer->module->functions.items[id];
+    return state->must_keep_calls || (state->holds_check && function->is_inlinable &&
+                                      !function->is_absorbed && !function->is_always_inlined);
+}
+
+void keep_checks_small(struct specializer *specializer)
+{
+    EACH (entry, specializer->costs.candidates) {
+        struct candidate *version = *entry;
+        if (!version || !must_not_grow(specializer, version->context->function))
+            continue;
+        version->changes.count = 0;
+        if (!version->obstacle &&
+            version->size > costs_of(&specializer->costs, version)->root->rolled_size)
+            version->obstacle = REASON_INLINED_CHECK;
     }
 }
 
@@ -63,19 +96,6 @@ bool may_optimize_harder(const struct specializer *specializer, const struct can
     return true;
 }
 
-/* It builds only if every call is inlined, and GCC does that only while there are few. */
-static bool needs_all_calls_inlined(const struct specializer *specializer, uint32_t id,
-                                    const bool *is_copied)
-{
-    const struct ir_function *function = specializer->module->functions.items[id];
-    bool has_more_calls = false;
-    EACH (site, specializer->solver.survey.callers[id])
-        has_more_calls |= is_copied[site->function];
-    return has_more_calls && function->is_dependent && !function->is_open &&
-           !specializer->functions[id].feeding &&
-           (function->obstacle == REASON_ASSERTION || function->obstacle == REASON_ASM_IMMEDIATE);
-}
-
 void keep_inlining(struct specializer *specializer)
 {
     struct plan *plan = specializer->plan;
@@ -86,21 +106,24 @@ void keep_inlining(struct specializer *specializer)
         is_copied[version->function] |= version->is_clone || version->loops.count ||
                                         version->pieces.count || version->calls.count;
         if (version->inlining == INLINING_NEVER &&
-            specializer->module->functions.items[version->function]->is_dependent)
+            specializer->functions[version->function].holds_check &&
+            !specializer->functions[version->function].is_shared)
             version->inlining = INLINING_DEFAULT;
     }
-    for (uint32_t id = 0; id < specializer->solver.survey.function_count; id++)
-        if (specializer->module->functions.items[id]->is_unique)
+    for (uint32_t id = 0; id < specializer->solver.survey.function_count; id++) {
+        const struct ir_function *function = specializer->module->functions.items[id];
+        if (function->is_unique)
             PUSH(plan->arena, plan->kept_whole, id);
+        /* Any fold may remove all but one of its calls. */
+        if (specializer->functions[id].is_shared || has_frame_apart(function))
+            PUSH(plan->arena, plan->shared, id);
+    }
     for (uint32_t i = order->count; i-- > 0;) {
         uint32_t id = order->items[i];
         const struct ir_function *function = specializer->module->functions.items[id];
         const site_vector *callers = &specializer->solver.survey.callers[id];
-        if (!is_inlined_once(specializer, id)) {
-            if (needs_all_calls_inlined(specializer, id, is_copied))
-                PUSH(plan->arena, plan->inlined, id);
+        if (!is_inlined_once(specializer, id))
             continue;
-        }
         uint32_t caller = callers->items[0].function;
         is_copied[id] |= is_copied[caller];
         /* The caller may ask for the size of what this allocates. */

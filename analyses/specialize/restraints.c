@@ -44,10 +44,9 @@ enum reason restraints_on_copy(const struct restraints *restraints, uint32_t fun
 {
     const struct specializer *specializer = &restraints->specializer;
     const struct function_state *state = &specializer->functions[function];
-    if (state->holds_label)
-        return REASON_ASM_LABEL;
-    if (state->relies_on_inlining && restraints->withheld[function].count)
-        return REASON_ASSERTION;
+    if (state->must_keep_calls ||
+        (state->relies_on_inlining && restraints->withheld[function].count))
+        return REASON_INLINED_CHECK;
     /* Once a version has few callers, GCC carries into it what they pass or have stored. */
     bool is_sensitive = state->feeding & PARAMETERS || (state->feeding && state->is_fragile);
     EACH (site, specializer->solver.survey.callers[function])
@@ -82,8 +81,8 @@ void restraints_complete_plan(struct restraints *restraints, struct plan *plan)
         if (!version->is_clone)
             continue;
         PUSH_ALL(plan->arena, version->hidden, restraints->withheld[version->function]);
-        if (!specializer->module->functions.items[version->function]->is_absorbed)
-            id_set_add(plan->arena, &plan->shared, version->function);
+        specializer->functions[version->function].is_shared =
+            !specializer->module->functions.items[version->function]->is_absorbed;
     }
     keep_inlining(specializer);
     EACH (version, plan->versions)

@@ -23,6 +23,7 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
     find_reliance_on_inlining(specializer);
     find_candidates(specializer);
     spare_fragile_functions(specializer);
+    keep_checks_small(specializer);
     find_fragile_inlining(specializer);
 }
 

@@ -51,7 +51,7 @@ struct edits {
     struct stores stores;  /* as in function_state, with the callees that its context adds */
     uint64_t fed_loads;    /* likewise */
     bool shows_constant;   /* to a sensitive operand, perhaps */
-    bool hides_literal;    /* from one in its caller, as long as it is not inlined */
+    bool stays_apart;      /* inlined, it would show a literal or enlarge a frame */
     bool proves_assertion; /* its constants remove a call that may fail the build */
     bool uses_expectation; /* it guesses what its callers expect */
     bool has_run_out;      /* of steps for its guesses */
@@ -70,14 +70,16 @@ struct function_state {
     bool is_result_fed; /* a caller hands the result to a sensitive operand */
     bool has_fed_routine; /* the result of a library call in it gets to one */
     bool is_fragile;      /* it is left alone in every context */
-    bool relies_on_inlining, holds_label,
-        holds_fragile_code; /* it does, or a callee that GCC may inline */
-    bool is_copied;         /* others rely on this very body, so all calls go to a private copy */
-    uint32_t copy;          /* its version in the plan */
-    uint32_t evaluated;     /* candidates so far */
-    int64_t guess_steps;    /* set aside for it */
-    struct walker *walker;  /* null until it is asked for */
-    id_vector misses;       /* among the plan's remarks */
+    bool relies_on_inlining, holds_fragile_code; /* it does, or a callee that GCC may inline */
+    bool holds_check;      /* it or a callee that GCC may inline is dependent */
+    bool must_keep_calls;  /* what GCC inlines into it cannot bear a copy */
+    bool is_shared;        /* GCC must not inline its versions for having few callers */
+    bool is_copied;        /* others rely on this very body, so all calls go to a private copy */
+    uint32_t copy;         /* its version in the plan */
+    uint32_t evaluated;    /* candidates so far */
+    int64_t guess_steps;   /* set aside for it */
+    struct walker *walker; /* null until it is asked for */
+    id_vector misses;      /* among the plan's remarks */
 };
 
 typedef VECTOR(struct value) value_vector;
@@ -258,6 +260,12 @@ void spare_fragile_functions(struct specializer *specializer);
  * has inlined, and so find the constants that we kept from it. */
 void find_fragile_inlining(struct specializer *specializer);
 bool may_optimize_harder(const struct specializer *specializer, const struct candidate *candidate);
+
+/* Where a check relies on a function being small enough to inline, its versions must stay so. */
+void keep_checks_small(struct specializer *specializer);
+
+/* Its frame is large, and GCC keeps it out of its callers. */
+bool has_frame_apart(const struct ir_function *function);
 
 /* Completes a plan that has all its versions. */
 void keep_inlining(struct specializer *specializer);

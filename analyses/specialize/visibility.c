@@ -217,18 +217,18 @@ static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
     return flow->state->is_result_fed && may_return_literal(flow->function);
 }
 
-/* A large function's clone can be kept out of line, as the function was.  With a small one there
- * is no telling what GCC did. */
-static void hide_literals(const struct flow *flow, struct candidate *clone, uint64_t fed_loads)
+/* Inlined, a clone may show a literal to its caller, or add a large frame to those of a recursion.
+ * It can be kept out of line if the function was, but with a small one there is no telling. */
+static void keep_apart(const struct flow *flow, struct candidate *clone, uint64_t fed_loads)
 {
+    const struct ir_function *function = flow->function;
     bool recurs = false;
     EACH (link, clone->links)
         recurs |= link->context->function == clone->context->function;
-    if ((flow->function->is_absorbed && !recurs) || !may_show_literal(flow, fed_loads))
-        return;
-    if (recurs || !is_sure_to_be_inlined(flow->function))
-        clone->edits->hides_literal = true;
-    else if (!clone->obstacle)
+    bool shows_literal = (recurs || !function->is_absorbed) && may_show_literal(flow, fed_loads);
+    clone->edits->stays_apart = shows_literal || has_frame_apart(function);
+    if (clone->edits->stays_apart && (shows_literal || function->is_dependent) && !recurs &&
+        is_sure_to_be_inlined(function) && !clone->obstacle)
         clone->obstacle = REASON_SENSITIVE;
 }
 
@@ -316,7 +316,7 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
     if (candidate->context->guess && candidate->context->expectation)
         edits->shows_constant |= may_show_literal(&flow, fed_loads);
     else if (!candidate->is_root)
-        hide_literals(&flow, candidate, fed_loads);
+        keep_apart(&flow, candidate, fed_loads);
     EACH (link, candidate->links) {
         if (link->callee && !link->unsplit)
             edits->proves_assertion |= link->callee->edits->proves_assertion && !candidate->is_root;

@@ -109,6 +109,10 @@ void inherit_effects(gcall *hinted, const gcall *plain)
     attr_fnspec effects = gimple_call_fnspec(plain);
     if (!effects.known_p() || !gimple_call_builtin_p(plain, BUILT_IN_NORMAL))
         return;
+    /* Only of the built-in does GCC know that strdup or realloc copies pointers. */
+    for (unsigned i = 0; i < gimple_call_num_args(plain); i++)
+        if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(plain, i))))
+            return;
     tree type = gimple_call_fntype(hinted);
     tree text = build_string(strlen(effects.get_str()), effects.get_str());
     gimple_call_set_fntype(

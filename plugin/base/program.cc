@@ -2,7 +2,6 @@
 
 #include "base/borrow.h"
 #include "base/library.h"
-#include "base/sharing.h"
 #include "base/types.h"
 #include "base/variadic.h"
 #include "tree-inline.h"
@@ -261,22 +260,6 @@ bool asks_for_its_caller(const cgraph_node *node)
 {
     return calls_builtin(node, BUILT_IN_RETURN_ADDRESS) ||
            calls_builtin(node, BUILT_IN_FRAME_ADDRESS);
-}
-
-bool is_absorbed(cgraph_node *node)
-{
-    cgraph_edge *call = node->callers;
-    if (!call || call->next_caller || call->recursive_p() || DECL_UNINLINABLE(node->decl) ||
-        is_shared(node) || !opt_for_fn(node->decl, flag_inline_functions_called_once) ||
-        !node->will_be_removed_from_program_if_no_direct_calls_p())
-        return false;
-    /* GCC keeps a large frame out of a small one. */
-    auto frame = [](cgraph_node *owner) {
-        ipa_size_summary *summary = ipa_size_summaries ? ipa_size_summaries->get(owner) : nullptr;
-        return summary ? summary->estimated_self_stack_size : 0;
-    };
-    return frame(node) <=
-           MAX(param_large_stack_frame, frame(call->caller) * param_stack_frame_growth / 100);
 }
 
 bool is_linkable(symtab_node *node)

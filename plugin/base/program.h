@@ -93,9 +93,6 @@ bool calls_builtin(const cgraph_node *node, built_in_function code);
 /* It asks for its return address or its frame. */
 bool asks_for_its_caller(const cgraph_node *node);
 
-/* GCC will inline it into its only caller, whatever its size. */
-bool is_absorbed(cgraph_node *node);
-
 /* The unit defines the symbol or refers to it already.  One that only an external initializer or
  * body names may be hidden in its library, or gone. */
 bool is_linkable(symtab_node *node);

@@ -29,7 +29,7 @@ static void before_pass(void *argument, void *)
         return;
     cgraph_node *node;
     FOR_EACH_DEFINED_FUNCTION (node)
-        if (is_shared(node) && node->callers && !node->inlined_to && !node->force_output) {
+        if (is_shared(node) && !node->inlined_to && !node->force_output) {
             node->force_output = true;
             kept.push_back(node);
         }

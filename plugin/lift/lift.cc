@@ -3,6 +3,7 @@
 
 #include "base/constants.h"
 #include "library/recognize.h"
+#include "lift/inliner.h"
 #include "symtab-thunks.h"
 
 scalar_type lift_type(tree type)
@@ -137,6 +138,7 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
     function->is_irregular = context_switchers.count(node);
     function->is_absorbed = is_absorbed(node);
+    function->is_dissolved = is_dissolved(node);
     function->is_always_inlined = DECL_DISREGARD_INLINE_LIMITS(declaration);
     function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);
     if (const ipa_size_summary *size = ipa_size_summaries ? ipa_size_summaries->get(node) : nullptr)
@@ -228,6 +230,11 @@ lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
     for (uint32_t id = 0, defined = symbols.function_count(); id < defined; id++)
         if (is_readable(symbols.function(id)))
             symbols.read_briefly(id, [&] { define_function(id); });
+    /* Only a check that relies on inlining makes this worth asking. */
+    if (std::any_of(module.functions.items, module.functions.items + module.functions.count,
+                    [](const ir_function *function) { return function->is_dependent; }))
+        for (uint32_t id = 0; id < module.functions.count; id++)
+            module.functions.items[id]->is_inlinable = is_inlinable(symbols.function(id));
     declare_new_symbols();
     find_guards();
 }
