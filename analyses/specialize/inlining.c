@@ -2,7 +2,7 @@
  * _FORTIFY_SOURCE to learn an object's size, an assertion or an "i" operand to build at all, and a
  * sensitive operation for its result.  A copy of the caller, or of a loop in it, would be a second
  * caller, so the plan has GCC inline such a function regardless. */
-#include "specialize/specializer.h"
+#include "specialize/needs.h"
 
 /* With all its hints, GCC inlines no larger function that has other callers. */
 #define LARGEST_INLINED 400
@@ -30,44 +30,74 @@ void find_reliance_on_inlining(struct specializer *specializer)
         struct function_state *state = &states[*id];
         state->relies_on_inlining |=
             function->is_dependent || state->feeding || state->is_result_fed;
+        state->holds_check |= function->is_dependent;
         /* A label in its assembly cannot be inlined twice, and a function with several calls would
          * not be inlined once it had more. */
         state->must_keep_calls |=
             (function->obstacle == REASON_ASM_LABEL && !function->is_unique) ||
-            (function->is_dissolved && state->relies_on_inlining);
+            (function->is_dissolved && (state->holds_check || state->feeding & PARAMETERS));
         state->is_fragile |= state->must_keep_calls;
-        state->holds_check |= function->is_dependent;
         bool is_forced = function->is_always_inlined ||
                          (state->relies_on_inlining && is_inlined_once(specializer, *id));
         sizes[*id] = is_forced ? sizes[*id] + plain_size(function) : 0;
+        bool is_inlined = function->is_absorbed || function->is_dissolved || function->is_inlinable;
         EACH (site, specializer->solver.survey.callers[*id]) {
             sizes[site->function] += sizes[*id];
-            states[site->function].holds_check |=
-                state->holds_check && (function->is_absorbed || function->is_inlinable);
+            states[site->function].holds_check |= state->holds_check && is_inlined;
             states[site->function].relies_on_inlining |= state->relies_on_inlining;
-            states[site->function].must_keep_calls |=
-                state->must_keep_calls && (function->is_absorbed || function->is_dissolved);
+            states[site->function].must_keep_calls |= state->must_keep_calls && is_inlined;
         }
     }
 }
 
-static bool must_not_grow(const struct specializer *specializer, uint32_t id)
+static bool may_supply_buffer(const struct ir_function *function)
 {
-    const struct function_state *state = &specializer->functions[id];
-    const struct ir_function *function = specializer->module->functions.items[id];
-    return state->must_keep_calls || (state->holds_check && function->is_inlinable &&
-                                      !function->is_absorbed && !function->is_always_inlined);
+    bool allocates = false;
+    EACH (instruction, function->instructions)
+        allocates |= instruction->opcode == OP_ALLOCATE;
+    return allocates || function->result.kind == IR_POINTER;
+}
+
+/* The functions that hold a check, or that may hand one its buffer. */
+static const bool *find_checked(const struct specializer *specializer)
+{
+    const id_vector *order = &specializer->costs.bottom_up;
+    bool *is_checked =
+        NEW_ARRAY(specializer->arena, bool, specializer->solver.survey.function_count);
+    for (uint32_t i = order->count; i-- > 0;) {
+        uint32_t id = order->items[i];
+        const struct ir_function *function = specializer->module->functions.items[id];
+        bool is_called_by_check = false;
+        EACH (site, specializer->solver.survey.callers[id])
+            is_called_by_check |= is_checked[site->function];
+        is_checked[id] = specializer->functions[id].holds_check ||
+                         (is_called_by_check && (function->is_absorbed || function->is_inlinable) &&
+                          may_supply_buffer(function));
+    }
+    return is_checked;
 }
 
 void keep_checks_small(struct specializer *specializer)
 {
+    const bool *is_checked = find_checked(specializer);
     EACH (entry, specializer->costs.candidates) {
         struct candidate *version = *entry;
-        if (!version || !must_not_grow(specializer, version->context->function))
+        if (!version)
             continue;
-        version->changes.count = 0;
+        uint32_t id = version->context->function;
+        const struct ir_function *function = specializer->module->functions.items[id];
+        bool is_small =
+            function->is_inlinable && !function->is_absorbed && !function->is_always_inlined;
+        bool must_not_grow =
+            specializer->functions[id].must_keep_calls || (is_checked[id] && is_small);
+        if (must_not_grow)
+            version->changes.count = 0;
+        /* A check may want a clone inlined, where its frame wants it apart. */
         if (!version->obstacle &&
-            version->size > costs_of(&specializer->costs, version)->root->rolled_size)
+            ((must_not_grow &&
+              version->size > specializer->costs.functions[id].root->rolled_size) ||
+             (!version->is_root && specializer->functions[id].holds_check &&
+              has_frame_apart(function))))
             version->obstacle = REASON_INLINED_CHECK;
     }
 }
@@ -115,7 +145,8 @@ void keep_inlining(struct specializer *specializer)
         if (function->is_unique)
             PUSH(plan->arena, plan->kept_whole, id);
         /* Any fold may remove all but one of its calls. */
-        if (specializer->functions[id].is_shared || has_frame_apart(function))
+        if (specializer->functions[id].is_shared ||
+            (has_frame_apart(function) && !specializer->functions[id].relies_on_inlining))
             PUSH(plan->arena, plan->shared, id);
     }
     for (uint32_t i = order->count; i-- > 0;) {

@@ -45,6 +45,7 @@ enum reason restraints_on_copy(const struct restraints *restraints, uint32_t fun
     const struct specializer *specializer = &restraints->specializer;
     const struct function_state *state = &specializer->functions[function];
     if (state->must_keep_calls ||
+        (state->holds_check && has_frame_apart(specializer->module->functions.items[function])) ||
         (state->relies_on_inlining && restraints->withheld[function].count))
         return REASON_INLINED_CHECK;
     /* Once a version has few callers, GCC carries into it what they pass or have stored. */

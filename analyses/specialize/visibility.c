@@ -227,8 +227,7 @@ static void keep_apart(const struct flow *flow, struct candidate *clone, uint64_
         recurs |= link->context->function == clone->context->function;
     bool shows_literal = (recurs || !function->is_absorbed) && may_show_literal(flow, fed_loads);
     clone->edits->stays_apart = shows_literal || has_frame_apart(function);
-    if (clone->edits->stays_apart && (shows_literal || function->is_dependent) && !recurs &&
-        is_sure_to_be_inlined(function) && !clone->obstacle)
+    if (shows_literal && !recurs && is_sure_to_be_inlined(function) && !clone->obstacle)
         clone->obstacle = REASON_SENSITIVE;
 }
 

@@ -3,12 +3,30 @@
 #include "base/sharing.h"
 #include "ipa-inline.h"
 
+/* C++ calls a constructor through an alias. */
+static std::vector<cgraph_edge *> calls_of(cgraph_node *node)
+{
+    std::vector<cgraph_edge *> calls;
+    auto collect = [](cgraph_node *name, void *found) {
+        for (cgraph_edge *call = name->callers; call; call = call->next_caller)
+            static_cast<std::vector<cgraph_edge *> *>(found)->push_back(call);
+        return false;
+    };
+    node->call_for_symbol_and_aliases(collect, &calls, false);
+    return calls;
+}
+
+static bool dies_with_its_calls(cgraph_node *node)
+{
+    return !DECL_UNINLINABLE(node->decl) && !is_shared(node) &&
+           node->will_be_removed_from_program_if_no_direct_calls_p();
+}
+
 bool is_absorbed(cgraph_node *node)
 {
-    cgraph_edge *call = node->callers;
-    if (!call || call->next_caller || call->recursive_p() || DECL_UNINLINABLE(node->decl) ||
-        is_shared(node) || !opt_for_fn(node->decl, flag_inline_functions_called_once) ||
-        !node->will_be_removed_from_program_if_no_direct_calls_p())
+    std::vector<cgraph_edge *> calls = calls_of(node);
+    if (calls.size() != 1 || calls[0]->recursive_p() ||
+        !opt_for_fn(node->decl, flag_inline_functions_called_once) || !dies_with_its_calls(node))
         return false;
     /* GCC keeps a large frame out of a small one. */
     auto frame = [](cgraph_node *owner) {
@@ -16,13 +34,19 @@ bool is_absorbed(cgraph_node *node)
         return summary ? summary->estimated_self_stack_size : 0;
     };
     return frame(node) <=
-           MAX(param_large_stack_frame, frame(call->caller) * param_stack_frame_growth / 100);
+           MAX(param_large_stack_frame, frame(calls[0]->caller) * param_stack_frame_growth / 100);
+}
+
+/* Negative if GCC cannot inline the function. */
+static int inlined_size(cgraph_node *node)
+{
+    const ipa_fn_summary *summary = ipa_fn_summaries ? ipa_fn_summaries->get(node) : nullptr;
+    return summary && summary->inlinable ? ipa_size_summaries->get(node)->size : -1;
 }
 
 static bool can_inline(cgraph_edge *call)
 {
-    const ipa_fn_summary *callee = ipa_fn_summaries ? ipa_fn_summaries->get(call->callee) : nullptr;
-    return callee && callee->inlinable && !call->recursive_p() && ipa_call_summaries->get(call) &&
+    return !call->recursive_p() && ipa_call_summaries->get(call) &&
            cgraph_inline_failed_type(call->inline_failed) != CIF_FINAL_ERROR;
 }
 
@@ -35,27 +59,34 @@ static int growth_limit(const cgraph_node *node)
 
 bool is_dissolved(cgraph_node *node)
 {
-    if (!node->callers || !node->callers->next_caller || !can_inline(node->callers) ||
-        DECL_DISREGARD_INLINE_LIMITS(node->decl) || is_shared(node) || node->has_aliases_p() ||
-        !node->will_be_removed_from_program_if_no_direct_calls_p())
+    std::vector<cgraph_edge *> calls = calls_of(node);
+    int room = inlined_size(node);
+    if (room < 0 || calls.size() < 2 || DECL_DISREGARD_INLINE_LIMITS(node->decl) ||
+        !dies_with_its_calls(node))
         return false;
-    int size = ipa_size_summaries->get(node)->size, total = 0, most = 0;
-    for (cgraph_edge *call = node->callers; call && total <= size; call = call->next_caller) {
-        if (size < growth_limit(node) || !can_inline(call))
+    bool may_grow =
+        DECL_DECLARED_INLINE_P(node->decl) || opt_for_fn(node->decl, flag_inline_functions);
+    bool is_too_large = false;
+    for (cgraph_edge *call : calls) {
+        if (room < 0 || !can_inline(call))
             return false;
         int growth = estimate_edge_growth(call);
-        total += growth;
-        most = MAX(most, growth);
+        room -= growth;
+        is_too_large |= growth >= (may_grow && call->maybe_hot_p() ? growth_limit(node) : 1);
     }
-    return total <= size && most >= growth_limit(node);
+    return room >= 0 && is_too_large;
 }
 
 bool is_inlinable(cgraph_node *node)
 {
+    int size = inlined_size(node);
     int limit =
         growth_limit(node) * opt_for_fn(node->decl, param_inline_heuristics_hint_percent) / 100;
-    for (cgraph_edge *call = node->callers; call; call = call->next_caller)
+    if (size < 0)
+        return false;
+    for (cgraph_edge *call : calls_of(node))
         if (can_inline(call) && estimate_edge_growth(call) < limit)
             return true;
-    return false;
+    /* GCC may yet find the target of a call through a pointer. */
+    return node->address_taken && size < limit + growth_limit(node);
 }
