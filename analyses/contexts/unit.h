@@ -40,7 +40,7 @@ struct unit_function {
 struct unit {
     VECTOR(struct unit_function) functions; /* the defined ones; others have higher ids */
     const char *source;                     /* the main source file; null for a whole program */
-    struct restraints *restraints; /* on its copies; null if it has no bodies to restrain them */
+    struct restraints *restraints; /* on its copies; null in a unit that is only described */
     void *owner;
 
     /* Asked only of a readable function, and only if the profile leads there. */

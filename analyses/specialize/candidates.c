@@ -157,10 +157,7 @@ static void add_links(struct specializer *specializer, const struct solution *so
              POINTER_EQUATED))
             PUSH(specializer->arena, whole.withheld, slot);
     }
-
-    /* A size check may rely on GCC's passing on an address that all callers agree on. */
-    struct function_state *callee = &specializer->functions[call->callee];
-    callee->is_fragile |= whole.withheld.count && callee->relies_on_inlining;
+    note_reliance_of_link(specializer, solution->context->function, &whole);
 
     struct context *ways[WAY_LIMIT];
     double shares[WAY_LIMIT];

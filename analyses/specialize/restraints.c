@@ -44,9 +44,8 @@ enum reason restraints_on_copy(const struct restraints *restraints, uint32_t fun
 {
     const struct specializer *specializer = &restraints->specializer;
     const struct function_state *state = &specializer->functions[function];
-    if (state->must_keep_calls ||
-        (state->holds_check && has_frame_apart(specializer->module->functions.items[function])) ||
-        (state->relies_on_inlining && restraints->withheld[function].count))
+    if (state->must_keep_calls || state->needs_address ||
+        is_frame_in_way_of_check(specializer, function))
         return REASON_INLINED_CHECK;
     /* Once a version has few callers, GCC carries into it what they pass or have stored. */
     bool is_sensitive = state->feeding & PARAMETERS || (state->feeding && state->is_fragile);

@@ -22,6 +22,7 @@ void specializer_begin(struct specializer *specializer, const struct ir_module *
     find_sensitive_parameters(specializer);
     find_reliance_on_inlining(specializer);
     find_candidates(specializer);
+    find_reliance_on_inlining(specializer);
     spare_fragile_functions(specializer);
     keep_checks_small(specializer);
     find_fragile_inlining(specializer);

@@ -72,6 +72,8 @@ struct function_state {
     bool is_fragile;      /* it is left alone in every context */
     bool relies_on_inlining, holds_fragile_code; /* it does, or a callee that GCC may inline */
     bool holds_check;      /* it or a callee that GCC may inline is dependent */
+    bool is_checked;       /* it holds a check, or may hand one its buffer */
+    bool needs_address;    /* it may rely on an address that a clone would be denied */
     bool must_keep_calls;  /* what GCC inlines into it cannot bear a copy */
     bool is_shared;        /* GCC must not inline its versions for having few callers */
     bool is_copied;        /* others rely on this very body, so all calls go to a private copy */
@@ -242,9 +244,12 @@ void peel_iterators(struct specializer *specializer, const struct solution *solu
 void speculate(struct specializer *specializer, const struct solution *solution,
                struct candidate *candidate, const struct estimate *estimate);
 
-/* These two come before any candidate, in this order. */
+/* These two come before any candidate, in this order.  The second is repeated after them, to pass
+ * on what their links have shown. */
 void find_sensitive_parameters(struct specializer *specializer);
 void find_reliance_on_inlining(struct specializer *specializer);
+void note_reliance_of_link(struct specializer *specializer, uint32_t caller,
+                           const struct link *link);
 
 /* The kinds that are loaded for a sensitive operand wherever the function may be inlined. */
 uint64_t fed_loads_of_callers(const struct specializer *specializer, uint32_t function);
@@ -266,6 +271,9 @@ void keep_checks_small(struct specializer *specializer);
 
 /* Its frame is large, and GCC keeps it out of its callers. */
 bool has_frame_apart(const struct ir_function *function);
+
+/* Its check may want a clone inlined, where its frame wants the clone apart. */
+bool is_frame_in_way_of_check(const struct specializer *specializer, uint32_t function);
 
 /* Completes a plan that has all its versions. */
 void keep_inlining(struct specializer *specializer);

@@ -254,7 +254,7 @@ bool body_lifter::lift_call(gcall *call)
     if (has_list)
         operands.push_back(lift_list_argument(call, count));
 
-    bool has_destination = is_stored && !stores_scalar && is_returned_in_memory(TREE_TYPE(result));
+    bool has_destination = is_stored && is_returned_in_memory(TREE_TYPE(result));
     bool is_in_place = has_destination &&
                        (gimple_call_return_slot_opt_p(call) || TREE_ADDRESSABLE(TREE_TYPE(result)));
     uint32_t destination = is_in_place       ? address(result, true)

@@ -77,16 +77,23 @@ bool is_dissolved(cgraph_node *node)
     return room >= 0 && is_too_large;
 }
 
+/* A hint raises the limit.  A second one, for __builtin_constant_p, squares the percentage. */
+static int64_t hinted_limit(const cgraph_node *node, ipa_hints hints)
+{
+    int64_t percent = opt_for_fn(node->decl, param_inline_heuristics_hint_percent);
+    return growth_limit(node) * percent * (hints & INLINE_HINT_builtin_constant_p ? percent : 1) /
+           100;
+}
+
 bool is_inlinable(cgraph_node *node)
 {
     int size = inlined_size(node);
-    int limit =
-        growth_limit(node) * opt_for_fn(node->decl, param_inline_heuristics_hint_percent) / 100;
     if (size < 0)
         return false;
     for (cgraph_edge *call : calls_of(node))
-        if (can_inline(call) && estimate_edge_growth(call) < limit)
+        if (can_inline(call) &&
+            estimate_edge_growth(call) < hinted_limit(node, estimate_edge_hints(call)))
             return true;
     /* GCC may yet find the target of a call through a pointer. */
-    return node->address_taken && size < limit + growth_limit(node);
+    return node->address_taken && size < hinted_limit(node, 0) + growth_limit(node);
 }
