@@ -361,4 +361,9 @@ bool ir_call_enters(const struct ir_module *module, const struct ir_function *ca
 uint32_t ir_direct_callee(const struct ir_module *module, const struct ir_function *caller,
                           const struct ir_instruction *instruction);
 
+static inline bool ir_may_be_inlined(const struct ir_function *function)
+{
+    return function->is_absorbed || function->is_dissolved || function->is_inlinable;
+}
+
 #endif

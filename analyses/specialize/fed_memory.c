@@ -55,7 +55,7 @@ static void add_fed_load(struct flow *flow, const struct ir_instruction *load)
     uint64_t kinds = load->opcode == OP_LOAD ? kinds_of(load, load) : BYTE_KIND;
     flow->specializer->fed_loads |= kinds;
     add_bits(flow, &flow->state->fed_loads, kinds);
-    if (!is_named(flow, load))
+    if (!is_named(flow, load) || kinds == ~POINTER_KIND)
         add_bits(flow, &flow->specializer->unnamed_loads, kinds);
     add_fed_place(flow, load->field);
     add_fed_place(flow, global_of(flow, load));
@@ -150,13 +150,17 @@ static bool is_write(const struct ir_instruction *write)
     return write->opcode == OP_STORE || write->opcode == OP_MOVE || write->opcode == OP_FILL;
 }
 
+/* Even zero counts in a place that is known to be loaded, since it may be added to. */
 bool writes_literal(const struct flow *flow, const struct ir_instruction *write)
 {
-    const struct ir_instruction *stored =
-        is_write(write) ? ir_operand(flow->function, write, 1) : NULL;
-    if (!stored || stored->type.kind != IR_POINTER)
-        return stored && may_be_literal(flow->function, stored);
-    return stored->opcode == OP_CONSTANT && is_constant_data(flow, write->operands[1]);
+    if (!is_write(write))
+        return false;
+    const struct ir_instruction *stored = ir_operand(flow->function, write, 1);
+    if (stored->type.kind == IR_POINTER)
+        return stored->opcode == OP_CONSTANT && is_constant_data(flow, write->operands[1]);
+    return may_be_literal(flow->function, stored) ||
+           (write->opcode == OP_STORE && stored->opcode == OP_CONSTANT &&
+            names_fed_place(flow, write));
 }
 
 /* Of each value: it is constant only if an earlier store was, however it comes about. */

@@ -19,11 +19,6 @@ bool has_frame_apart(const struct ir_function *function)
     return function->has_large_frame && !function->is_absorbed && !function->is_dissolved;
 }
 
-static bool may_be_inlined(const struct ir_function *function)
-{
-    return function->is_absorbed || function->is_dissolved || function->is_inlinable;
-}
-
 bool is_frame_in_way_of_check(const struct specializer *specializer, uint32_t function)
 {
     return specializer->functions[function].holds_check &&
@@ -40,12 +35,69 @@ void note_reliance_of_link(struct specializer *specializer, uint32_t caller,
     to->needs_address |= link->withheld.count && to->relies_on_inlining;
     to->is_fragile |= to->needs_address;
     /* Having inlined a wrapper, GCC may find its callback and inline that too. */
-    from->holds_check |= to->holds_check && may_be_inlined(functions[caller]) &&
-                         functions[link->context->function]->is_inlinable;
+    if (!is_indirect(functions[caller], link) || !functions[link->context->function]->is_inlinable)
+        return;
+    from->holds_check |= to->holds_check && ir_may_be_inlined(functions[caller]);
+    id_set_add(specializer->arena, &from->callbacks, link->context->function);
+}
+
+static void find_checks(struct specializer *specializer)
+{
+    struct function_state *states = specializer->functions;
+    EACH (id, specializer->costs.bottom_up) {
+        const struct ir_function *function = specializer->module->functions.items[*id];
+        struct function_state *state = &states[*id];
+        state->holds_check |= function->is_dependent;
+        state->relies_on_inlining |= state->holds_check || state->feeding || state->is_result_fed;
+        EACH (site, specializer->solver.survey.callers[*id]) {
+            states[site->function].holds_check |= state->holds_check && ir_may_be_inlined(function);
+            states[site->function].relies_on_inlining |= state->relies_on_inlining;
+        }
+    }
+}
+
+static void mark_checked(struct specializer *specializer, uint32_t id, id_vector *pending)
+{
+    if (!specializer->functions[id].is_checked)
+        PUSH(specializer->arena, *pending, id);
+    specializer->functions[id].is_checked = true;
+}
+
+/* Whatever GCC inlines beside a check may supply its buffer, its size or its operand. */
+static void find_suppliers(struct specializer *specializer)
+{
+    id_vector pending = {0};
+    EACH (id, specializer->costs.bottom_up)
+        if ((specializer->functions[*id].is_checked = specializer->functions[*id].holds_check))
+            PUSH(specializer->arena, pending, *id);
+    while (pending.count) {
+        uint32_t id = POP(pending);
+        const struct ir_function *function = specializer->module->functions.items[id];
+        EACH (call, function->instructions) {
+            uint32_t callee = ir_direct_callee(specializer->module, function, call);
+            if (callee != NO_ID && ir_may_be_inlined(specializer->module->functions.items[callee]))
+                mark_checked(specializer, callee, &pending);
+        }
+        EACH (callback, specializer->functions[id].callbacks)
+            mark_checked(specializer, *callback, &pending);
+    }
+}
+
+/* Whether its inlining matters, and GCC must be told to do it once a caller is copied. */
+static bool must_be_inlined(const struct specializer *specializer, uint32_t id)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    const struct function_state *state = &specializer->functions[id];
+    if (is_inlined_once(specializer, id))
+        return state->relies_on_inlining || state->is_checked;
+    return function->is_dissolved && state->is_checked && !state->must_keep_calls &&
+           !function->has_large_frame && !function->is_unique;
 }
 
 void find_reliance_on_inlining(struct specializer *specializer)
 {
+    find_checks(specializer);
+    find_suppliers(specializer);
     struct function_state *states = specializer->functions;
     double *sizes =
         NEW_ARRAY(specializer->arena, double, specializer->solver.survey.function_count);
@@ -53,48 +105,20 @@ void find_reliance_on_inlining(struct specializer *specializer)
     EACH (id, specializer->costs.bottom_up) {
         const struct ir_function *function = specializer->module->functions.items[*id];
         struct function_state *state = &states[*id];
-        state->holds_check |= function->is_dependent;
-        state->relies_on_inlining |= state->holds_check || state->feeding || state->is_result_fed;
         /* A label in its assembly cannot be inlined twice, and a function with several calls would
          * not be inlined once it had more. */
         state->must_keep_calls |=
             (function->obstacle == REASON_ASM_LABEL && !function->is_unique) ||
             (function->is_dissolved && (state->holds_check || state->feeding & PARAMETERS));
         state->is_fragile |= state->must_keep_calls;
-        bool is_forced = function->is_always_inlined ||
-                         (state->relies_on_inlining && is_inlined_once(specializer, *id));
+        bool is_forced = function->is_always_inlined || must_be_inlined(specializer, *id);
+        bool is_merged = function->is_absorbed || function->is_dissolved ||
+                         (function->is_inlinable && state->holds_check);
         sizes[*id] = is_forced ? sizes[*id] + plain_size(function) : 0;
-        bool is_inlined = may_be_inlined(function);
         EACH (site, specializer->solver.survey.callers[*id]) {
             sizes[site->function] += sizes[*id];
-            states[site->function].holds_check |= state->holds_check && is_inlined;
-            states[site->function].relies_on_inlining |= state->relies_on_inlining;
-            states[site->function].must_keep_calls |= state->must_keep_calls && is_inlined;
+            states[site->function].must_keep_calls |= state->must_keep_calls && is_merged;
         }
-    }
-}
-
-static bool may_supply_buffer(const struct ir_function *function)
-{
-    bool allocates = false;
-    EACH (instruction, function->instructions)
-        allocates |= instruction->opcode == OP_ALLOCATE;
-    return allocates || function->result.kind == IR_POINTER;
-}
-
-static void find_checked(struct specializer *specializer)
-{
-    const id_vector *order = &specializer->costs.bottom_up;
-    struct function_state *states = specializer->functions;
-    for (uint32_t i = order->count; i-- > 0;) {
-        uint32_t id = order->items[i];
-        const struct ir_function *function = specializer->module->functions.items[id];
-        bool is_called_by_check = false;
-        EACH (site, specializer->solver.survey.callers[id])
-            is_called_by_check |= states[site->function].is_checked;
-        states[id].is_checked =
-            states[id].holds_check ||
-            (is_called_by_check && may_be_inlined(function) && may_supply_buffer(function));
     }
 }
 
@@ -114,19 +138,32 @@ static void drop_guards(struct candidate *version)
     version->links.count = kept;
 }
 
+/* A function that is called once adds to its caller's size. */
+static const bool *find_small(const struct specializer *specializer)
+{
+    const id_vector *order = &specializer->costs.bottom_up;
+    bool *is_small = NEW_ARRAY(specializer->arena, bool, specializer->solver.survey.function_count);
+    for (uint32_t i = order->count; i-- > 0;) {
+        uint32_t id = order->items[i];
+        const struct ir_function *function = specializer->module->functions.items[id];
+        is_small[id] = specializer->functions[id].is_checked && function->is_inlinable &&
+                       !function->is_always_inlined &&
+                       (!is_inlined_once(specializer, id) ||
+                        is_small[specializer->solver.survey.callers[id].items[0].function]);
+    }
+    return is_small;
+}
+
 void keep_checks_small(struct specializer *specializer)
 {
-    find_checked(specializer);
+    const bool *is_small = find_small(specializer);
     EACH (entry, specializer->costs.candidates) {
         struct candidate *version = *entry;
         if (!version)
             continue;
         uint32_t id = version->context->function;
-        const struct ir_function *function = specializer->module->functions.items[id];
         const struct function_state *state = &specializer->functions[id];
-        bool is_small =
-            function->is_inlinable && !function->is_absorbed && !function->is_always_inlined;
-        bool must_not_grow = state->must_keep_calls || (state->is_checked && is_small);
+        bool must_not_grow = state->must_keep_calls || is_small[id];
         if (state->is_checked)
             version->edits->scratch.count = 0;
         if (must_not_grow) {
@@ -165,48 +202,63 @@ bool may_optimize_harder(const struct specializer *specializer, const struct can
     return true;
 }
 
+/* What the plan does to a function, or to the code that it is inlined into. */
+struct impact {
+    bool is_copied;
+    bool is_reached; /* there or further up, something changes that may fold one of its calls */
+};
+
+static void keep_calls_inlined(struct specializer *specializer, uint32_t id, struct impact *impacts)
+{
+    struct plan *plan = specializer->plan;
+    const struct ir_function *function = specializer->module->functions.items[id];
+    bool is_once = is_inlined_once(specializer, id), is_needed = must_be_inlined(specializer, id);
+    EACH (site, specializer->solver.survey.callers[id]) {
+        impacts[id].is_reached |= impacts[site->function].is_reached;
+        impacts[id].is_copied |= (is_once || is_needed) && impacts[site->function].is_copied;
+        /* It may make an object whose size is asked further down. */
+        is_needed |= is_once && function->result.kind == IR_POINTER &&
+                     specializer->functions[site->function].relies_on_inlining;
+    }
+    /* Heap contexts are copied before the counts are known, but only if they ran. */
+    bool has_run =
+        function->calls < 0 ? specializer->session->profile != NULL : function->calls > 0;
+    if (impacts[id].is_copied && is_needed)
+        PUSH(plan->arena, plan->inlined, id);
+    else if (impacts[id].is_copied && is_once && has_run)
+        PUSH(plan->arena, plan->welcome, id);
+}
+
+/* A fold may remove all but one of its calls.  If only GCC's own can, a check may rely on that. */
+static bool must_keep_frame_apart(const struct specializer *specializer, uint32_t id,
+                                  bool is_reached)
+{
+    return has_frame_apart(specializer->module->functions.items[id]) &&
+           (!specializer->functions[id].relies_on_inlining ||
+            (is_reached && specializer->solver.survey.callers[id].count > 1));
+}
+
 void keep_inlining(struct specializer *specializer)
 {
     struct plan *plan = specializer->plan;
     const id_vector *order = &specializer->costs.bottom_up;
-    bool *is_copied =
-        NEW_ARRAY(specializer->arena, bool, specializer->solver.survey.function_count);
+    struct impact *impacts =
+        NEW_ARRAY(specializer->arena, struct impact, specializer->solver.survey.function_count);
     EACH (version, plan->versions) {
-        is_copied[version->function] |= version->is_clone || version->loops.count ||
-                                        version->pieces.count || version->calls.count;
-        if (version->inlining == INLINING_NEVER &&
-            specializer->functions[version->function].is_checked &&
-            !specializer->functions[version->function].is_shared)
+        const struct function_state *state = &specializer->functions[version->function];
+        impacts[version->function].is_reached = true;
+        impacts[version->function].is_copied |= version->is_clone || version->loops.count ||
+                                                version->pieces.count || version->calls.count;
+        if (version->inlining == INLINING_NEVER && state->is_checked && !state->is_shared)
             version->inlining = INLINING_DEFAULT;
     }
+    for (uint32_t i = order->count; i-- > 0;)
+        keep_calls_inlined(specializer, order->items[i], impacts);
     for (uint32_t id = 0; id < specializer->solver.survey.function_count; id++) {
-        const struct ir_function *function = specializer->module->functions.items[id];
-        if (function->is_unique)
+        if (specializer->module->functions.items[id]->is_unique)
             PUSH(plan->arena, plan->kept_whole, id);
-        /* Any fold may remove all but one of its calls. */
         if (specializer->functions[id].is_shared ||
-            (has_frame_apart(function) && !specializer->functions[id].relies_on_inlining))
+            must_keep_frame_apart(specializer, id, impacts[id].is_reached))
             PUSH(plan->arena, plan->shared, id);
-    }
-    for (uint32_t i = order->count; i-- > 0;) {
-        uint32_t id = order->items[i];
-        const struct ir_function *function = specializer->module->functions.items[id];
-        const site_vector *callers = &specializer->solver.survey.callers[id];
-        if (!is_inlined_once(specializer, id))
-            continue;
-        uint32_t caller = callers->items[0].function;
-        is_copied[id] |= is_copied[caller];
-        /* The caller may ask for the size of what this allocates. */
-        bool is_needed = specializer->functions[id].relies_on_inlining ||
-                         specializer->functions[id].is_checked ||
-                         (function->result.kind == IR_POINTER &&
-                          specializer->functions[caller].relies_on_inlining);
-        /* Heap contexts are copied before the counts are known, but only if they ran. */
-        bool has_run =
-            function->calls < 0 ? specializer->session->profile != NULL : function->calls > 0;
-        if (is_copied[id] && is_needed)
-            PUSH(plan->arena, plan->inlined, id);
-        else if (is_copied[id] && has_run)
-            PUSH(plan->arena, plan->welcome, id);
     }
 }

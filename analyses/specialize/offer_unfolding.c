@@ -94,7 +94,7 @@ static bool feeds_callers(const struct unfolder *unfolder)
             const struct ir_function *caller = specializer->module->functions.items[site->function];
             if (loads_operands_after(specializer, unfolder->graph.arena, *site, callee))
                 return true;
-            if (caller->is_absorbed || is_sure_to_be_inlined(caller))
+            if (ir_may_be_inlined(caller))
                 id_set_add(unfolder->graph.arena, &inlined, site->function);
         }
     }

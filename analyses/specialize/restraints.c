@@ -60,7 +60,7 @@ static bool must_stay_apart(const struct specializer *specializer, uint32_t call
     const struct function_state *from = &specializer->functions[caller],
                                 *to = &specializer->functions[callee];
     return to->feeding || from->fed_loads || from->is_result_fed ||
-           (to->stores.constants | to->stores.copies) & fed_loads_of_callers(specializer, caller);
+           (to->stores.constants | to->stores.copies) & from->outer_loads;
 }
 
 /* The copy can be kept from inlining if no call by name counts on that.  GCC 14 would still pass on

@@ -67,12 +67,13 @@ struct function_state {
     uint64_t result_needs; /* those that must be constant before the result can be */
     struct stores stores;
     uint64_t fed_loads; /* the kinds of number that it or a callee loads for a sensitive operand */
-    bool is_result_fed; /* a caller hands the result to a sensitive operand */
+    uint64_t outer_loads; /* ... or the code that GCC may inline it into */
+    bool is_result_fed;   /* a caller hands the result to a sensitive operand */
     bool has_fed_routine; /* the result of a library call in it gets to one */
     bool is_fragile;      /* it is left alone in every context */
     bool relies_on_inlining, holds_fragile_code; /* it does, or a callee that GCC may inline */
     bool holds_check;      /* it or a callee that GCC may inline is dependent */
-    bool is_checked;       /* it holds a check, or may hand one its buffer */
+    bool is_checked;       /* it holds a check, or may be inlined beside one */
     bool needs_address;    /* it may rely on an address that a clone would be denied */
     bool must_keep_calls;  /* what GCC inlines into it cannot bear a copy */
     bool is_shared;        /* GCC must not inline its versions for having few callers */
@@ -81,6 +82,7 @@ struct function_state {
     uint32_t evaluated;    /* candidates so far */
     int64_t guess_steps;   /* set aside for it */
     struct walker *walker; /* null until it is asked for */
+    id_vector callbacks;   /* small functions that it was seen to call through a pointer */
     id_vector misses;      /* among the plan's remarks */
 };
 
@@ -250,9 +252,6 @@ void find_sensitive_parameters(struct specializer *specializer);
 void find_reliance_on_inlining(struct specializer *specializer);
 void note_reliance_of_link(struct specializer *specializer, uint32_t caller,
                            const struct link *link);
-
-/* The kinds that are loaded for a sensitive operand wherever the function may be inlined. */
-uint64_t fed_loads_of_callers(const struct specializer *specializer, uint32_t function);
 
 /* The candidate must have its links. */
 void find_sensitive_calls(struct specializer *specializer, const struct solution *solution,

@@ -7,8 +7,7 @@
 static bool may_feed_sensitive_operand(const struct specializer *specializer, uint32_t function)
 {
     const struct function_state *state = &specializer->functions[function];
-    uint64_t fed_loads =
-        (specializer->fed_loads & FLOAT_KINDS) | fed_loads_of_callers(specializer, function);
+    uint64_t fed_loads = (specializer->fed_loads & FLOAT_KINDS) | state->outer_loads;
     return state->feeding || state->is_result_fed || (state->stores.constants & fed_loads);
 }
 

@@ -115,18 +115,6 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
            shows_deep_facts(flow, candidate, id);
 }
 
-uint64_t fed_loads_of_callers(const struct specializer *specializer, uint32_t function)
-{
-    uint64_t fed_loads = 0;
-    EACH (site, specializer->solver.survey.callers[function]) {
-        const struct ir_function *caller = specializer->module->functions.items[site->function];
-        fed_loads |= caller->is_absorbed || is_sure_to_be_inlined(caller)
-                         ? specializer->fed_loads
-                         : specializer->functions[site->function].fed_loads;
-    }
-    return fed_loads;
-}
-
 /* The kinds of number that are loaded for a sensitive operand wherever GCC may put this function's
  * code: in it, in its callees, and in the callers that it may be inlined into. */
 static uint64_t nearby_fed_loads(const struct flow *flow)
@@ -134,7 +122,7 @@ static uint64_t nearby_fed_loads(const struct flow *flow)
     uint64_t fed_loads = flow->state->fed_loads;
     EACH (call, flow->function->instructions)
         fed_loads |= callee_state(flow, call) ? callee_state(flow, call)->fed_loads : 0;
-    return fed_loads | fed_loads_of_callers(flow->specializer, flow->solution->context->function);
+    return fed_loads | flow->state->outer_loads;
 }
 
 /* Whether these loads may find a literal that the stores write, or one that they pass on. */

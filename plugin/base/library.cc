@@ -49,6 +49,13 @@ bool may_be_assertion(cgraph_node *node)
            (!node->definition && !is_library_function(node));
 }
 
+/* The C++ front end declares its runtime's functions itself, outside any header. */
+bool is_bare_assertion(cgraph_node *node)
+{
+    return may_be_assertion(node) && !type_num_arguments(TREE_TYPE(node->decl)) &&
+           !startswith(node->asm_name(), "__cxa_");
+}
+
 /* These symbols, and all that lead to them by calls and references, or by calls and aliases. */
 static std::set<symtab_node *> with_users(std::vector<symtab_node *> pending, bool only_aliases)
 {

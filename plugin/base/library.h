@@ -16,6 +16,9 @@ bool is_vague(tree function);
 /* It may exist only to fail the build if a call of it remains. */
 bool may_be_assertion(cgraph_node *node);
 
+/* It also takes no arguments, as most such functions do. */
+bool is_bare_assertion(cgraph_node *node);
+
 /* The symbols that the linker may have to discard, since they lead to ones that need not exist. */
 std::set<symtab_node *> find_discardable_symbols();
 

@@ -237,7 +237,7 @@ bool builds_only_inlined(cgraph_node *node)
 {
     for (cgraph_edge *call = node->callees; call; call = call->next_callee)
         if (forbids_direct_calls(call->callee) || has_attribute(call->callee, "warning") ||
-            (may_be_assertion(call->callee) && !type_num_arguments(TREE_TYPE(call->callee->decl))))
+            is_bare_assertion(call->callee))
             return true;
     std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(node->decl));
     return std::any_of(statements.begin(), statements.end(), needs_immediate);

@@ -113,8 +113,7 @@ void lifted_module::declare_function(cgraph_node *node)
         function->is_sensitive =
             fndecl_built_in_p(node->decl, BUILT_IN_CONSTANT_P) || is_inexact_math(node->decl);
         function->is_vague = is_vague(node->decl);
-        function->is_assertion =
-            may_be_assertion(node) && !type_num_arguments(TREE_TYPE(node->decl));
+        function->is_assertion = is_bare_assertion(node);
         if (node->has_gimple_body_p() && !DECL_EXTERNAL(node->decl))
             function->obstacle = clone_obstacle(node);
         return;
@@ -222,6 +221,14 @@ void lifted_module::find_guards()
             global->guard = guard->second;
 }
 
+static bool may_rely_on_inlining(const ir_function *function)
+{
+    bool relies = function->is_dependent || function->is_sensitive;
+    EACH (instruction, function->instructions)
+        relies |= instruction->is_sensitive;
+    return relies;
+}
+
 lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
 {
     module.arena = arena_create();
@@ -230,11 +237,15 @@ lifted_module::lifted_module(program &all_symbols) : symbols(all_symbols)
     for (uint32_t id = 0, defined = symbols.function_count(); id < defined; id++)
         if (is_readable(symbols.function(id)))
             symbols.read_briefly(id, [&] { define_function(id); });
-    /* Only a check that relies on inlining makes this worth asking. */
+    /* A table may be all that names one, and initializers are read later. */
+    cgraph_node *node;
+    FOR_EACH_FUNCTION (node)
+        if (node->address_taken && (is_inexact_math(node->decl) || is_vague(node->decl)))
+            symbols.function_id(node->decl);
+    declare_new_symbols();
     if (std::any_of(module.functions.items, module.functions.items + module.functions.count,
-                    [](const ir_function *function) { return function->is_dependent; }))
+                    may_rely_on_inlining))
         for (uint32_t id = 0; id < module.functions.count; id++)
             module.functions.items[id]->is_inlinable = is_inlinable(symbols.function(id));
-    declare_new_symbols();
     find_guards();
 }
