@@ -188,6 +188,22 @@ def sensitive_fields(size: int) -> str:
     return huge_struct(size).replace("return x; }", "return x + __builtin_constant_p(x); }")
 
 
+def sensitive_chain(size: int) -> str:
+    """The result of each function gets to such an operation, through all its callers."""
+    return deep_chain(size).replace(
+        "__builtin_printf(", "x += __builtin_constant_p(x); __builtin_printf("
+    )
+
+
+def deciding_tests(size: int) -> str:
+    """A long chain of tests picks the constant that such an operation gets."""
+    tests = [f"if (input == {i}) {{ input = 0; picked = {i * i}; }} else" for i in range(size)]
+    return program(
+        ["volatile unsigned input;"],
+        ["unsigned picked;", *tests, "picked = 1;", "x += picked + __builtin_constant_p(picked);"],
+    )
+
+
 SHAPES: dict[Callable[[int], str], int] = {
     many_functions: 50_000,
     deep_chain: 10_000,
@@ -205,6 +221,8 @@ SHAPES: dict[Callable[[int], str], int] = {
     many_formats: 4_000,
     scoped_buffers: 1_000,
     sensitive_fields: 10_000,
+    sensitive_chain: 10_000,
+    deciding_tests: 4_000,
 }
 
 
