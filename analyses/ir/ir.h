@@ -177,8 +177,9 @@ struct ir_region {
     X(is_trapping, "trapping")   /* a load that faults in it throws an exception */                \
     X(is_unique, "unique") /* its assembly defines a label, so it must not be inlined twice */     \
     X(is_dependent, "dependent") /* a check or an operand in it may rely on its being inlined */   \
+    X(is_asserting, "asserting") /* ... and the build fails if that goes wrong */                  \
     X(is_absorbed, "absorbed")   /* GCC inlines it into its only caller */                         \
-    X(is_dissolved, "dissolved") /* ... or at several calls, only as that leaves less code */      \
+    X(is_dissolved, "dissolved") /* ... or perhaps, only because it has few calls */               \
     X(is_inlinable, "inlinable") /* ... or perhaps, as a small function */                         \
     X(is_always_inlined, "always_inlined") /* into every caller, whatever its size */              \
     X(is_discardable, "discardable")       /* the link may fail if live code comes to name it */   \

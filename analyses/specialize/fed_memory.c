@@ -131,7 +131,8 @@ bool may_return_literal(const struct ir_function *function)
 bool names_fed_place(const struct flow *flow, const struct ir_instruction *store)
 {
     const struct pair_map *places = &flow->specializer->fed_places;
-    return pair_find(places, store->field, 0) || pair_find(places, global_of(flow, store), 0);
+    return flow->specializer->is_every_place_fed || pair_find(places, store->field, 0) ||
+           pair_find(places, global_of(flow, store), 0);
 }
 
 uint64_t fed_kinds_of(const struct flow *flow, const struct ir_instruction *write)
@@ -150,6 +151,12 @@ static bool is_write(const struct ir_instruction *write)
     return write->opcode == OP_STORE || write->opcode == OP_MOVE || write->opcode == OP_FILL;
 }
 
+bool writes_constant(const struct ir_function *function, const struct ir_instruction *write)
+{
+    return is_write(write) && ir_operand(function, write, 1)->opcode == OP_CONSTANT &&
+           ir_operand(function, write, 1)->type.kind != IR_POINTER;
+}
+
 /* Even zero counts in a place that is known to be loaded, since it may be added to. */
 bool writes_literal(const struct flow *flow, const struct ir_instruction *write)
 {
@@ -159,8 +166,7 @@ bool writes_literal(const struct flow *flow, const struct ir_instruction *write)
     if (stored->type.kind == IR_POINTER)
         return stored->opcode == OP_CONSTANT && is_constant_data(flow, write->operands[1]);
     return may_be_literal(flow->function, stored) ||
-           (write->opcode == OP_STORE && stored->opcode == OP_CONSTANT &&
-            names_fed_place(flow, write));
+           (writes_constant(flow->function, write) && names_fed_place(flow, write));
 }
 
 /* Of each value: it is constant only if an earlier store was, however it comes about. */

@@ -22,7 +22,10 @@ bool names_fed_place(const struct flow *flow, const struct ir_instruction *store
 /* The kinds in which a sensitive operand may load what a store, a move or a fill writes. */
 uint64_t fed_kinds_of(const struct flow *flow, const struct ir_instruction *write);
 
-/* Whether it is such a write, of a literal or of constant data. */
+/* Whether it is such a write, of a constant number, which may be zero. */
+bool writes_constant(const struct ir_function *function, const struct ir_instruction *write);
+
+/* ... or of a literal or of constant data. */
 bool writes_literal(const struct flow *flow, const struct ir_instruction *write);
 
 bool may_return_literal(const struct ir_function *function);

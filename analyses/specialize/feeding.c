@@ -1,5 +1,10 @@
 #include "specialize/feeding.h"
 
+#include "specialize/fed_results.h"
+
+/* A chain of copies shows one more fed place in each sweep.  After this many, all count as fed. */
+#define SWEEP_LIMIT 32
+
 bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction *call,
                            uint32_t operand)
 {
@@ -28,10 +33,13 @@ static void feed(struct flow *flow, uint32_t id)
     add_feeding(flow, id);
 }
 
-static const struct shape *shape_of(const struct flow *flow)
+/* For a value that only helps one to a constant.  Contexts follow that, so it feeds nothing itself.
+ */
+static void feed_indirectly(struct flow *flow, uint32_t id)
 {
-    return solver_shape(&flow->specializer->solver,
-                        (uint32_t)(flow->state - flow->specializer->functions));
+    flow->is_fed[id] = true;
+    if (!(flow->needs[id] & ELSEWHERE))
+        add_bits(flow, &flow->state->fed_parameters, flow->needs[id] & PARAMETERS);
 }
 
 bool is_only_tested(const struct flow *flow, uint32_t id)
@@ -63,25 +71,44 @@ static bool has_sensitive_target(const struct flow *flow, uint32_t id)
                                       !is_only_tested(flow, id));
 }
 
-/* Whether it passes a constant to a target from memory, which an index or a store may reveal. */
+/* Whether it may pass a constant to a target from memory, which an index or a store may reveal. */
 static bool may_pick_sensitive_target(const struct flow *flow, const struct ir_instruction *call)
 {
     if (call->opcode != OP_CALL || ir_names_callee(flow->function, call))
         return false;
     for (uint32_t i = 1; i < call->operand_count; i++)
-        if (is_sensitive_argument(flow, call, i) && may_be_constant(flow, call->operands[i]))
+        if (is_sensitive_argument(flow, call, i) && !(flow->needs[call->operands[i]] & ELSEWHERE))
             return true;
     return false;
 }
 
-/* Whether GCC may forward a stored number to a sensitive operand: here, in a callee, or in a
- * caller. */
-static bool is_on_way_to_load(const struct flow *flow, const struct ir_instruction *store)
+/* Whether GCC may forward what it writes to a sensitive operand: here or in a callee, or from a
+ * place of its own in a caller. */
+static bool is_on_way_to_load(const struct flow *flow, const struct ir_instruction *write)
 {
-    if (store->opcode != OP_STORE || !names_fed_place(flow, store))
+    if (write->opcode != OP_STORE && write->opcode != OP_FILL)
         return false;
-    uint64_t loads = ir_may_be_inlined(flow->function) ? UINT64_MAX : flow->state->fed_loads;
-    return fed_kinds_of(flow, store) & loads & ~POINTER_KIND;
+    uint64_t loads = flow->state->fed_loads & ~POINTER_KIND;
+    if (names_fed_place(flow, write))
+        loads |= flow->state->fed_loads | (ir_may_be_inlined(flow->function) ? ~POINTER_KIND : 0);
+    return fed_kinds_of(flow, write) & loads;
+}
+
+static void summarize_argument(struct flow *flow, const struct ir_instruction *call, uint32_t i)
+{
+    struct function_state *callee = callee_state(flow, call);
+    uint32_t id = call->operands[i];
+    bool is_sensitive = is_sensitive_argument(flow, call, i);
+    if (is_sensitive)
+        feed(flow, id);
+    if (!callee || ir_at(flow->function, id)->type.kind == IR_POINTER)
+        return;
+    if (callee->fed_parameters & parameter_bit(i - 1) && ir_may_be_inlined(callee_of(flow, call)))
+        feed_indirectly(flow, id);
+    if (is_sensitive && value_is_constant(value_at(flow, id)))
+        callee->literals |= parameter_bit(i - 1);
+    else if (is_sensitive && !(flow->needs[id] & ~OR_ELSEWHERE))
+        add_bits(flow, &callee->given, parameter_bit(i - 1));
 }
 
 static void summarize_instruction(struct flow *flow, uint32_t id)
@@ -96,9 +123,9 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
     if (has_sensitive_target(flow, id))
         feed(flow, instruction->operands[0]);
     if (may_pick_sensitive_target(flow, instruction))
-        flow->is_fed[instruction->operands[0]] = true;
+        feed_indirectly(flow, instruction->operands[0]);
     if (is_on_way_to_load(flow, instruction))
-        flow->is_fed[instruction->operands[1]] = true;
+        feed_indirectly(flow, instruction->operands[1]);
     if (callee)
         add_bits(flow, &flow->state->feeding, callee->feeding & ELSEWHERE);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -109,88 +136,8 @@ static void summarize_instruction(struct flow *flow, uint32_t id)
             flow->state->result_needs = needs;
             flow->is_fed[operand] |= flow->state->is_result_fed;
         }
-        if (!is_sensitive_argument(flow, instruction, i))
-            continue;
-        feed(flow, operand);
-        if (callee && !(flow->needs[operand] & ~OR_ELSEWHERE) &&
-            !value_is_constant(value_at(flow, operand)) &&
-            ir_at(flow->function, operand)->type.kind != IR_POINTER)
-            add_bits(flow, &callee->given, parameter_bit(i - 1));
-    }
-}
-
-/* A walk from the fed values back to where they come from. */
-struct walk {
-    struct flow *flow;
-    struct arena *arena;
-    id_vector pending;
-    bool *is_seen;       /* of each value */
-    bool *is_merge_seen; /* of each region */
-    uint32_t
-        *climber; /* of each region: the merge from which it was last reached, if not the entry */
-};
-
-static void visit(struct walk *walk, uint32_t id)
-{
-    if (!walk->is_seen[id])
-        PUSH(walk->arena, walk->pending, id);
-    walk->is_seen[id] = true;
-}
-
-/* The tests that choose among the ways into a merge lie between it and its dominator.  For a loop's
- * header they are those of the loop. */
-static void feed_deciding_tests(struct walk *walk, uint32_t merge)
-{
-    const struct ir_function *function = walk->flow->function;
-    const uint32_t *dominator = shape_of(walk->flow)->cfg.dominator;
-    id_vector merges = {0};
-    PUSH(walk->arena, merges, merge);
-    while (merges.count) {
-        uint32_t below = POP(merges), top = dominator[below];
-        if (walk->is_merge_seen[below])
-            continue;
-        walk->is_merge_seen[below] = true;
-        EACH (edge, function->regions.items[below].incoming)
-            for (uint32_t region = function->edges.items[*edge].from;
-                 region != NO_ID && walk->climber[region] != below;
-                 region = region == top ? NO_ID : dominator[region]) {
-                walk->climber[region] = below;
-                const struct ir_instruction *last = ir_terminator(function, region);
-                if (last && last->operand_count &&
-                    function->regions.items[region].outgoing.count > 1) {
-                    walk->flow->is_fed[last->operands[0]] = true;
-                    visit(walk, last->operands[0]);
-                }
-                if (region != top && !walk->is_merge_seen[region])
-                    PUSH(walk->arena, merges, region);
-            }
-    }
-}
-
-/* A clone's result may turn constant in the caller that it is inlined into, and so may a test that
- * picks one of several constants. */
-static void find_fed_results(struct flow *flow, struct arena *arena)
-{
-    struct walk walk = {flow, arena,
-                        .is_seen = NEW_ARRAY(arena, bool, flow->function->instructions.count),
-                        .is_merge_seen = NEW_ARRAY(arena, bool, flow->function->regions.count),
-                        .climber = NEW_ARRAY(arena, uint32_t, flow->function->regions.count)};
-    for (uint32_t id = 0; id < flow->function->instructions.count; id++)
-        if (flow->is_fed[id] || ir_at(flow->function, id)->is_sensitive)
-            visit(&walk, id);
-    while (walk.pending.count) {
-        uint32_t id = POP(walk.pending);
-        const struct ir_instruction *source = ir_at(flow->function, id);
-        struct function_state *callee = callee_state(flow, source);
-        if (callee && !callee->is_result_fed &&
-            (flow->needs[id] != NEVER || may_return_literal(callee_of(flow, source))))
-            callee->is_result_fed = flow->has_changed = true;
-        if (flow->needs[id] == NEVER || (source->opcode == OP_LOAD && flow->needs[id] & ELSEWHERE))
-            continue;
-        for (uint32_t i = 0; i < source->operand_count; i++)
-            visit(&walk, source->operands[i]);
-        if (source->opcode == OP_PHI && may_be_constant(flow, id))
-            feed_deciding_tests(&walk, source->region);
+        if (instruction->opcode == OP_CALL && i)
+            summarize_argument(flow, instruction, i);
     }
 }
 
@@ -216,12 +163,14 @@ void find_sensitive_parameters(struct specializer *specializer)
     EACH (function, *order)
         specializer->functions[*function].result_needs = NEVER;
     /* Fed parameters pass up the call graph and fed results down, so the sweeps take turns. */
-    for (bool goes_on = true, is_upward = true; goes_on; is_upward = !is_upward) {
+    bool goes_on = true;
+    for (uint32_t sweep = 0; goes_on; sweep++) {
         goes_on = false;
+        specializer->is_every_place_fed = sweep >= SWEEP_LIMIT;
         for (uint32_t i = 0; i < order->count; i++) {
             struct arena *scratch = arena_create();
             struct flow flow = find_needs(specializer, scratch,
-                                          order->items[is_upward ? i : order->count - 1 - i], NULL);
+                                          order->items[sweep % 2 ? order->count - 1 - i : i], NULL);
             for (uint32_t id = 0; id < flow.function->instructions.count; id++)
                 summarize_instruction(&flow, id);
             find_fed_results(&flow, scratch);

@@ -56,6 +56,12 @@ static inline struct value value_at(const struct flow *flow, uint32_t id)
                                               : value_unknown();
 }
 
+static inline const struct shape *shape_of(const struct flow *flow)
+{
+    return solver_shape(&flow->specializer->solver,
+                        (uint32_t)(flow->state - flow->specializer->functions));
+}
+
 static inline bool is_dead(const struct flow *flow, const struct ir_instruction *instruction)
 {
     return flow->solution && instruction->region != NO_ID &&

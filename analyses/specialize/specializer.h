@@ -62,9 +62,11 @@ struct edits {
 
 struct function_state {
     /* feeding.c has a bit for each parameter */
-    uint64_t feeding;      /* those that get to a sensitive operand */
-    uint64_t given;        /* those of them that may be constants which no context holds */
-    uint64_t result_needs; /* those that must be constant before the result can be */
+    uint64_t feeding;        /* those that get to a sensitive operand */
+    uint64_t literals;       /* those of them that some call gives a literal */
+    uint64_t fed_parameters; /* those that may only help one to a constant, as through memory */
+    uint64_t given;          /* those of them that may be constants which no context holds */
+    uint64_t result_needs;   /* those that must be constant before the result can be */
     struct stores stores;
     uint64_t fed_loads; /* the kinds of number that it or a callee loads for a sensitive operand */
     uint64_t outer_loads; /* ... or the code that GCC may inline it into */
@@ -73,7 +75,8 @@ struct function_state {
     bool is_fragile;      /* it is left alone in every context */
     bool relies_on_inlining, holds_fragile_code; /* it does, or a callee that GCC may inline */
     bool holds_check;      /* it or a callee that GCC may inline is dependent */
-    bool is_checked;       /* it holds a check, or may be inlined beside one */
+    bool holds_assertion;  /* ... or asserting */
+    bool is_checked;       /* it holds a check, or may supply one */
     bool needs_address;    /* it may rely on an address that a clone would be denied */
     bool must_keep_calls;  /* what GCC inlines into it cannot bear a copy */
     bool is_shared;        /* GCC must not inline its versions for having few callers */
@@ -101,6 +104,7 @@ struct specializer {
     uint64_t open_feeding; /* ... or to one in which these parameters get to a sensitive operand */
     uint64_t fed_loads;    /* of all functions */
     struct pair_map fed_places; /* the fields and globals that they are loaded from */
+    bool is_every_place_fed;    /* as far as is known */
     uint64_t unnamed_loads;     /* the kinds that are loaded from other places */
     int64_t guess_steps;        /* the solver's allowance for guesses, apart from its own */
     context_stack stack;        /* the contexts being evaluated */
@@ -267,6 +271,10 @@ bool may_optimize_harder(const struct specializer *specializer, const struct can
 
 /* Where a check relies on a function being small enough to inline, its versions must stay so. */
 void keep_checks_small(struct specializer *specializer);
+
+void find_checks(struct specializer *specializer);
+
+bool is_inlined_once(const struct specializer *specializer, uint32_t id);
 
 /* Its frame is large, and GCC keeps it out of its callers. */
 bool has_frame_apart(const struct ir_function *function);

@@ -92,6 +92,32 @@ static bool may_change_magnitude(const struct flow *flow, uint32_t id)
            !is_only_tested(flow, id);
 }
 
+static bool is_guarded_by_constant(const struct flow *flow, uint32_t region)
+{
+    const uint32_t *dominator = flow->solution->shape->cfg.dominator;
+    while ((region = dominator[region]) != NO_ID) {
+        const struct ir_instruction *last = ir_terminator(flow->function, region);
+        if (last && last->operand_count && may_be_constant(flow, last->operands[0]))
+            return true;
+    }
+    return false;
+}
+
+/* With this call folded away, all the others may pass literals, which GCC then carries in. */
+static bool may_leave_only_literals(const struct flow *flow, uint32_t id)
+{
+    const struct ir_module *module = flow->specializer->module;
+    const struct ir_instruction *call = ir_at(flow->function, id);
+    uint32_t callee = ir_direct_callee(module, flow->function, call);
+    if (callee == NO_ID || module->functions.items[callee]->is_open)
+        return false;
+    for (uint32_t i = 1; i < call->operand_count; i++)
+        if (flow->specializer->functions[callee].literals & parameter_bit(i - 1) &&
+            ir_operand(flow->function, call, i)->opcode != OP_CONSTANT)
+            return is_guarded_by_constant(flow, call->region);
+    return false;
+}
+
 /* What the source itself writes at a call by name, GCC sees with or without us. */
 static bool may_show_constant(const struct flow *flow, const struct candidate *candidate,
                               uint32_t id)
@@ -199,8 +225,8 @@ static bool is_in_frame(const struct flow *flow, uint32_t address)
 static bool may_show_literal(const struct flow *flow, uint64_t fed_loads)
 {
     EACH (store, flow->function->instructions)
-        if (writes_literal(flow, store) && fed_kinds_of(flow, store) & fed_loads &&
-            !is_in_frame(flow, store->operands[0]))
+        if ((writes_literal(flow, store) || writes_constant(flow->function, store)) &&
+            fed_kinds_of(flow, store) & fed_loads && !is_in_frame(flow, store->operands[0]))
             return true;
     return flow->state->is_result_fed && may_return_literal(flow->function);
 }
@@ -284,7 +310,7 @@ void find_sensitive_calls(struct specializer *specializer, const struct solution
         edits->proves_assertion |=
             callee && callee->is_assertion && !solution->calls[id] && !candidate->is_root;
         edits->shows_constant |=
-            may_show_constant(&flow, candidate, id) ||
+            may_show_constant(&flow, candidate, id) || may_leave_only_literals(&flow, id) ||
             (candidate->context->guess && may_leave_constant(&flow, id, fed_loads));
     }
     edits->stores = flow.state->stores;

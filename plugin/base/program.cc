@@ -233,14 +233,21 @@ bool must_exist_once(cgraph_node *node)
            std::none_of(statements.begin(), statements.end(), needs_immediate);
 }
 
-bool builds_only_inlined(cgraph_node *node)
+bool fails_unless_inlined(cgraph_node *node)
 {
     for (cgraph_edge *call = node->callees; call; call = call->next_callee)
-        if (forbids_direct_calls(call->callee) || has_attribute(call->callee, "warning") ||
-            is_bare_assertion(call->callee))
+        if (forbids_direct_calls(call->callee))
             return true;
     std::vector<gimple *> statements = body_statements(DECL_STRUCT_FUNCTION(node->decl));
     return std::any_of(statements.begin(), statements.end(), needs_immediate);
+}
+
+bool calls_possible_assertion(cgraph_node *node)
+{
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+        if (has_attribute(call->callee, "warning") || is_bare_assertion(call->callee))
+            return true;
+    return false;
 }
 
 bool forbids_direct_calls(const cgraph_node *node)

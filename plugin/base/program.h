@@ -82,8 +82,12 @@ bool is_trusted(cgraph_node *node);
  */
 bool must_exist_once(cgraph_node *node);
 
-/* Out of line, it may fail the build or draw a warning.  The body must be loaded. */
-bool builds_only_inlined(cgraph_node *node);
+/* Out of line, one of its calls may fail the link or draw a warning. */
+bool calls_possible_assertion(cgraph_node *node);
+
+/* It calls a function marked `error`, or has an "i" operand that is not yet constant.  The body
+ * must be loaded. */
+bool fails_unless_inlined(cgraph_node *node);
 
 /* A call of it by name fails the build, though one through a pointer does not. */
 bool forbids_direct_calls(const cgraph_node *node);

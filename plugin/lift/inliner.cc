@@ -22,19 +22,40 @@ static bool dies_with_its_calls(cgraph_node *node)
            node->will_be_removed_from_program_if_no_direct_calls_p();
 }
 
+static bool is_called_once(cgraph_node *node, const std::vector<cgraph_edge *> &calls)
+{
+    return calls.size() == 1 && !calls[0]->recursive_p() &&
+           opt_for_fn(node->decl, flag_inline_functions_called_once) && dies_with_its_calls(node);
+}
+
+static HOST_WIDE_INT own_frame(cgraph_node *node)
+{
+    ipa_size_summary *summary = ipa_size_summaries ? ipa_size_summaries->get(node) : nullptr;
+    return summary ? summary->estimated_self_stack_size : 0;
+}
+
+/* GCC keeps a large frame out of a small one. */
+static HOST_WIDE_INT frame_limit(cgraph_node *caller)
+{
+    return MAX(param_large_stack_frame, own_frame(caller) * param_stack_frame_growth / 100);
+}
+
+/* With the frames of callees that have no other call, down to some depth. */
+static HOST_WIDE_INT merged_frame(cgraph_node *node, int depth = 16)
+{
+    HOST_WIDE_INT largest = 0;
+    for (cgraph_edge *call = node->callees; call && depth; call = call->next_callee)
+        if (!call->prev_caller && !call->next_caller && !DECL_UNINLINABLE(call->callee->decl)) {
+            HOST_WIDE_INT frame = merged_frame(call->callee->ultimate_alias_target(), depth - 1);
+            largest = MAX(largest, frame <= frame_limit(node) ? frame : 0);
+        }
+    return own_frame(node) + largest;
+}
+
 bool is_absorbed(cgraph_node *node)
 {
     std::vector<cgraph_edge *> calls = calls_of(node);
-    if (calls.size() != 1 || calls[0]->recursive_p() ||
-        !opt_for_fn(node->decl, flag_inline_functions_called_once) || !dies_with_its_calls(node))
-        return false;
-    /* GCC keeps a large frame out of a small one. */
-    auto frame = [](cgraph_node *owner) {
-        ipa_size_summary *summary = ipa_size_summaries ? ipa_size_summaries->get(owner) : nullptr;
-        return summary ? summary->estimated_self_stack_size : 0;
-    };
-    return frame(node) <=
-           MAX(param_large_stack_frame, frame(calls[0]->caller) * param_stack_frame_growth / 100);
+    return is_called_once(node, calls) && merged_frame(node) <= frame_limit(calls[0]->caller);
 }
 
 /* Negative if GCC cannot inline the function. */
@@ -61,9 +82,12 @@ bool is_dissolved(cgraph_node *node)
 {
     std::vector<cgraph_edge *> calls = calls_of(node);
     int room = inlined_size(node);
-    if (room < 0 || calls.size() < 2 || DECL_DISREGARD_INLINE_LIMITS(node->decl) ||
+    if (room < 0 || calls.empty() || DECL_DISREGARD_INLINE_LIMITS(node->decl) ||
         !dies_with_its_calls(node))
         return false;
+    /* Whether a large frame fits depends on the order in which GCC inlines. */
+    if (calls.size() == 1)
+        return is_called_once(node, calls) && !is_absorbed(node);
     bool may_grow =
         DECL_DECLARED_INLINE_P(node->decl) || opt_for_fn(node->decl, flag_inline_functions);
     bool is_too_large = false;
@@ -96,4 +120,10 @@ bool is_inlinable(cgraph_node *node)
             return true;
     /* GCC may yet find the target of a call through a pointer. */
     return node->address_taken && size < hinted_limit(node, 0) + growth_limit(node);
+}
+
+bool is_inlined_only_if_alone(cgraph_node *node)
+{
+    return !DECL_DISREGARD_INLINE_LIMITS(node->decl) && dies_with_its_calls(node) &&
+           !is_absorbed(node) && !is_inlinable(node);
 }

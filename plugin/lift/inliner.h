@@ -7,10 +7,13 @@
 /* It will inline it into its only caller, whatever its size. */
 bool is_absorbed(cgraph_node *node);
 
-/* It will inline it at its several calls, but only because that leaves less code. */
+/* Otherwise, it may inline it only because it has few calls. */
 bool is_dissolved(cgraph_node *node);
 
 /* It may inline it at some call, as a small function. */
 bool is_inlinable(cgraph_node *node);
+
+/* It has several calls, and would inline it only if all but one were gone. */
+bool is_inlined_only_if_alone(cgraph_node *node);
 
 #endif

@@ -165,9 +165,14 @@ void lifted_module::define_function(uint32_t id)
     ir_move_body(lasting, module.functions.items[id]);
     arena_destroy(module.arena);
     module.arena = lasting;
-    module.functions.items[id]->obstacle = clone_obstacle(symbols.function(id));
-    module.functions.items[id]->is_unique = must_exist_once(symbols.function(id));
-    module.functions.items[id]->is_dependent |= builds_only_inlined(symbols.function(id));
+    ir_function *function = module.functions.items[id];
+    cgraph_node *node = symbols.function(id);
+    function->obstacle = clone_obstacle(node);
+    function->is_unique = must_exist_once(node);
+    function->is_asserting = fails_unless_inlined(node);
+    function->is_dependent |= function->is_asserting || calls_possible_assertion(node);
+    /* The unit builds, so GCC must be finding all its calls but one dead. */
+    function->is_dissolved |= function->is_asserting && is_inlined_only_if_alone(node);
     has_bodies = true;
 }
 

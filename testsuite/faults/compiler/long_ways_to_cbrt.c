@@ -3,8 +3,8 @@
  *
  *   B="gcc -w long_ways_to_cbrt.c -lm"; R="$(pkg-config --cflags ramet)"
  *   agree() { $B "$@" -o plain && $B "$@" $R && test "$(./a.out)" = "$(./plain)"; }
- *   for c in UNION COPY ZERO RESULT TRIPS TABLE; do agree -O2 -DCASE=$c || exit 1; done
- *   agree -O3 -DCASE=WRAPPER
+ *   for c in UNION COPY ZERO CLEARED RESULT SETTER POINTER TRIPS MERGE INDEX TABLE; do agree -O2 -DCASE=$c || exit 1; done
+ *   agree -O3 -DCASE=WRAPPER && agree -O3 -DCASE=LAST_CALL
  */
 #include <math.h>
 #include <stdarg.h>
@@ -18,10 +18,16 @@
 #define UNION 1
 #define COPY 2
 #define ZERO 3
-#define RESULT 4
-#define TRIPS 5
-#define TABLE 6
-#define WRAPPER 7
+#define CLEARED 4
+#define RESULT 5
+#define SETTER 6
+#define POINTER 7
+#define TRIPS 8
+#define MERGE 9
+#define INDEX 10
+#define TABLE 11
+#define WRAPPER 12
+#define LAST_CALL 13
 #ifndef CASE
 #define CASE COPY
 #endif
@@ -39,7 +45,7 @@ static double root_of_box(void)
     return cbrt(box.volume);
 }
 
-#if CASE <= ZERO
+#if CASE <= CLEARED
 struct format {
     unsigned radix;
 };
@@ -65,6 +71,8 @@ static unsigned divide(const struct format *f, struct part *part)
         count / f->radix + count % f->radix + (count + 1) / f->radix + (count + 2) % f->radix;
     if (CASE == UNION)
         part->value = 27;
+    else if (CASE == CLEARED)
+        *(double *)part = 0;
     else
         volume = CASE == COPY ? 27 : 0;
     if (count == 7)
@@ -89,12 +97,15 @@ APART void step(union cell *cell)
         hash += divide(&weeks, &cell->part);
         if (CASE == COPY)
             box.volume = volume;
-        root = CASE == COPY ? root_of_box() : cbrt(CASE == UNION ? cell->whole : volume + 27);
+        root = CASE == COPY ? root_of_box()
+                            : cbrt(CASE == UNION  ? cell->whole
+                                   : CASE == ZERO ? volume + 27
+                                                  : *(double *)cell + 27);
     }
 }
 #else
 static const unsigned char program[] = {1, 1, 1, 2, 2, 0};
-int answer;
+int answer, volumes[2];
 
 static inline int interpret(const unsigned char *code)
 {
@@ -131,6 +142,24 @@ static inline void prepare(void)
     set(1, 27);
 }
 
+static void set_volume(int volume)
+{
+    STIR_OFTEN;
+    box.volume = volume;
+}
+
+static double root_at(const int *volume)
+{
+    STIR_OFTEN;
+    return cbrt(*volume);
+}
+
+static double root_of(double volume)
+{
+    STIR_OFTEN;
+    return cbrt(volume);
+}
+
 static double half(double value)
 {
     return value / 2;
@@ -149,6 +178,25 @@ APART void step(void *unused)
 #if CASE == RESULT
     box.volume = interpret(program);
     root = root_of_box();
+#elif CASE == SETTER
+    set_volume(interpret(program));
+    root = root_of_box();
+#elif CASE == POINTER
+    box.volume = interpret(program);
+    root = root_at(&box.volume);
+#elif CASE == MERGE
+    double volume = count;
+    if (interpret(program) == 27)
+        volume = 27;
+    STIR_OFTEN;
+    if (count == 9)
+        puts("nine");
+    root = cbrt(volume);
+#elif CASE == INDEX
+    volumes[0] = 8, volumes[1] = 27;
+    root = cbrt(volumes[interpret(program) & 1]);
+#elif CASE == LAST_CALL
+    root = interpret(program) == 27 ? root_of(27) : root_of(count);
 #elif CASE == TRIPS
     double sum = 0;
     for (int trips = interpret(program) / 9; trips > 0; trips--)
