@@ -79,7 +79,9 @@ static bool is_plain(const struct search *search, const struct ir_function *func
         return false;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const struct ir_instruction *operand = ir_operand(function, value, i);
-        if (operand > value || (value->type.kind == IR_POINTER && operand->opcode == OP_LOAD))
+        bool is_carried = value->opcode == OP_PHI && operand->region != NO_ID &&
+                          operand->region >= value->region;
+        if (is_carried || (value->type.kind == IR_POINTER && operand->opcode == OP_LOAD))
             return false;
         count += are_plain[value->operands[i]] ||
                  (operand->opcode == OP_CONSTANT && value->opcode != OP_PHI);
@@ -88,15 +90,28 @@ static bool is_plain(const struct search *search, const struct ir_function *func
                                                                  : count == value->operand_count;
 }
 
+static const bool *find_plain(const struct search *search, const struct ir_function *function,
+                              struct arena *arena)
+{
+    bool *are_plain = NEW_ARRAY(arena, bool, function->instructions.count);
+    for (uint32_t id = 0; id < function->instructions.count; id++)
+        if (ir_at(function, id)->opcode == OP_CONSTANT)
+            are_plain[id] = is_plain(search, function, ir_at(function, id), are_plain);
+    EACH (region, function->regions)
+        EACH (id, region->instructions)
+            are_plain[*id] = is_plain(search, function, ir_at(function, *id), are_plain);
+    return are_plain;
+}
+
 /* Whether it returns or stores such a value, or has a callee inlined that does.  An update of a
  * counter does not count. */
 static bool may_supply(const struct search *search, const struct ir_function *function)
 {
     struct arena *scratch = arena_create();
-    bool *are_plain = NEW_ARRAY(scratch, bool, function->instructions.count), supplies = false;
+    const bool *are_plain = find_plain(search, function, scratch);
+    bool supplies = false;
     for (uint32_t id = 0; id < function->instructions.count; id++) {
         const struct ir_instruction *user = ir_at(function, id);
-        are_plain[id] = is_plain(search, function, user, are_plain);
         if (user->opcode == OP_RETURN && user->operand_count)
             supplies |= are_plain[user->operands[0]];
         if (user->opcode == OP_STORE && are_plain[user->operands[0]] &&

@@ -3,7 +3,7 @@
  *   B="gcc -O2 -D_FORTIFY_SOURCE=2 suppliers_of_a_check.c"; R="$(pkg-config --cflags ramet)"
  *   for c in OPERAND ASSERTION; do $B -DCASE=$c $R || ! $B -DCASE=$c || exit 1; done
  *   stops() { $B "$@" && ./a.out 2>&1 | grep "buffer overflow"; }
- *   for c in SIZE OUTPUT CALLBACK FEW_CALLS; do stops -DCASE=$c $R || ! stops -DCASE=$c || exit 1; done
+ *   for c in SIZE OUTPUT CALLBACK CHOICE FEW_CALLS; do stops -DCASE=$c $R || ! stops -DCASE=$c || exit 1; done
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 #define TRACE printf("%u\n", count)
 #define TRACES TRACE, TRACE, TRACE, TRACE, TRACE, TRACE
 
-enum { OPERAND, ASSERTION, SIZE, OUTPUT, CALLBACK, FEW_CALLS };
+enum { OPERAND, ASSERTION, SIZE, OUTPUT, CALLBACK, CHOICE, FEW_CALLS };
 #ifndef CASE
 #define CASE SIZE
 #endif
@@ -23,7 +23,7 @@ struct format {
 };
 
 static volatile unsigned count = 1, length = 1, total, failure;
-char source[64], *volatile last;
+char source[64], first[8], second[8], *volatile last;
 
 __attribute__((error("the width is not 8"))) void wrong_width(void);
 
@@ -66,6 +66,12 @@ static inline char *apply(char *(*maker)(const struct format *), const struct fo
     return buffer;
 }
 
+static inline char *choose(const struct format *f)
+{
+    mix(f);
+    return failure ? first : second;
+}
+
 static char *make_either(int way)
 {
     if (!way)
@@ -97,6 +103,8 @@ MERGED void step(const struct format *f)
         buffer = CASE == SIZE ? malloc(width(f)) : apply(make, f);
     if (CASE == SIZE || CASE == OUTPUT || CASE == CALLBACK)
         free(last = memcpy(buffer, source, length));
+    if (CASE == CHOICE)
+        last = memcpy(choose(f), source, length);
     if (CASE == FEW_CALLS)
         call_twice(f);
 }
