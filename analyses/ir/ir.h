@@ -181,8 +181,9 @@ struct ir_region {
     X(is_absorbed, "absorbed")   /* GCC inlines it into its only caller */                         \
     X(is_dissolved, "dissolved") /* ... or perhaps, only because it has few calls */               \
     X(is_inlinable, "inlinable") /* ... or perhaps, as a small function */                         \
-    X(is_always_inlined, "always_inlined") /* into every caller, whatever its size */              \
-    X(is_discardable, "discardable")       /* the link may fail if live code comes to name it */   \
+    X(is_inlined_if_alone, "inlined_if_alone") /* ... or if only one call is left */               \
+    X(is_always_inlined, "always_inlined")     /* into every caller, whatever its size */          \
+    X(is_discardable, "discardable") /* the link may fail if live code comes to name it */         \
     X(is_leaf, "leaf") /* it has no body, and calls none of the program's but its allocator */     \
     X(is_constructor, "constructor")                                                               \
     X(is_irregular, "irregular")      /* control may re-enter it through longjmp or the like */    \

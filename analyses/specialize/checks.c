@@ -9,6 +9,13 @@ bool is_frame_in_way_of_check(const struct specializer *specializer, uint32_t fu
            has_frame_apart(specializer->module->functions.items[function]);
 }
 
+bool awaits_dead_calls(const struct specializer *specializer, uint32_t id)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    return specializer->functions[id].holds_assertion && function->is_inlined_if_alone &&
+           !ir_may_be_inlined(function);
+}
+
 void note_reliance_of_link(struct specializer *specializer, uint32_t caller,
                            const struct link *link)
 {
@@ -27,6 +34,15 @@ void note_reliance_of_link(struct specializer *specializer, uint32_t caller,
     id_set_add(specializer->arena, &from->callbacks, link->context->function);
 }
 
+static bool names_assertion(const struct ir_module *module, const struct ir_function *function)
+{
+    EACH (value, function->instructions)
+        if (value->opcode == OP_CONSTANT && value->constant.kind == VALUE_FUNCTION &&
+            module->functions.items[value->constant.symbol]->is_assertion)
+            return true;
+    return false;
+}
+
 static void find_holders(struct specializer *specializer)
 {
     struct function_state *states = specializer->functions;
@@ -36,11 +52,15 @@ static void find_holders(struct specializer *specializer)
         state->holds_check |= function->is_dependent;
         state->holds_assertion |= function->is_asserting;
         state->relies_on_inlining |= state->holds_check || state->feeding || state->is_result_fed;
+        state->may_fail_build |=
+            state->holds_assertion || names_assertion(specializer->module, function);
+        bool is_merged = ir_may_be_inlined(function) || awaits_dead_calls(specializer, *id);
         EACH (site, specializer->solver.survey.callers[*id]) {
-            states[site->function].holds_check |= state->holds_check && ir_may_be_inlined(function);
-            states[site->function].holds_assertion |=
-                state->holds_assertion && ir_may_be_inlined(function);
-            states[site->function].relies_on_inlining |= state->relies_on_inlining;
+            struct function_state *caller = &states[site->function];
+            caller->holds_check |= state->holds_check && is_merged;
+            caller->holds_assertion |= state->holds_assertion && is_merged;
+            caller->may_fail_build |= state->may_fail_build && is_merged;
+            caller->relies_on_inlining |= state->relies_on_inlining;
         }
     }
 }
@@ -79,8 +99,8 @@ static bool is_plain(const struct search *search, const struct ir_function *func
         return false;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const struct ir_instruction *operand = ir_operand(function, value, i);
-        bool is_carried = value->opcode == OP_PHI && operand->region != NO_ID &&
-                          operand->region >= value->region;
+        bool is_carried =
+            value->opcode == OP_PHI && operand->region != NO_ID && operand->region >= value->region;
         if (is_carried || (value->type.kind == IR_POINTER && operand->opcode == OP_LOAD))
             return false;
         count += are_plain[value->operands[i]] ||

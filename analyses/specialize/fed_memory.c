@@ -94,6 +94,9 @@ static void find_fed_loads(struct flow *flow, struct arena *arena)
             continue;
         is_seen[id] = true;
         flow->state->has_fed_routine |= source->routine && source->type.kind != IR_POINTER;
+        if ((source->opcode == OP_LOCAL || source->opcode == OP_ALLOCATE) &&
+            !flow->state->has_fed_object)
+            flow->state->has_fed_object = flow->has_changed = true;
         if (ir_has(source, READS_MEMORY))
             add_fed_load(flow, source);
         push_sources(flow, source, arena, &pending);

@@ -2,7 +2,8 @@
 
 #include "specialize/fed_results.h"
 
-/* A chain of copies shows one more fed place in each sweep.  After this many, all count as fed. */
+/* A chain of copies shows one more fed place in each sweep.  After this many, all count as fed, and
+ * as loaded in every function. */
 #define SWEEP_LIMIT 32
 
 bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction *call,
@@ -88,10 +89,13 @@ static bool is_on_way_to_load(const struct flow *flow, const struct ir_instructi
 {
     if (write->opcode != OP_STORE && write->opcode != OP_FILL)
         return false;
-    uint64_t loads = flow->state->fed_loads & ~POINTER_KIND;
+    const struct function_state *state = flow->state;
+    uint64_t kinds = fed_kinds_of(flow, write);
     if (names_fed_place(flow, write))
-        loads |= flow->state->fed_loads | (ir_may_be_inlined(flow->function) ? ~POINTER_KIND : 0);
-    return fed_kinds_of(flow, write) & loads;
+        return kinds & (state->fed_loads | (ir_may_be_inlined(flow->function) ? ~POINTER_KIND : 0));
+    /* A callee that is given only constant data to load finds no store. */
+    return kinds & state->fed_loads & ~POINTER_KIND &&
+           (state->feeding || state->fed_parameters || state->has_fed_object);
 }
 
 static void summarize_argument(struct flow *flow, const struct ir_instruction *call, uint32_t i)
@@ -171,6 +175,8 @@ void find_sensitive_parameters(struct specializer *specializer)
             struct arena *scratch = arena_create();
             struct flow flow = find_needs(specializer, scratch,
                                           order->items[sweep % 2 ? order->count - 1 - i : i], NULL);
+            if (specializer->is_every_place_fed)
+                add_bits(&flow, &flow.state->fed_loads, specializer->fed_loads);
             for (uint32_t id = 0; id < flow.function->instructions.count; id++)
                 summarize_instruction(&flow, id);
             find_fed_results(&flow, scratch);

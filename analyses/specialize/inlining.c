@@ -5,8 +5,13 @@
  * small. */
 #include "specialize/needs.h"
 
+#include <sys/param.h>
+
 /* With all its hints, GCC inlines no larger function that has other callers. */
 #define LARGEST_INLINED 400
+/* What forcing a function may add to the code, where GCC inlines its small caller in many places.
+ */
+#define MOST_REPEATED (5 * LARGEST_INLINED)
 
 bool is_inlined_once(const struct specializer *specializer, uint32_t id)
 {
@@ -39,13 +44,14 @@ void find_reliance_on_inlining(struct specializer *specializer)
         struct function_state *state = &states[*id];
         /* A label in its assembly cannot be inlined twice, and a function with several calls would
          * not be inlined once it had more. */
+        bool has_few_calls = function->is_dissolved || awaits_dead_calls(specializer, *id);
         state->must_keep_calls |=
             (function->obstacle == REASON_ASM_LABEL && !function->is_unique) ||
-            (function->is_dissolved && (state->is_checked || state->feeding & PARAMETERS));
+            (has_few_calls && (state->is_checked || state->feeding & PARAMETERS));
         state->is_fragile |= state->must_keep_calls;
         bool is_forced = function->is_always_inlined || must_be_inlined(specializer, *id);
-        bool is_merged = function->is_absorbed || function->is_dissolved ||
-                         (function->is_inlinable && state->is_checked);
+        bool is_merged =
+            function->is_absorbed || has_few_calls || (function->is_inlinable && state->is_checked);
         sizes[*id] = is_forced ? sizes[*id] + plain_size(function) : 0;
         EACH (site, specializer->solver.survey.callers[*id]) {
             sizes[site->function] += sizes[*id];
@@ -81,6 +87,7 @@ bool may_optimize_harder(const struct specializer *specializer, const struct can
 /* What the plan does to a function, or to the code that it is inlined into. */
 struct impact {
     bool is_copied;
+    double places;   /* in how many GCC may put its code, or 0 if it stays out of line */
     bool is_reached; /* there or further up, something changes that may fold one of its calls */
 };
 
@@ -89,13 +96,19 @@ static void keep_calls_inlined(struct specializer *specializer, uint32_t id, str
     struct plan *plan = specializer->plan;
     const struct ir_function *function = specializer->module->functions.items[id];
     bool is_once = is_inlined_once(specializer, id), is_needed = must_be_inlined(specializer, id);
+    double places = 0;
     EACH (site, specializer->solver.survey.callers[id]) {
+        places += MAX(impacts[site->function].places, 1);
         impacts[id].is_reached |= impacts[site->function].is_reached;
         impacts[id].is_copied |= is_once && impacts[site->function].is_copied;
         /* It may make an object whose size is asked further down. */
         is_needed |= is_once && function->result.kind == IR_POINTER &&
                      specializer->functions[site->function].relies_on_inlining;
     }
+    /* GCC would inline that caller first, and then find too many calls of this function. */
+    double size = MAX(specializer->solver.inlined_sizes[id], plain_size(function));
+    is_needed &= (places - 1) * size <= MOST_REPEATED || specializer->functions[id].holds_assertion;
+    impacts[id].places = function->is_inlinable || is_needed ? places : 0;
     /* Heap contexts are copied before the counts are known, but only if they ran. */
     bool has_run =
         function->calls < 0 ? specializer->session->profile != NULL : function->calls > 0;
@@ -105,13 +118,15 @@ static void keep_calls_inlined(struct specializer *specializer, uint32_t id, str
         PUSH(plan->arena, plan->welcome, id);
 }
 
-/* A fold may remove all but one of its calls.  If only GCC's own can, a check may rely on that. */
+/* A fold may remove all but one of its calls.  If only GCC's own can, a check may rely on that, and
+ * an assertion is given the benefit of the doubt. */
 static bool must_keep_frame_apart(const struct specializer *specializer, uint32_t id,
                                   bool is_reached)
 {
+    const struct function_state *state = &specializer->functions[id];
     return has_frame_apart(specializer->module->functions.items[id]) &&
-           (!specializer->functions[id].relies_on_inlining ||
-            (is_reached && specializer->solver.survey.callers[id].count > 1));
+           (!state->relies_on_inlining || (is_reached && !state->may_fail_build &&
+                                           specializer->solver.survey.callers[id].count > 1));
 }
 
 void keep_inlining(struct specializer *specializer)

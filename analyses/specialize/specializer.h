@@ -72,10 +72,12 @@ struct function_state {
     uint64_t outer_loads; /* ... or the code that GCC may inline it into */
     bool is_result_fed;   /* a caller hands the result to a sensitive operand */
     bool has_fed_routine; /* the result of a library call in it gets to one */
+    bool has_fed_object;  /* such an operand may be loaded from one of its locals or blocks */
     bool is_fragile;      /* it is left alone in every context */
     bool relies_on_inlining, holds_fragile_code; /* it does, or a callee that GCC may inline */
     bool holds_check;      /* it or a callee that GCC may inline is dependent */
     bool holds_assertion;  /* ... or asserting */
+    bool may_fail_build;   /* ... or calls what may be an assertion of the link */
     bool is_checked;       /* it holds a check, or may supply one */
     bool needs_address;    /* it may rely on an address that a clone would be denied */
     bool must_keep_calls;  /* what GCC inlines into it cannot bear a copy */
@@ -278,6 +280,10 @@ bool is_inlined_once(const struct specializer *specializer, uint32_t id);
 
 /* Its frame is large, and GCC keeps it out of its callers. */
 bool has_frame_apart(const struct ir_function *function);
+
+/* It holds an assertion, and has too many calls to be inlined.  As the unit builds, GCC may be
+ * finding all of them but one dead. */
+bool awaits_dead_calls(const struct specializer *specializer, uint32_t id);
 
 /* Its check may want a clone inlined, where its frame wants the clone apart. */
 bool is_frame_in_way_of_check(const struct specializer *specializer, uint32_t function);

@@ -40,24 +40,6 @@ static HOST_WIDE_INT frame_limit(cgraph_node *caller)
     return MAX(param_large_stack_frame, own_frame(caller) * param_stack_frame_growth / 100);
 }
 
-/* With the frames of callees that have no other call, down to some depth. */
-static HOST_WIDE_INT merged_frame(cgraph_node *node, int depth = 16)
-{
-    HOST_WIDE_INT largest = 0;
-    for (cgraph_edge *call = node->callees; call && depth; call = call->next_callee)
-        if (!call->prev_caller && !call->next_caller && !DECL_UNINLINABLE(call->callee->decl)) {
-            HOST_WIDE_INT frame = merged_frame(call->callee->ultimate_alias_target(), depth - 1);
-            largest = MAX(largest, frame <= frame_limit(node) ? frame : 0);
-        }
-    return own_frame(node) + largest;
-}
-
-bool is_absorbed(cgraph_node *node)
-{
-    std::vector<cgraph_edge *> calls = calls_of(node);
-    return is_called_once(node, calls) && merged_frame(node) <= frame_limit(calls[0]->caller);
-}
-
 /* Negative if GCC cannot inline the function. */
 static int inlined_size(cgraph_node *node)
 {
@@ -78,6 +60,41 @@ static int growth_limit(const cgraph_node *node)
                : opt_for_fn(node->decl, param_max_inline_insns_auto);
 }
 
+/* A hint raises the limit.  A second one, for __builtin_constant_p, squares the percentage. */
+static int64_t hinted_limit(const cgraph_node *node, ipa_hints hints)
+{
+    int64_t percent = opt_for_fn(node->decl, param_inline_heuristics_hint_percent);
+    return growth_limit(node) * percent * (hints & INLINE_HINT_builtin_constant_p ? percent : 1) /
+           100;
+}
+
+/* For when its calls are not known. */
+static bool is_small(cgraph_node *node)
+{
+    return IN_RANGE(inlined_size(node), 0, hinted_limit(node, 0) + growth_limit(node) - 1);
+}
+
+/* With the frames of the callees that may be inlined into it. */
+static HOST_WIDE_INT merged_frame(cgraph_node *node, lent_frames &known)
+{
+    HOST_WIDE_INT largest = 0;
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
+        cgraph_node *callee = call->callee->ultimate_alias_target();
+        auto [lent, is_new] = known.try_emplace(callee);
+        if (is_new && (is_small(callee) || is_called_once(callee, calls_of(callee))))
+            lent->second = merged_frame(callee, known);
+        largest = MAX(largest, lent->second <= frame_limit(node) ? lent->second : 0);
+    }
+    return own_frame(node) + largest;
+}
+
+bool is_absorbed(cgraph_node *node, lent_frames &known)
+{
+    std::vector<cgraph_edge *> calls = calls_of(node);
+    return is_called_once(node, calls) &&
+           merged_frame(node, known) <= frame_limit(calls[0]->caller);
+}
+
 bool is_dissolved(cgraph_node *node)
 {
     std::vector<cgraph_edge *> calls = calls_of(node);
@@ -87,7 +104,7 @@ bool is_dissolved(cgraph_node *node)
         return false;
     /* Whether a large frame fits depends on the order in which GCC inlines. */
     if (calls.size() == 1)
-        return is_called_once(node, calls) && !is_absorbed(node);
+        return is_called_once(node, calls);
     bool may_grow =
         DECL_DECLARED_INLINE_P(node->decl) || opt_for_fn(node->decl, flag_inline_functions);
     bool is_too_large = false;
@@ -101,29 +118,19 @@ bool is_dissolved(cgraph_node *node)
     return room >= 0 && is_too_large;
 }
 
-/* A hint raises the limit.  A second one, for __builtin_constant_p, squares the percentage. */
-static int64_t hinted_limit(const cgraph_node *node, ipa_hints hints)
-{
-    int64_t percent = opt_for_fn(node->decl, param_inline_heuristics_hint_percent);
-    return growth_limit(node) * percent * (hints & INLINE_HINT_builtin_constant_p ? percent : 1) /
-           100;
-}
-
 bool is_inlinable(cgraph_node *node)
 {
-    int size = inlined_size(node);
-    if (size < 0)
+    if (inlined_size(node) < 0)
         return false;
     for (cgraph_edge *call : calls_of(node))
         if (can_inline(call) &&
             estimate_edge_growth(call) < hinted_limit(node, estimate_edge_hints(call)))
             return true;
     /* GCC may yet find the target of a call through a pointer. */
-    return node->address_taken && size < hinted_limit(node, 0) + growth_limit(node);
+    return node->address_taken && is_small(node);
 }
 
-bool is_inlined_only_if_alone(cgraph_node *node)
+bool is_inlined_if_alone(cgraph_node *node)
 {
-    return !DECL_DISREGARD_INLINE_LIMITS(node->decl) && dies_with_its_calls(node) &&
-           !is_absorbed(node) && !is_inlinable(node);
+    return !DECL_DISREGARD_INLINE_LIMITS(node->decl) && dies_with_its_calls(node);
 }

@@ -4,8 +4,11 @@
 
 #include "base/gcc.h"
 
+/* The bytes that each function may add to its caller's frame. */
+using lent_frames = std::map<cgraph_node *, HOST_WIDE_INT>;
+
 /* It will inline it into its only caller, whatever its size. */
-bool is_absorbed(cgraph_node *node);
+bool is_absorbed(cgraph_node *node, lent_frames &known);
 
 /* Otherwise, it may inline it only because it has few calls. */
 bool is_dissolved(cgraph_node *node);
@@ -13,7 +16,7 @@ bool is_dissolved(cgraph_node *node);
 /* It may inline it at some call, as a small function. */
 bool is_inlinable(cgraph_node *node);
 
-/* It has several calls, and would inline it only if all but one were gone. */
-bool is_inlined_only_if_alone(cgraph_node *node);
+/* It would inline it if only one call were left. */
+bool is_inlined_if_alone(cgraph_node *node);
 
 #endif

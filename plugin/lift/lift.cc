@@ -3,7 +3,6 @@
 
 #include "base/constants.h"
 #include "library/recognize.h"
-#include "lift/inliner.h"
 #include "symtab-thunks.h"
 
 scalar_type lift_type(tree type)
@@ -136,8 +135,9 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_open |= function->is_untrusted || forbids_direct_calls(node);
     function->is_replaceable = DECL_COMDAT(declaration) && !node->binds_to_current_def_p();
     function->is_irregular = context_switchers.count(node);
-    function->is_absorbed = is_absorbed(node);
-    function->is_dissolved = is_dissolved(node);
+    function->is_absorbed = is_absorbed(node, frames);
+    function->is_dissolved = !function->is_absorbed && is_dissolved(node);
+    function->is_inlined_if_alone = is_inlined_if_alone(node);
     function->is_always_inlined = DECL_DISREGARD_INLINE_LIMITS(declaration);
     function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);
     if (const ipa_size_summary *size = ipa_size_summaries ? ipa_size_summaries->get(node) : nullptr)
@@ -171,8 +171,6 @@ void lifted_module::define_function(uint32_t id)
     function->is_unique = must_exist_once(node);
     function->is_asserting = fails_unless_inlined(node);
     function->is_dependent |= function->is_asserting || calls_possible_assertion(node);
-    /* The unit builds, so GCC must be finding all its calls but one dead. */
-    function->is_dissolved |= function->is_asserting && is_inlined_only_if_alone(node);
     has_bodies = true;
 }
 

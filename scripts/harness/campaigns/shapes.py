@@ -11,6 +11,7 @@ from ..process import Failure
 from .case import Case, Workshop
 
 NOINLINE = "static __attribute__((noinline))"
+DIVIDE = f"{NOINLINE} unsigned divide(unsigned x, unsigned d) {{ return x / d; }}"
 STRUCT = "struct s { unsigned divisor, count; };"
 
 
@@ -198,10 +199,21 @@ def sensitive_chain(size: int) -> str:
 def deciding_tests(size: int) -> str:
     """A long chain of tests picks the constant that such an operation gets."""
     tests = [f"if (input == {i}) {{ input = 0; picked = {i * i}; }} else" for i in range(size)]
-    return program(
-        ["volatile unsigned input;"],
-        ["unsigned picked;", *tests, "picked = 1;", "x += picked + __builtin_constant_p(picked);"],
-    )
+    pick = [f"{NOINLINE} unsigned pick(void) {{ unsigned picked;", *tests, "picked = 1;"]
+    pick += ["return picked + __builtin_constant_p(picked); }"]
+    return program(["volatile unsigned input;", DIVIDE, *pick], ["x = divide(x, 3) / divide(x, 7) + pick();"])
+
+
+def fed_stores(size: int) -> str:
+    """Each result that is found to get to such an operation shows a store that holds the next."""
+    lines = [DIVIDE]
+    lines += [f"{NOINLINE} int read{i}(int *p) {{ return *p * {i}; }}" for i in range(size + 1)]
+    lines += ["int first(int *p) { return __builtin_constant_p(read0(p)); }"]
+    lines += [
+        f"int step{i}(int *to, int *p) {{ *to = read{i + 1}(p); return read{i}(p); }}"
+        for i in range(size)
+    ]
+    return program(lines, ["x = divide(x, 3) + divide(x, 7);"])
 
 
 SHAPES: dict[Callable[[int], str], int] = {
@@ -223,6 +235,7 @@ SHAPES: dict[Callable[[int], str], int] = {
     sensitive_fields: 10_000,
     sensitive_chain: 10_000,
     deciding_tests: 4_000,
+    fed_stores: 5_000,
 }
 
 

@@ -5,14 +5,14 @@
  *   B="gcc -O2 -D_FORTIFY_SOURCE=2 limits_of_forced_inlining.c"; R="$(pkg-config --cflags ramet)"
  *   $B $R -DCASE=FRAMES && (ulimit -s 8192; ./a.out)
  *   $B $R -DCASE=TREE && test $(stat -c %s a.out) -lt 100000
- *   $B $R -DCASE=LAST_CALL || ! $B -DCASE=LAST_CALL
+ *   for c in LAST_CALL CHECK_BELOW; do $B $R -DCASE=$c || ! $B -DCASE=$c || exit 1; done
  */
 #include <stdio.h>
 #include <string.h>
 #define TRACE printf("%u\n", count)
 #define TRACES TRACE, TRACE, TRACE, TRACE, TRACE, TRACE, TRACE, TRACE, TRACE, TRACE, TRACE, TRACE
 
-enum { FRAMES, TREE, LAST_CALL };
+enum { FRAMES, TREE, LAST_CALL, CHECK_BELOW };
 #ifndef CASE
 #define CASE FRAMES
 #endif
@@ -70,8 +70,19 @@ LEVEL(level4, level3)
 LEVEL(level5, level4)
 LEVEL(level6, level5)
 
+__attribute__((error("the operand is too large"))) void too_large(void);
+
+static inline void require_small(unsigned operand)
+{
+    TRACE, TRACE, TRACE;
+    if (CASE == CHECK_BELOW && operand > 8)
+        too_large();
+}
+
 static void emit(unsigned operand)
 {
+    if (CASE == CHECK_BELOW)
+        require_small(operand), require_small(1);
     if (count == 5)
         TRACES, TRACES, TRACES;
     __asm__ volatile("# %0" : : "i"(CASE == LAST_CALL ? operand : 0));
@@ -96,7 +107,7 @@ __attribute__((noinline)) static unsigned walk(const struct format *f, unsigned 
         last = outer();
     if (CASE == TREE && count == 3)
         level6(0), level6(1);
-    if (CASE == LAST_CALL)
+    if (CASE == LAST_CALL || CASE == CHECK_BELOW)
         emit_if(0), emit(8);
     unsigned below = walk(f, depth - 1, to);
     total = below;
