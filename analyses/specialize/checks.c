@@ -59,7 +59,8 @@ static void find_holders(struct specializer *specializer)
             struct function_state *caller = &states[site->function];
             caller->holds_check |= state->holds_check && is_merged;
             caller->holds_assertion |= state->holds_assertion && is_merged;
-            caller->may_fail_build |= state->may_fail_build && is_merged;
+            caller->may_fail_build |=
+                state->may_fail_build && (is_merged || function->is_inlined_if_alone);
             caller->relies_on_inlining |= state->relies_on_inlining;
         }
     }

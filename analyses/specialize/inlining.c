@@ -25,34 +25,76 @@ bool has_frame_apart(const struct ir_function *function)
     return function->has_large_frame && !function->is_absorbed && !function->is_dissolved;
 }
 
+/* Whether it has one call, and something may rely on GCC's inlining that.  A pointer that it
+ * returns may lead to an object whose size is asked further down. */
+static bool has_needed_call(const struct specializer *specializer, uint32_t id)
+{
+    const site_vector *callers = &specializer->solver.survey.callers[id];
+    const struct function_state *states = specializer->functions;
+    return callers->count == 1 &&
+           (states[id].relies_on_inlining || states[id].is_checked ||
+            (specializer->module->functions.items[id]->result.kind == IR_POINTER &&
+             states[callers->items[0].function].relies_on_inlining));
+}
+
 /* Whether GCC must be told to inline it once its caller is copied. */
 static bool must_be_inlined(const struct specializer *specializer, uint32_t id)
 {
-    const struct function_state *state = &specializer->functions[id];
-    return is_inlined_once(specializer, id) && (state->relies_on_inlining || state->is_checked);
+    return is_inlined_once(specializer, id) && has_needed_call(specializer, id) &&
+           !specializer->functions[id].must_keep_calls;
+}
+
+/* How many calls each function may have once GCC has inlined the small functions above it. */
+static const double *count_spread_calls(const struct specializer *specializer)
+{
+    const id_vector *order = &specializer->costs.bottom_up;
+    double *calls =
+        NEW_ARRAY(specializer->arena, double, specializer->solver.survey.function_count);
+    for (uint32_t i = order->count; i-- > 0;)
+        EACH (site, specializer->solver.survey.callers[order->items[i]])
+            calls[order->items[i]] +=
+                specializer->module->functions.items[site->function]->is_inlinable
+                    ? MAX(calls[site->function], 1)
+                    : 1;
+    return calls;
+}
+
+/* Its callees may bring large frames along, or GCC may first give it many calls. */
+static bool is_too_costly_to_force(const struct specializer *specializer, uint32_t id, double calls,
+                                   double size)
+{
+    const struct ir_function *function = specializer->module->functions.items[id];
+    if (function->is_dissolved)
+        return !function->has_large_frame && has_needed_call(specializer, id);
+    return must_be_inlined(specializer, id) &&
+           (!function->is_inlinable || size > LARGEST_INLINED) &&
+           (calls - 1) * size > MOST_REPEATED;
 }
 
 void find_reliance_on_inlining(struct specializer *specializer)
 {
     find_checks(specializer);
     struct function_state *states = specializer->functions;
+    const double *calls = count_spread_calls(specializer);
     double *sizes =
         NEW_ARRAY(specializer->arena, double, specializer->solver.survey.function_count);
     specializer->solver.inlined_sizes = sizes;
     EACH (id, specializer->costs.bottom_up) {
         const struct ir_function *function = specializer->module->functions.items[*id];
         struct function_state *state = &states[*id];
-        /* A label in its assembly cannot be inlined twice, and a function with several calls would
-         * not be inlined once it had more. */
+        sizes[*id] += plain_size(function);
+        /* A label in its assembly cannot be inlined twice, and a function with few calls would not
+         * be inlined once it had more. */
         bool has_few_calls = function->is_dissolved || awaits_dead_calls(specializer, *id);
         state->must_keep_calls |=
             (function->obstacle == REASON_ASM_LABEL && !function->is_unique) ||
-            (has_few_calls && (state->is_checked || state->feeding & PARAMETERS));
+            (has_few_calls && (state->is_checked || state->feeding & PARAMETERS)) ||
+            is_too_costly_to_force(specializer, *id, calls[*id], sizes[*id]);
         state->is_fragile |= state->must_keep_calls;
-        bool is_forced = function->is_always_inlined || must_be_inlined(specializer, *id);
+        if (!function->is_always_inlined && !must_be_inlined(specializer, *id))
+            sizes[*id] = 0;
         bool is_merged =
             function->is_absorbed || has_few_calls || (function->is_inlinable && state->is_checked);
-        sizes[*id] = is_forced ? sizes[*id] + plain_size(function) : 0;
         EACH (site, specializer->solver.survey.callers[*id]) {
             sizes[site->function] += sizes[*id];
             states[site->function].must_keep_calls |= state->must_keep_calls && is_merged;
@@ -87,7 +129,6 @@ bool may_optimize_harder(const struct specializer *specializer, const struct can
 /* What the plan does to a function, or to the code that it is inlined into. */
 struct impact {
     bool is_copied;
-    double places;   /* in how many GCC may put its code, or 0 if it stays out of line */
     bool is_reached; /* there or further up, something changes that may fold one of its calls */
 };
 
@@ -95,24 +136,15 @@ static void keep_calls_inlined(struct specializer *specializer, uint32_t id, str
 {
     struct plan *plan = specializer->plan;
     const struct ir_function *function = specializer->module->functions.items[id];
-    bool is_once = is_inlined_once(specializer, id), is_needed = must_be_inlined(specializer, id);
-    double places = 0;
+    bool is_once = is_inlined_once(specializer, id);
     EACH (site, specializer->solver.survey.callers[id]) {
-        places += MAX(impacts[site->function].places, 1);
         impacts[id].is_reached |= impacts[site->function].is_reached;
         impacts[id].is_copied |= is_once && impacts[site->function].is_copied;
-        /* It may make an object whose size is asked further down. */
-        is_needed |= is_once && function->result.kind == IR_POINTER &&
-                     specializer->functions[site->function].relies_on_inlining;
     }
-    /* GCC would inline that caller first, and then find too many calls of this function. */
-    double size = MAX(specializer->solver.inlined_sizes[id], plain_size(function));
-    is_needed &= (places - 1) * size <= MOST_REPEATED || specializer->functions[id].holds_assertion;
-    impacts[id].places = function->is_inlinable || is_needed ? places : 0;
     /* Heap contexts are copied before the counts are known, but only if they ran. */
     bool has_run =
         function->calls < 0 ? specializer->session->profile != NULL : function->calls > 0;
-    if (impacts[id].is_copied && is_needed)
+    if (impacts[id].is_copied && must_be_inlined(specializer, id))
         PUSH(plan->arena, plan->inlined, id);
     else if (impacts[id].is_copied && is_once && has_run)
         PUSH(plan->arena, plan->welcome, id);

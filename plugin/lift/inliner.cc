@@ -68,31 +68,11 @@ static int64_t hinted_limit(const cgraph_node *node, ipa_hints hints)
            100;
 }
 
-/* For when its calls are not known. */
-static bool is_small(cgraph_node *node)
+static bool is_small_at(cgraph_edge *call)
 {
-    return IN_RANGE(inlined_size(node), 0, hinted_limit(node, 0) + growth_limit(node) - 1);
-}
-
-/* With the frames of the callees that may be inlined into it. */
-static HOST_WIDE_INT merged_frame(cgraph_node *node, lent_frames &known)
-{
-    HOST_WIDE_INT largest = 0;
-    for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
-        cgraph_node *callee = call->callee->ultimate_alias_target();
-        auto [lent, is_new] = known.try_emplace(callee);
-        if (is_new && (is_small(callee) || is_called_once(callee, calls_of(callee))))
-            lent->second = merged_frame(callee, known);
-        largest = MAX(largest, lent->second <= frame_limit(node) ? lent->second : 0);
-    }
-    return own_frame(node) + largest;
-}
-
-bool is_absorbed(cgraph_node *node, lent_frames &known)
-{
-    std::vector<cgraph_edge *> calls = calls_of(node);
-    return is_called_once(node, calls) &&
-           merged_frame(node, known) <= frame_limit(calls[0]->caller);
+    cgraph_node *callee = call->callee->ultimate_alias_target();
+    return inlined_size(callee) >= 0 && can_inline(call) &&
+           estimate_edge_growth(call) < hinted_limit(callee, estimate_edge_hints(call));
 }
 
 bool is_dissolved(cgraph_node *node)
@@ -118,16 +98,38 @@ bool is_dissolved(cgraph_node *node)
     return room >= 0 && is_too_large;
 }
 
+/* With the frames of the callees that may be inlined into it. */
+static HOST_WIDE_INT merged_frame(cgraph_node *node, merged_frames &known)
+{
+    HOST_WIDE_INT largest = 0;
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
+        cgraph_node *callee = call->callee->ultimate_alias_target();
+        auto [entry, is_new] = known.try_emplace(callee);
+        auto &[bytes, has_few_calls] = entry->second;
+        if (is_new) {
+            bytes = merged_frame(callee, known);
+            has_few_calls = bytes && is_dissolved(callee);
+        }
+        if (bytes > largest && bytes <= frame_limit(node) && (has_few_calls || is_small_at(call)))
+            largest = bytes;
+    }
+    return own_frame(node) + largest;
+}
+
+bool is_absorbed(cgraph_node *node, merged_frames &known)
+{
+    std::vector<cgraph_edge *> calls = calls_of(node);
+    return is_called_once(node, calls) &&
+           merged_frame(node, known) <= frame_limit(calls[0]->caller);
+}
+
 bool is_inlinable(cgraph_node *node)
 {
-    if (inlined_size(node) < 0)
-        return false;
-    for (cgraph_edge *call : calls_of(node))
-        if (can_inline(call) &&
-            estimate_edge_growth(call) < hinted_limit(node, estimate_edge_hints(call)))
-            return true;
+    std::vector<cgraph_edge *> calls = calls_of(node);
     /* GCC may yet find the target of a call through a pointer. */
-    return node->address_taken && is_small(node);
+    return std::any_of(calls.begin(), calls.end(), is_small_at) ||
+           (node->address_taken &&
+            IN_RANGE(inlined_size(node), 0, hinted_limit(node, 0) + growth_limit(node) - 1));
 }
 
 bool is_inlined_if_alone(cgraph_node *node)

@@ -4,13 +4,14 @@
 
 #include "base/gcc.h"
 
-/* The bytes that each function may add to its caller's frame. */
-using lent_frames = std::map<cgraph_node *, HOST_WIDE_INT>;
+/* Of each function seen so far: the bytes that it would add to a caller's frame, and whether it may
+ * be inlined for having few calls. */
+using merged_frames = std::map<cgraph_node *, std::pair<HOST_WIDE_INT, bool>>;
 
 /* It will inline it into its only caller, whatever its size. */
-bool is_absorbed(cgraph_node *node, lent_frames &known);
+bool is_absorbed(cgraph_node *node, merged_frames &known);
 
-/* Otherwise, it may inline it only because it has few calls. */
+/* It may inline it only because it has few calls. */
 bool is_dissolved(cgraph_node *node);
 
 /* It may inline it at some call, as a small function. */

@@ -37,7 +37,7 @@ private:
     std::map<std::string, uint32_t> function_names, global_names;
     std::set<symtab_node *> context_switchers = find_context_switchers();
     std::set<symtab_node *> discardable = find_discardable_symbols();
-    lent_frames frames;
+    merged_frames frames;
     void declare_function(cgraph_node *node);
     void define_function(uint32_t id);
     void declare_global(tree object);

@@ -201,7 +201,9 @@ def deciding_tests(size: int) -> str:
     tests = [f"if (input == {i}) {{ input = 0; picked = {i * i}; }} else" for i in range(size)]
     pick = [f"{NOINLINE} unsigned pick(void) {{ unsigned picked;", *tests, "picked = 1;"]
     pick += ["return picked + __builtin_constant_p(picked); }"]
-    return program(["volatile unsigned input;", DIVIDE, *pick], ["x = divide(x, 3) / divide(x, 7) + pick();"])
+    return program(
+        ["volatile unsigned input;", DIVIDE, *pick], ["x = divide(x, 3) / divide(x, 7) + pick();"]
+    )
 
 
 def fed_stores(size: int) -> str:

@@ -3,8 +3,8 @@
  *
  *   echo 'void hook(void) {}' >hook.c
  *   B="gcc forced_supplier.c hook.c"; R="$(pkg-config --cflags ramet)"
- *   runs() { $B -O3 "$@" && (ulimit -s 8192; ./a.out); }
- *   runs $R || ! runs
+ *   runs() { $B "$@" && (ulimit -s 8192; ./a.out); }
+ *   for f in -O3 "-O2 -DVERBOSE"; do runs $f $R || ! runs $f || exit 1; done
  *   $B -O2 -DREPEATS $R && test $(size a.out | awk 'END { print $1 }') -lt 40000
  */
 #include <stdlib.h>
@@ -54,20 +54,38 @@ int run(int n)
     return total;
 }
 #else
-static inline int scan(int n)
+#ifdef VERBOSE
+#define TRACE(k) NOTE(n + (k)), NOTE(n *(k)), NOTE(n ^ (k)), NOTE(n | (k))
+#else
+#define TRACE(k) (void)0
+#endif
+#define TRACES(k) TRACE(k), TRACE((k) + 1), TRACE((k) + 2), TRACE((k) + 3)
+#define MANY_TRACES(k) TRACES(k), TRACES((k) + 4), TRACES((k) + 8), TRACES((k) + 12)
+
+/* Large or not, this is small where it is quiet. */
+static inline int scan(int n, int is_verbose)
 {
     char line[2000];
     NOTE(n), NOTE(n + 1), NOTE(n + 2);
+    if (is_verbose)
+        MANY_TRACES(3), MANY_TRACES(23), MANY_TRACES(43), MANY_TRACES(63);
     return probe(line, n);
+}
+
+int dump(int n, int is_verbose)
+{
+    return scan(n, is_verbose) + 1;
 }
 
 static int classify(int n)
 {
     char name[220];
     probe(name, n);
+    if (count == 9)
+        MANY_TRACES(3);
     for (int i = 0; i < (n & 3); i++)
         NOTE(i), NOTE(i * n), NOTE(i + n), NOTE(i ^ n), NOTE(i - n), NOTE(i | n);
-    NOTE(n & 4 ? scan(n) : scan(n + 1));
+    NOTE(n & 4 ? scan(n, 0) : scan(n + 1, 0));
     return n * 3;
 }
 

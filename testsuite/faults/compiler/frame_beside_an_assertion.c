@@ -2,7 +2,7 @@
  * must not keep it out of line for its frame.
  *
  *   B="gcc -O2 frame_beside_an_assertion.c"; R="$(pkg-config --cflags ramet)"
- *   for d in -DBY_LINK -UBY_LINK; do $B $d $R || ! $B $d || exit 1; done
+ *   for d in -DBY_LINK -UBY_LINK "-DBY_LINK -DDEEPER"; do $B $d $R || ! $B $d || exit 1; done
  *   $B $R -DBY_LINK -fopt-info-ipa 2>&1 | grep "specialized sum"
  */
 #define USE(k) use(buffer, n + (k)), use(buffer, n *(k)), use(buffer, n ^ (k))
@@ -20,11 +20,31 @@ __attribute__((noipa)) static void use(char *buffer, int n)
     buffer[0] = (char)n;
 }
 
+#ifdef DEEPER
+static void inner(int n, char *buffer)
+{
+    if (n > 100)
+        too_large();
+    USES(22), USES(26), USES(30), USES(34);
+}
+
+static inline void perhaps(int is_wanted, int n, char *buffer)
+{
+    use(buffer, 6), use(buffer, 2), use(buffer, 3), use(buffer, 4), use(buffer, 5);
+    if (is_wanted)
+        inner(n, buffer);
+}
+#endif
+
 static void large(int n)
 {
     char buffer[300];
+#ifdef DEEPER
+    perhaps(0, n, buffer), perhaps(0, n + 1, buffer), inner(n, buffer);
+#else
     if (n > 100)
         too_large();
+#endif
     USES(2), USES(6), USES(10), USES(14);
 }
 
