@@ -186,15 +186,16 @@ struct ir_region {
     X(is_discardable, "discardable") /* the link may fail if live code comes to name it */         \
     X(is_leaf, "leaf") /* it has no body, and calls none of the program's but its allocator */     \
     X(is_constructor, "constructor")                                                               \
-    X(is_irregular, "irregular")      /* control may re-enter it through longjmp or the like */    \
-    X(is_nonnull, "nonnull")          /* its address is not null */                                \
-    X(is_even, "even")                /* its address is */                                         \
-    X(is_startup, "startup")          /* it runs once: before main, or as the main of C++ */       \
-    X(is_for_size, "small")           /* it is optimized for size */                               \
-    X(is_profiled, "profiled")        /* all its weights were measured */                          \
-    X(has_pieces, "pieces")           /* an earlier round copied parts of it for constants */      \
-    X(is_promoted, "promoted")        /* ... or copied loops behind tests for overlap */           \
-    X(has_large_frame, "large_frame") /* GCC would not add its locals to a small caller's */       \
+    X(is_irregular, "irregular")        /* control may re-enter it through longjmp or the like */  \
+    X(is_nonnull, "nonnull")            /* its address is not null */                              \
+    X(is_even, "even")                  /* its address is */                                       \
+    X(is_startup, "startup")            /* it runs once: before main, or as the main of C++ */     \
+    X(is_for_size, "small")             /* it is optimized for size */                             \
+    X(is_profiled, "profiled")          /* all its weights were measured */                        \
+    X(has_pieces, "pieces")             /* an earlier round copied parts of it for constants */    \
+    X(is_promoted, "promoted")          /* ... or copied loops behind tests for overlap */         \
+    X(has_large_frame, "large_frame")   /* GCC would not add its locals to a small caller's */     \
+    X(has_heavy_callee, "heavy_callee") /* it would be absorbed but for a callee's frame */        \
     X(is_cold, "cold")                                                                             \
     X(is_vectorized, "vectorized")               /* GCC vectorizes its loops */                    \
     X(is_seldom_vectorized, "seldom_vectorized") /* ... if that needs no second copy */            \

@@ -52,15 +52,14 @@ static void find_holders(struct specializer *specializer)
         state->holds_check |= function->is_dependent;
         state->holds_assertion |= function->is_asserting;
         state->relies_on_inlining |= state->holds_check || state->feeding || state->is_result_fed;
-        state->may_fail_build |=
-            state->holds_assertion || names_assertion(specializer->module, function);
+        state->may_fail_link |= names_assertion(specializer->module, function);
         bool is_merged = ir_may_be_inlined(function) || awaits_dead_calls(specializer, *id);
         EACH (site, specializer->solver.survey.callers[*id]) {
             struct function_state *caller = &states[site->function];
             caller->holds_check |= state->holds_check && is_merged;
             caller->holds_assertion |= state->holds_assertion && is_merged;
-            caller->may_fail_build |=
-                state->may_fail_build && (is_merged || function->is_inlined_if_alone);
+            caller->may_fail_link |=
+                state->may_fail_link && (is_merged || function->is_inlined_if_alone);
             caller->relies_on_inlining |= state->relies_on_inlining;
         }
     }

@@ -64,8 +64,8 @@ static bool is_too_costly_to_force(const struct specializer *specializer, uint32
                                    double size)
 {
     const struct ir_function *function = specializer->module->functions.items[id];
-    if (function->is_dissolved)
-        return !function->has_large_frame && has_needed_call(specializer, id);
+    if (function->has_heavy_callee)
+        return has_needed_call(specializer, id);
     return must_be_inlined(specializer, id) &&
            (!function->is_inlinable || size > LARGEST_INLINED) &&
            (calls - 1) * size > MOST_REPEATED;
@@ -129,6 +129,8 @@ bool may_optimize_harder(const struct specializer *specializer, const struct can
 /* What the plan does to a function, or to the code that it is inlined into. */
 struct impact {
     bool is_copied;
+    bool is_folded;
+    bool has_folded_caller;
     bool is_reached; /* there or further up, something changes that may fold one of its calls */
 };
 
@@ -140,7 +142,9 @@ static void keep_calls_inlined(struct specializer *specializer, uint32_t id, str
     EACH (site, specializer->solver.survey.callers[id]) {
         impacts[id].is_reached |= impacts[site->function].is_reached;
         impacts[id].is_copied |= is_once && impacts[site->function].is_copied;
+        impacts[id].has_folded_caller |= impacts[site->function].is_folded;
     }
+    impacts[id].is_folded |= impacts[id].has_folded_caller && ir_may_be_inlined(function);
     /* Heap contexts are copied before the counts are known, but only if they ran. */
     bool has_run =
         function->calls < 0 ? specializer->session->profile != NULL : function->calls > 0;
@@ -150,15 +154,16 @@ static void keep_calls_inlined(struct specializer *specializer, uint32_t id, str
         PUSH(plan->arena, plan->welcome, id);
 }
 
-/* A fold may remove all but one of its calls.  If only GCC's own can, a check may rely on that, and
- * an assertion is given the benefit of the doubt. */
+/* A fold may remove all but one of its calls.  If only GCC's own can, a check may rely on that.  So
+ * where the link may depend on it, only a fold beside the calls counts. */
 static bool must_keep_frame_apart(const struct specializer *specializer, uint32_t id,
-                                  bool is_reached)
+                                  struct impact impact)
 {
     const struct function_state *state = &specializer->functions[id];
+    bool may_lose_calls = specializer->solver.survey.callers[id].count > 1 &&
+                          (state->may_fail_link ? impact.has_folded_caller : impact.is_reached);
     return has_frame_apart(specializer->module->functions.items[id]) &&
-           (!state->relies_on_inlining || (is_reached && !state->may_fail_build &&
-                                           specializer->solver.survey.callers[id].count > 1));
+           (!state->relies_on_inlining || (may_lose_calls && !state->holds_assertion));
 }
 
 void keep_inlining(struct specializer *specializer)
@@ -170,6 +175,7 @@ void keep_inlining(struct specializer *specializer)
     EACH (version, plan->versions) {
         const struct function_state *state = &specializer->functions[version->function];
         impacts[version->function].is_reached = true;
+        impacts[version->function].is_folded |= version->is_clone || version->folds.count;
         impacts[version->function].is_copied |= version->is_clone || version->loops.count ||
                                                 version->pieces.count || version->calls.count;
         if (version->inlining == INLINING_NEVER && state->is_checked && !state->is_shared)
@@ -181,7 +187,7 @@ void keep_inlining(struct specializer *specializer)
         if (specializer->module->functions.items[id]->is_unique)
             PUSH(plan->arena, plan->kept_whole, id);
         if (specializer->functions[id].is_shared ||
-            must_keep_frame_apart(specializer, id, impacts[id].is_reached))
+            must_keep_frame_apart(specializer, id, impacts[id]))
             PUSH(plan->arena, plan->shared, id);
     }
 }

@@ -77,7 +77,7 @@ struct function_state {
     bool relies_on_inlining, holds_fragile_code; /* it does, or a callee that GCC may inline */
     bool holds_check;      /* it or a callee that GCC may inline is dependent */
     bool holds_assertion;  /* ... or asserting */
-    bool may_fail_build;   /* ... or calls what may be an assertion of the link */
+    bool may_fail_link;    /* ... or calls what may be an assertion of the link */
     bool is_checked;       /* it holds a check, or may supply one */
     bool needs_address;    /* it may rely on an address that a clone would be denied */
     bool must_keep_calls;  /* what GCC inlines into it cannot bear a copy */

@@ -80,7 +80,9 @@ static bool is_fed_place(const struct flow *flow, const struct ir_instruction *s
                    is_constant_data(flow, store->operands[1]);
     if (is_shared && is_data && names_fed_place(flow, store))
         return true;
-    return needs != NEVER && (needs & flow->state->feeding);
+    /* GCC need not know a pointer to forward a store through it. */
+    return needs == NEVER ? fed_kinds_of(flow, store) & flow->state->fed_loads & ~POINTER_KIND
+                          : needs & flow->state->feeding;
 }
 
 /* Once the call is direct, GCC may compute isdigit or strcmp itself. */

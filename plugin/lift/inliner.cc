@@ -110,17 +110,23 @@ static HOST_WIDE_INT merged_frame(cgraph_node *node, merged_frames &known)
             bytes = merged_frame(callee, known);
             has_few_calls = bytes && is_dissolved(callee);
         }
-        if (bytes > largest && bytes <= frame_limit(node) && (has_few_calls || is_small_at(call)))
-            largest = bytes;
+        if (bytes > largest && own_frame(callee) <= frame_limit(node) &&
+            (has_few_calls || is_small_at(call)))
+            largest = MIN(bytes, frame_limit(node));
     }
     return own_frame(node) + largest;
 }
 
-bool is_absorbed(cgraph_node *node, merged_frames &known)
+bool fits_only_caller(cgraph_node *node)
 {
     std::vector<cgraph_edge *> calls = calls_of(node);
-    return is_called_once(node, calls) &&
-           merged_frame(node, known) <= frame_limit(calls[0]->caller);
+    return is_called_once(node, calls) && own_frame(node) <= frame_limit(calls[0]->caller);
+}
+
+bool is_absorbed(cgraph_node *node, merged_frames &known)
+{
+    return fits_only_caller(node) &&
+           merged_frame(node, known) <= frame_limit(calls_of(node)[0]->caller);
 }
 
 bool is_inlinable(cgraph_node *node)

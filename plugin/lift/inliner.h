@@ -8,6 +8,9 @@
  * be inlined for having few calls. */
 using merged_frames = std::map<cgraph_node *, std::pair<HOST_WIDE_INT, bool>>;
 
+/* It would inline it into its only caller, unless callees add too much to its frame. */
+bool fits_only_caller(cgraph_node *node);
+
 /* It will inline it into its only caller, whatever its size. */
 bool is_absorbed(cgraph_node *node, merged_frames &known);
 

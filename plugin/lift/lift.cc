@@ -137,6 +137,7 @@ void lifted_module::declare_function(cgraph_node *node)
     function->is_irregular = context_switchers.count(node);
     function->is_absorbed = is_absorbed(node, frames);
     function->is_dissolved = !function->is_absorbed && is_dissolved(node);
+    function->has_heavy_callee = !function->is_absorbed && fits_only_caller(node);
     function->is_inlined_if_alone = is_inlined_if_alone(node);
     function->is_always_inlined = DECL_DISREGARD_INLINE_LIMITS(declaration);
     function->is_trapping = opt_for_fn(declaration, flag_non_call_exceptions);

@@ -1,8 +1,9 @@
 /* A fold leaves `large` with one call.  Its frame must stay out of the recursion all the same, though
- * it leads to a check.
+ * it leads to a check, or to what may be an assertion of the link.
  *
- *   gcc -O2 -D_FORTIFY_SOURCE=2 frame_beside_a_check.c $(pkg-config --cflags ramet) -fopt-info-ipa 2>remarks
- *   grep walk remarks && (ulimit -s 8192; ./a.out)
+ *   echo 'void hook(void) {}' >hook.c
+ *   B="gcc -O2 -D_FORTIFY_SOURCE=2 frame_beside_a_check.c hook.c $(pkg-config --cflags ramet) -fopt-info-ipa"
+ *   for d in -UHOOK -DHOOK; do $B $d 2>remarks && grep walk remarks && (ulimit -s 8192; ./a.out) || exit 1; done
  */
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +16,8 @@ struct format {
 
 static volatile unsigned count = 1, total;
 char source[64];
+
+void hook(void);
 
 __attribute__((noinline)) static void init(struct format *f, unsigned radix)
 {
@@ -36,6 +39,10 @@ static unsigned large(unsigned number)
     char line[4000];
     use(line);
     fill(line);
+#ifdef HOOK
+    if (count == 9)
+        hook();
+#endif
     if (count == 7)
         TRACES, TRACES, TRACES;
     use(line);

@@ -3,7 +3,7 @@
  *
  *   B="gcc -O2 -D_FORTIFY_SOURCE=2 too_costly_to_force.c"; R="$(pkg-config --cflags ramet)"
  *   stops() { $B "$@" && ./a.out 2>&1 | grep "buffer overflow"; }
- *   for c in CALLS FRAME; do stops -DCASE=$c $R || ! stops -DCASE=$c || exit 1; done
+ *   for c in CALLS FRAME FRAMES; do stops -DCASE=$c $R || ! stops -DCASE=$c || exit 1; done
  */
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 #define TESTS(k) TEST(k), TEST((k) + 1), TEST((k) + 2), TEST((k) + 3), TEST((k) + 4)
 #define WORK (work(n, 7) + work(n, 9))
 
-enum { CALLS, FRAME };
+enum { CALLS, FRAME, FRAMES };
 #ifndef CASE
 #define CASE CALLS
 #endif
@@ -25,9 +25,14 @@ __attribute__((noipa)) static int note(int n)
     return n & 1;
 }
 
+__attribute__((noipa)) static void use(char *buffer)
+{
+    buffer[0] = 1;
+}
+
 void report(const char *what)
 {
-    char line[256];
+    char line[CASE == FRAMES ? 1024 : 256];
     snprintf(line, sizeof line, "%s: %d", what, count);
     puts(line);
 }
@@ -38,7 +43,7 @@ static char *large(int n, char *to)
     if (CASE == CALLS)
         return memcpy(to, source, (size_t)count * 9);
     if (count == 3) {
-        char name[16];
+        char name[CASE == FRAMES ? 300 : 16];
         sprintf(name, "%d", count);
         report(name);
     }
@@ -49,9 +54,11 @@ static char *large(int n, char *to)
 
 static int work(int n, int divisor)
 {
-    char small[8];
+    char small[8], padding[CASE == FRAMES ? 100 : 1];
+    if (CASE == FRAMES)
+        use(padding);
     char *found = large(n, small);
-    if (CASE == FRAME)
+    if (CASE != CALLS)
         memcpy(found, source, (size_t)count * 9);
     int total = (unsigned char)small[3];
     for (int i = 0; i < n; i++)
@@ -63,6 +70,6 @@ static int work(int n, int divisor)
 int main(void)
 {
     for (int i = 0, n = 1000 * count; i < n; i++)
-        note(CASE == FRAME ? WORK : WORK + WORK + WORK + WORK + WORK + WORK + WORK + WORK);
+        note(CASE != CALLS ? WORK : WORK + WORK + WORK + WORK + WORK + WORK + WORK + WORK);
     return 0;
 }
