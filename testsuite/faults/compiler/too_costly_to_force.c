@@ -34,6 +34,8 @@ void report(const char *what)
 {
     char line[CASE == FRAMES ? 1024 : 256];
     snprintf(line, sizeof line, "%s: %d", what, count);
+    if (CASE == FRAMES && count == 4)
+        use(line + count), note(count), fflush(stdout);
     puts(line);
 }
 
