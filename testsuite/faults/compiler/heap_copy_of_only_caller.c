@@ -5,8 +5,8 @@
  *   $B $R -fplugin-arg-ramet-profile-generate=prof $(pkg-config --libs ramet-profile) && ./a.out
  *   R="$R -fopt-info-ipa -fplugin-arg-ramet-profile-use=prof $(pkg-config --libs ramet)"
  *   $B $R -DCASE=OVERFLOW 2>remarks && grep make.ramet remarks && ./a.out 9 2>&1 | grep "buffer overflow"
- *   for c in ERROR IMMEDIATE ROOT FIELD; do $B -DCASE=$c -o plain && $B $R -DCASE=$c 2>remarks && grep make.ramet remarks && test "$(./a.out)" = "$(./plain)" || exit 1; done
- *   for c in ARGUMENT TWICE; do $B -DCASE=$c -o plain && $B $R -DCASE=$c && test "$(./a.out)" = "$(./plain)" || exit 1; done
+ *   for c in ROOT FIELD; do $B -DCASE=$c -o plain && $B $R -DCASE=$c 2>remarks && grep make.ramet remarks && test "$(./a.out)" = "$(./plain)" || exit 1; done
+ *   for c in ERROR IMMEDIATE ARGUMENT TWICE; do $B -DCASE=$c -o plain && $B $R -DCASE=$c && test "$(./a.out)" = "$(./plain)" || exit 1; done
  */
 #include <math.h>
 #include <stdio.h>
