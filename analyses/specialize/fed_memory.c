@@ -131,11 +131,11 @@ bool may_return_literal(const struct ir_function *function)
     return false;
 }
 
-bool names_fed_place(const struct flow *flow, const struct ir_instruction *store)
+bool names_fed_place(const struct flow *flow, const struct ir_instruction *access)
 {
     const struct pair_map *places = &flow->specializer->fed_places;
-    return flow->specializer->is_every_place_fed || pair_find(places, store->field, 0) ||
-           pair_find(places, global_of(flow, store), 0);
+    return flow->specializer->is_every_place_fed || pair_find(places, access->field, 0) ||
+           pair_find(places, global_of(flow, access), 0);
 }
 
 uint64_t fed_kinds_of(const struct flow *flow, const struct ir_instruction *write)

@@ -16,8 +16,8 @@ static inline struct stores join_stores(struct stores a, struct stores b)
 
 bool is_constant_data(const struct flow *flow, uint32_t id);
 
-/* Whether the store is to a field or a global that is loaded for a sensitive operand. */
-bool names_fed_place(const struct flow *flow, const struct ir_instruction *store);
+/* Whether the access is to a field or a global that is loaded for a sensitive operand. */
+bool names_fed_place(const struct flow *flow, const struct ir_instruction *access);
 
 /* The kinds in which a sensitive operand may load what a store, a move or a fill writes. */
 uint64_t fed_kinds_of(const struct flow *flow, const struct ir_instruction *write);

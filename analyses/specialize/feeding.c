@@ -18,6 +18,15 @@ bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction 
                     : flow->specializer->has_sensitive_pointer && call->type.kind >= IR_FLOAT;
 }
 
+bool is_helping_argument(const struct flow *flow, const struct ir_instruction *call,
+                         uint32_t operand)
+{
+    const struct function_state *callee = callee_state(flow, call);
+    return callee && operand && callee->fed_parameters & parameter_bit(operand - 1) &&
+           ir_operand(flow->function, call, operand)->type.kind != IR_POINTER &&
+           ir_may_be_inlined(callee_of(flow, call));
+}
+
 static void add_feeding(struct flow *flow, uint32_t id)
 {
     uint64_t needs = flow->needs[id];
@@ -105,10 +114,10 @@ static void summarize_argument(struct flow *flow, const struct ir_instruction *c
     bool is_sensitive = is_sensitive_argument(flow, call, i);
     if (is_sensitive)
         feed(flow, id);
+    if (is_helping_argument(flow, call, i))
+        feed_indirectly(flow, id);
     if (!callee || ir_at(flow->function, id)->type.kind == IR_POINTER)
         return;
-    if (callee->fed_parameters & parameter_bit(i - 1) && ir_may_be_inlined(callee_of(flow, call)))
-        feed_indirectly(flow, id);
     if (is_sensitive && value_is_constant(value_at(flow, id)))
         callee->literals |= parameter_bit(i - 1);
     else if (is_sensitive && !(flow->needs[id] & ~OR_ELSEWHERE))

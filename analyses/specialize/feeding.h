@@ -9,6 +9,10 @@
 bool is_sensitive_argument(const struct flow *flow, const struct ir_instruction *call,
                            uint32_t operand);
 
+/* Whether the number may help one to a constant, as through memory, if GCC inlines the callee. */
+bool is_helping_argument(const struct flow *flow, const struct ir_instruction *call,
+                         uint32_t operand);
+
 /* Whether the value is only ever compared with zero. */
 bool is_only_tested(const struct flow *flow, uint32_t id);
 

@@ -85,6 +85,28 @@ static bool is_fed_place(const struct flow *flow, const struct ir_instruction *s
                           : needs & flow->state->feeding;
 }
 
+/* Whether an operand that is no literal is known here, or may be in each trip of a counted loop. */
+static bool is_worked_out(const struct flow *flow, const struct ir_instruction *user, uint32_t i)
+{
+    const struct solution *solution = flow->solution;
+    const struct ir_instruction *operand = ir_operand(flow->function, user, i);
+    uint32_t loop =
+        operand->region == NO_ID ? NO_ID : solution->shape->forest.innermost[operand->region];
+    return operand->opcode != OP_CONSTANT &&
+           (value_is_known(solution_operand(solution, user, i)) ||
+            (loop != NO_ID && solution->unrollings[loop].trips && ir_is_integer(operand->type) &&
+             may_be_constant(flow, user->operands[i])));
+}
+
+/* With its address known, GCC may find a literal that the solver has lost sight of. */
+static bool picks_stored_literal(const struct flow *flow, const struct ir_instruction *load)
+{
+    uint64_t kinds = flow->state->stores.literals & flow->state->fed_loads & ~POINTER_KIND;
+    return kinds && load->opcode == OP_LOAD && is_worked_out(flow, load, 0) &&
+           !is_constant_data(flow, load->operands[0]) &&
+           (names_fed_place(flow, load) || kinds & flow->specializer->unnamed_loads);
+}
+
 /* Once the call is direct, GCC may compute isdigit or strcmp itself. */
 static bool may_change_magnitude(const struct flow *flow, uint32_t id)
 {
@@ -128,19 +150,21 @@ static bool may_show_constant(const struct flow *flow, const struct candidate *c
     if (is_dead(flow, user))
         return false;
     if (user->opcode == OP_STORE)
-        return ir_operand(flow->function, user, 1)->opcode != OP_CONSTANT &&
-               value_is_known(value_at(flow, user->operands[1])) && is_fed_place(flow, user);
+        return is_worked_out(flow, user, 1) && is_fed_place(flow, user);
     if (user->opcode == OP_RETURN)
         return flow->state->is_result_fed && user->operand_count &&
                may_be_constant(flow, user->operands[0]);
-    for (uint32_t i = 0; i < user->operand_count; i++)
-        if (may_be_constant(flow, user->operands[i]) && is_sensitive_argument(flow, user, i) &&
-            !is_cleared(flow, candidate, id, i - 1) &&
-            !(ir_names_callee(flow->function, user) &&
-              ir_operand(flow->function, user, i)->opcode == OP_CONSTANT))
+    for (uint32_t i = 0; i < user->operand_count; i++) {
+        bool is_shown = is_sensitive_argument(flow, user, i)
+                            ? may_be_constant(flow, user->operands[i]) &&
+                                  !(ir_names_callee(flow->function, user) &&
+                                    ir_operand(flow->function, user, i)->opcode == OP_CONSTANT)
+                            : is_helping_argument(flow, user, i) && is_worked_out(flow, user, i);
+        if (is_shown && !is_cleared(flow, candidate, id, i - 1))
             return true;
+    }
     return (user->is_sensitive && may_be_constant(flow, id)) || may_change_magnitude(flow, id) ||
-           shows_deep_facts(flow, candidate, id);
+           picks_stored_literal(flow, user) || shows_deep_facts(flow, candidate, id);
 }
 
 /* The kinds of number that are loaded for a sensitive operand wherever GCC may put this function's
@@ -202,7 +226,7 @@ static bool may_leave_constant(const struct flow *flow, uint32_t id, uint64_t fe
         bool is_constant = operand->type.kind >= IR_FLOAT ? may_be_constant(flow, user->operands[i])
                            : operand->type.kind == IR_POINTER && !callee
                                ? is_constant_data(flow, user->operands[i])
-                               : value_is_known(value_at(flow, user->operands[i]));
+                               : is_worked_out(flow, user, i);
         /* Only a small callee is sure to be inlined, and any other is judged as a clone. */
         bool is_small = callee && is_sure_to_be_inlined(callee_of(flow, user));
         uint64_t stores = is_small ? callee->stores.constants

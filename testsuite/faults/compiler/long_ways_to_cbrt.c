@@ -4,7 +4,7 @@
  *   B="gcc -w long_ways_to_cbrt.c -lm"; R="$(pkg-config --cflags ramet)"
  *   agree() { $B "$@" -o plain && $B "$@" $R && test "$(./a.out)" = "$(./plain)"; }
  *   for c in UNION COPY ZERO CLEARED RESULT SETTER POINTER TRIPS MERGE INDEX TABLE; do agree -O2 -DCASE=$c || exit 1; done
- *   agree -O3 -DCASE=WRAPPER && agree -O3 -DCASE=LAST_CALL
+ *   for c in RESULT SETTER INDEX WRAPPER LAST_CALL; do agree -O3 -DCASE=$c || exit 1; done
  */
 #include <math.h>
 #include <stdarg.h>
