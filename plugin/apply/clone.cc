@@ -49,7 +49,8 @@ static void change_options(tree declaration, bool (*change)(gcc_options &, gcc_o
             build_optimization_node(&wanted, &chosen);
 }
 
-/* The loop optimizations of -O3, less any that the user switched off by name. */
+/* Those optimizations of -O3 that clones gain from, less any that the user switched off by name.
+ * The others would only bring their bugs to -O2. */
 static bool optimize_harder(gcc_options &wanted, gcc_options &chosen)
 {
     if (wanted.x_optimize != 2)
@@ -59,12 +60,7 @@ static bool optimize_harder(gcc_options &wanted, gcc_options &chosen)
     SET_OPTION_IF_UNSET(&wanted, &chosen, flag_unswitch_loops, 1);
     SET_OPTION_IF_UNSET(&wanted, &chosen, flag_peel_loops, 1);
     SET_OPTION_IF_UNSET(&wanted, &chosen, flag_cunroll_grow_size, wanted.x_flag_peel_loops);
-    SET_OPTION_IF_UNSET(&wanted, &chosen, flag_split_loops, 1);
-    SET_OPTION_IF_UNSET(&wanted, &chosen, flag_predictive_commoning, 1);
     SET_OPTION_IF_UNSET(&wanted, &chosen, flag_tree_partial_pre, 1);
-    SET_OPTION_IF_UNSET(&wanted, &chosen, flag_tree_loop_distribution, 1);
-    SET_OPTION_IF_UNSET(&wanted, &chosen, flag_loop_interchange, 1);
-    SET_OPTION_IF_UNSET(&wanted, &chosen, flag_version_loops_for_strides, 1);
     SET_OPTION_IF_UNSET(&wanted, &chosen, param_max_inline_insns_auto, 30);
     SET_OPTION_IF_UNSET(&wanted, &chosen, param_inline_min_speedup, 15);
     return true;

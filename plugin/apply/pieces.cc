@@ -147,7 +147,7 @@ private:
 
 basic_block piece_writer::cut_after(gimple *statement, uint32_t number)
 {
-    if (stmt_ends_bb_p(statement))
+    if (stmt_ends_bb_p(statement) || must_be_last(statement))
         return nullptr;
     basic_block head = split_edge(split_block(gimple_bb(statement), statement));
     tree value = gimple_get_lhs(statement);

@@ -131,9 +131,16 @@ void replace_uses(tree name, tree replacement)
     }
 }
 
+bool must_be_last(const gimple *statement)
+{
+    const auto *call = dyn_cast<const gcall *>(statement);
+    return call && gimple_call_must_tail_p(call);
+}
+
 void assume_constant(tree name, tree constant, bool is_checked)
 {
-    if (SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name) || has_zero_uses(name))
+    if (SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name) || has_zero_uses(name) ||
+        must_be_last(SSA_NAME_DEF_STMT(name)))
         return;
 
     /* Uses get a name for the constant, since not every operand may be a constant itself. */

@@ -5,6 +5,7 @@
 #include "apply/protected_loads.h"
 #include "apply/restrict.h"
 #include "apply/result_slots.h"
+#include "apply/split_loops.h"
 #include "apply/stack_slots.h"
 #include "base/borrow.h"
 #include "base/frames.h"
@@ -58,6 +59,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_restrict_repair(name);
     register_load_protection(name);
     register_result_slot_repair(name);
+    register_splitting_repair(name);
     register_stack_slot_repair(name);
     register_retyping_watch(name);
     register_frame_names(name);
