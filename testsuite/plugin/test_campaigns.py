@@ -45,6 +45,12 @@ def test_random_overlaps(shop, case):
     assert shop.changed
 
 
+@each(random_programs.counted_loops(range(4), trained=False))
+def test_random_counters(shop, case):
+    case.check(shop)
+    assert shop.changed
+
+
 @each(suites.trained_traps()[: len(suites.traps())])
 def test_trap_with_a_profile(shop, case):
     case.check(shop)

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from .. import argument_lists, machines, overlaps
+from .. import argument_lists, counters, machines, overlaps
 from ..generator import OPTIONAL, generate
 from ..process import Failure, run
 from .case import STRESS, Case, Skip, Workshop, unless_gcc_fails_too
@@ -102,6 +102,7 @@ def written_by(write: Callable[[int], str], seeds: Iterable[int], trained: bool)
 lists = functools.partial(written_by, argument_lists.generate)
 interpreters = functools.partial(written_by, machines.generate)
 loops = functools.partial(written_by, overlaps.generate)
+counted_loops = functools.partial(written_by, counters.generate)
 
 
 def generated(seeds: Iterable[int], trained: bool, reducing: bool = False) -> list[Case]:

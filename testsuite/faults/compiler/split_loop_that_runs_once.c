@@ -2,7 +2,7 @@
  * up to that edge.  GCC 12 does so in `masked` under LTO, and GCC 16 in `plain`.
  *
  *   B="gcc split_loop_that_runs_once.c"; R="$(pkg-config --cflags ramet)"; $B -o plain
- *   agree() { $B "$@" $R && test "$(./a.out)" = "$(./plain)"; }
+ *   agree() { $B $R "$@" && test "$(./a.out)" = "$(./plain)"; }
  *   agree -O2 && agree -O3 && agree -O2 -fsplit-loops -fplugin-arg-ramet-stress
  */
 #include <stdio.h>
