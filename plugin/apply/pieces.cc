@@ -12,6 +12,7 @@
 #include "apply/guards.h"
 #include "apply/restrict.h"
 #include "apply/rewrite.h"
+#include "apply/tail_calls.h"
 #include "base/constants.h"
 #include "cfganal.h"
 #include "gimple-predict.h"

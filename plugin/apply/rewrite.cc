@@ -1,6 +1,7 @@
 #include "apply/rewrite.h"
 
 #include "apply/guards.h"
+#include "apply/tail_calls.h"
 #include "base/assembly.h"
 #include "base/constants.h"
 #include "base/types.h"
@@ -129,12 +130,6 @@ void replace_uses(tree name, tree replacement)
             SET_USE(use, replacement);
         update_stmt(user);
     }
-}
-
-bool must_be_last(const gimple *statement)
-{
-    const auto *call = dyn_cast<const gcall *>(statement);
-    return call && gimple_call_must_tail_p(call);
 }
 
 void assume_constant(tree name, tree constant, bool is_checked)

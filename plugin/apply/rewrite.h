@@ -4,9 +4,6 @@
 
 #include "base/gcc.h"
 
-/* A `musttail` call: nothing may follow it but the return of its own result. */
-bool must_be_last(const gimple *statement);
-
 /* Gives every use of `name` the constant.  With `is_checked` the value is still computed,
  * and the program traps if it differs. */
 void assume_constant(tree name, tree constant, bool is_checked);

@@ -7,6 +7,7 @@
 #include "apply/result_slots.h"
 #include "apply/split_loops.h"
 #include "apply/stack_slots.h"
+#include "apply/tail_calls.h"
 #include "base/borrow.h"
 #include "base/frames.h"
 #include "base/options.h"
@@ -61,6 +62,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin_
     register_result_slot_repair(name);
     register_splitting_repair(name);
     register_stack_slot_repair(name);
+    register_tail_call_repair(name);
     register_retyping_watch(name);
     register_frame_names(name);
     register_library_marks(name);
