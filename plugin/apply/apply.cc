@@ -11,6 +11,7 @@
 #include "apply/record.h"
 #include "apply/restrict.h"
 #include "apply/rewrite.h"
+#include "apply/tail_calls.h"
 #include "apply/variadic.h"
 #include "base/allocators.h"
 #include "base/constants.h"
@@ -215,6 +216,9 @@ void plan_writer::follow_entry_routes(const call_edit &wanted) const
 
 void plan_writer::follow_routes(gcall *call, const call_edit &wanted) const
 {
+    /* If the clone never returns, GCC no longer allows for ThreadSanitizer's cleanup. */
+    if (must_be_last(call) && flag_sanitize & SANITIZE_THREAD)
+        return;
     EACH (way, wanted.routes) {
         cgraph_node *callee =
             way->version == NO_ID ? symbols.function(way->function) : nodes[way->version];

@@ -1,7 +1,6 @@
 #include "apply/tail_calls.h"
 
 #include "base/program.h"
-#include "tree-cfgcleanup.h"
 
 bool must_be_last(const gimple *statement)
 {
@@ -13,53 +12,66 @@ static bool has_lost_result(gcall *call)
 {
     tree type = gimple_call_return_type(call), wanted = TREE_TYPE(DECL_RESULT(cfun->decl));
     tree result = gimple_call_lhs(call);
-    return !VOID_TYPE_P(wanted) && is_gimple_reg_type(wanted) &&
-           (useless_type_conversion_p(wanted, type) || tree_nop_conversion_p(wanted, type)) &&
-           (!result || (TREE_CODE(result) == SSA_NAME && has_zero_uses(result)));
+    bool are_words = (INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type)) &&
+                     (INTEGRAL_TYPE_P(wanted) || POINTER_TYPE_P(wanted));
+    return (!result || (TREE_CODE(result) == SSA_NAME && has_zero_uses(result))) &&
+           (are_words ? TYPE_MODE(wanted) == TYPE_MODE(type)
+                      : SCALAR_FLOAT_TYPE_P(wanted) && useless_type_conversion_p(wanted, type));
 }
 
-static bool is_idle(gimple *statement)
+/* Null unless the block leads straight to a return. */
+static greturn *find_return(basic_block block, std::vector<edge> &way)
 {
-    return is_gimple_debug(statement) || gimple_clobber_p(statement) || is_a<glabel *>(statement) ||
-           is_a<greturn *>(statement) || gimple_code(statement) == GIMPLE_PREDICT;
-}
-
-/* A call that has work after it is an error of the program's, which GCC is to report. */
-static bool only_returns_after(gcall *call)
-{
-    gimple_stmt_iterator at = gsi_for_stmt(call);
-    gsi_next(&at);
-    for (int left = n_basic_blocks_for_fn(cfun); left--;) {
-        for (; !gsi_end_p(at); gsi_next(&at))
-            if (!is_idle(gsi_stmt(at)))
-                return false;
-        if (find_edge(gsi_bb(at), EXIT_BLOCK_PTR_FOR_FN(cfun)))
-            return true;
-        edge onward = find_fallthru_edge(gsi_bb(at)->succs);
-        if (!onward)
-            return false;
-        at = gsi_start_bb(onward->dest);
+    while (!find_edge(block, EXIT_BLOCK_PTR_FOR_FN(cfun))) {
+        edge onward = find_fallthru_edge(block->succs);
+        if (!onward || int(way.size()) > n_basic_blocks_for_fn(cfun))
+            return nullptr;
+        way.push_back(onward);
+        block = onward->dest;
     }
-    return false;
+    return safe_dyn_cast<greturn *>(gsi_stmt(gsi_last_nondebug_bb(block)));
 }
 
+/* What `value` must become at the way's end for `result` to arrive there in place of a constant.
+ * Where other ways join, a phi keeps the constant for them. */
+static tree carry(tree result, tree value, std::vector<edge> way)
+{
+    bool is_constant = is_gimple_min_invariant(value);
+    if (way.empty())
+        return is_constant ? result : value;
+    edge last = way.back();
+    way.pop_back();
+    gphi *phi = TREE_CODE(value) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(value)) : nullptr;
+    if (is_constant && !single_pred_p(last->dest)) {
+        phi = create_phi_node(make_ssa_name(TREE_TYPE(result)), last->dest);
+        for (edge entry : last->dest->preds)
+            add_phi_arg(phi, value, entry, UNKNOWN_LOCATION);
+    }
+    if (!phi || gimple_bb(phi) != last->dest)
+        return carry(result, value, std::move(way));
+    tree argument = carry(result, PHI_ARG_DEF_FROM_EDGE(phi, last), std::move(way));
+    SET_PHI_ARG_DEF(phi, last->dest_idx, argument);
+    return gimple_phi_result(phi);
+}
+
+/* The constant equals the result, so only GCC's check can tell the difference. */
 static void return_result(gcall *call)
 {
     if (!gimple_call_lhs(call))
         gimple_call_set_lhs(call, make_ssa_name(gimple_call_return_type(call), call));
     update_stmt(call);
-    basic_block block = gimple_bb(call);
-    basic_block own = split_edge(stmt_ends_bb_p(call) ? find_fallthru_edge(block->succs)
-                                                      : split_block(block, call));
-    remove_edge(single_succ_edge(own));
-    make_single_succ_edge(own, EXIT_BLOCK_PTR_FOR_FN(cfun), 0);
-
     gimple_seq code = nullptr;
-    tree returned =
-        gimple_convert(&code, TREE_TYPE(DECL_RESULT(cfun->decl)), gimple_call_lhs(call));
-    gimple_seq_add_stmt(&code, gimple_build_return(returned));
-    gimple_stmt_iterator at = gsi_start_bb(own);
-    gsi_insert_seq_after(&at, code, GSI_NEW_STMT);
+    tree result = gimple_convert(&code, TREE_TYPE(DECL_RESULT(cfun->decl)), gimple_call_lhs(call));
+    gimple_stmt_iterator at = gsi_for_stmt(call);
+    if (stmt_ends_bb_p(call))
+        at = gsi_start_bb(split_edge(find_fallthru_edge(gimple_bb(call)->succs)));
+    gsi_insert_seq_after(&at, code, GSI_SAME_STMT);
+
+    std::vector<edge> way;
+    if (greturn *end = find_return(gsi_bb(at), way); end && gimple_return_retval(end)) {
+        gimple_return_set_retval(end, carry(result, gimple_return_retval(end), way));
+        update_stmt(end);
+    }
 }
 
 static void before_pass(void *pass, void *)
@@ -67,19 +79,11 @@ static void before_pass(void *pass, void *)
     std::string_view name = static_cast<opt_pass *>(pass)->name;
     if (name != "tailc" && name != "musttail")
         return;
-    bool has_changed = false;
     for (gimple *statement : body_statements(cfun))
-        if (auto *call = dyn_cast<gcall *>(statement);
-            must_be_last(statement) && has_lost_result(call) && only_returns_after(call)) {
-            free_dominance_info(CDI_DOMINATORS);
-            return_result(call);
-            has_changed = true;
-        }
-    if (has_changed) {
-        mark_virtual_operands_for_renaming(cfun);
-        cleanup_tree_cfg(TODO_update_ssa_only_virtuals);
-        update_ssa(TODO_update_ssa_only_virtuals);
-    }
+        if (std::vector<edge> way; must_be_last(statement) &&
+                                   has_lost_result(as_a<gcall *>(statement)) &&
+                                   find_return(gimple_bb(statement), way))
+            return_result(as_a<gcall *>(statement));
 }
 
 void register_tail_call_repair(const char *plugin_name)

@@ -4,6 +4,7 @@
  *   agree() { $B $R "$@" && test "$(./a.out)" = "$(./plain)"; }
  *   agree && agree -fplugin-arg-ramet-stress -fplugin-arg-ramet-check
  *   agree -g -fcompare-debug -fno-toplevel-reorder && agree -fno-optimize-sibling-calls
+ *   $B $R -fsanitize=thread -c && $B $R -fsanitize=address -c
  */
 #include <stdio.h>
 #define APART __attribute__((noinline)) static
@@ -39,6 +40,18 @@ APART int converted(int divisor, int number)
     MUST_TAIL return kind(divisor, number);
 }
 
+APART _Bool is_seven(int divisor, int number)
+{
+    sink = number % divisor;
+    return divisor == 7;
+}
+
+APART char widened(int divisor, int number)
+{
+    sink = number / divisor;
+    MUST_TAIL return is_seven(divisor, number);
+}
+
 /* GCC has dropped this result before Ramet runs, and compiles a clone of `visit` after its caller. */
 APART int visit(int divisor, int number);
 
@@ -61,6 +74,7 @@ int main(int argc, char **argv)
     long sum = 0;
     for (int i = 0; i < 1000; i++) {
         sum += step(7, i)[i % 4] + step(argc, i)[1] + converted(7, i) + converted(argc, i);
+        sum += widened(7, i) + widened(argc, i);
         sum += split(7, i) + split(argc + 1, i) + visit(argc + 1, i);
     }
     printf("%ld\n", sum);
