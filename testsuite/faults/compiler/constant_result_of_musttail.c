@@ -8,7 +8,7 @@
  */
 #include <stdio.h>
 #define APART __attribute__((noinline)) static
-#if __has_attribute(musttail)
+#if __GNUC__ >= 15
 #define MUST_TAIL __attribute__((musttail))
 #else
 #define MUST_TAIL

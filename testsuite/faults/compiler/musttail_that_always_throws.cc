@@ -3,7 +3,7 @@
  *   g++ -O2 -fsanitize=thread $(pkg-config --cflags ramet) -c musttail_that_always_throws.cc
  */
 #define APART __attribute__((noinline)) static
-#if __has_attribute(musttail)
+#if __GNUC__ >= 15
 #define MUST_TAIL __attribute__((musttail))
 #else
 #define MUST_TAIL
